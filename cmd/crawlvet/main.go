@@ -1,0 +1,46 @@
+// Command crawlvet crawls sites politely and says exactly what robots.txt permits.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/plain"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	status := exitStatusOf(err)
+	if _, silent := errors.AsType[exitStatus](err); err != nil && !silent {
+		fmt.Fprintln(os.Stderr, "crawlvet:", plain.Lines(err.Error()))
+	}
+	os.Exit(int(status))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "crawlvet",
+		Short: "A polite crawler that knows exactly what robots.txt permits",
+		Long: `crawlvet crawls sites politely and says exactly what robots.txt permits.
+
+Exit status: 0 done; 1 done, and something failed the command's test;
+2 bad usage or unusable input; 3 incomplete.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(commands()...)
+	return root
+}

@@ -1,0 +1,82 @@
+// Package page reads, in one pass over a response, its links and the facts
+// that an audit needs.
+package page
+
+// Facts is what a response says about itself. Text is valid UTF-8, with
+// entities decoded, white space folded and a bounded length.
+type Facts struct {
+	Title       string
+	Description string
+	H1          string // the first one
+	Language    string // <html lang>, else Content-Language
+
+	// Hash covers the title, the visible text and the image addresses, so two
+	// pages that differ only in markup or link targets have the same one.
+	Hash uint64
+	// TextBytes is the length of the visible text, without the title.
+	TextBytes int
+	// Lead is the start of the visible text, which tells error pages and challenges.
+	Lead string
+	// Scripts counts the scripts that a browser would run, inline or not.
+	Scripts int
+	// Challenge names the bot check that the response is, if it is a known one.
+	Challenge string
+
+	Directives []Directive
+}
+
+// Directive is one robots meta tag or one X-Robots-Tag line, as written.
+type Directive struct {
+	// Name is the meta tag's name in lower case, and empty for a header line.
+	Name  string `json:"name,omitempty"`
+	Value string `json:"value"`
+}
+
+// Kind says how a page refers to a URL. The numbers are stored.
+type Kind uint8
+
+// The kinds of link.
+const (
+	Anchor    Kind = iota // <a>, <area>
+	Frame                 // <iframe>, <frame>
+	Redirect              // the Location header of a 3xx
+	Refresh               // meta refresh or the Refresh header; Text is the delay in seconds
+	Canonical             // <link rel=canonical> or the Link header
+	Hreflang              // an alternate with hreflang; Text is the language code
+	Style
+	Script
+	Image   // <img>, srcset, <source> in <picture>, icons; Text is the alt text
+	Listed  // a page that a sitemap lists
+	Sitemap // a sitemap that an index lists
+)
+
+var kindNames = [...]string{
+	"anchor", "frame", "redirect", "refresh", "canonical", "hreflang",
+	"style", "script", "image", "listed", "sitemap",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// IsAsset reports whether the target is a part of the page and not another page.
+func (k Kind) IsAsset() bool { return k == Style || k == Script || k == Image }
+
+// Flags qualify a link. The bits are stored.
+type Flags uint8
+
+// The flags of a link.
+const (
+	Nofollow   Flags = 1 << iota // rel holds nofollow, ugc or sponsored
+	FromHeader                   // from an HTTP header, not from the HTML
+	Ignored                      // a canonical or hreflang that Google does not read: outside the head, or qualified
+	Relative                     // a canonical or hreflang that is not written as a full URL
+)
+
+// Link is a reference that is not yet resolved. Its bytes belong to the
+// Scanner and last until the next Scan.
+type Link struct {
+	Ref   []byte // UTF-8, entities decoded, outer white space dropped
+	Text  []byte
+	Rel   []byte
+	Kind  Kind
+	Flags Flags
+}
