@@ -1,0 +1,207 @@
+package robots
+
+import (
+	_ "embed"
+	"encoding/csv"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Agent is a crawler, or a token that stands for a use of what is crawled. Only
+// Token is required.
+type Agent struct {
+	Token string
+	// Parent is the token whose group the agent follows when it has none.
+	Parent   string
+	Operator string
+	Purpose  Purpose
+	Dialect  Dialect
+	// Known is set for an agent of the catalogue.
+	Known bool
+	// Control is set for a token that never crawls, such as Google-Extended.
+	Control bool
+	// IgnoresDefault is set if "User-agent: *" does not bind the agent.
+	IgnoresDefault bool
+	// DelayFromDefault is set if the agent takes Crawl-delay from "*" when its
+	// own group has none.
+	DelayFromDefault bool
+	// Obeys is whether it obeys robots.txt, and ObeysDelay whether Crawl-delay.
+	Obeys, ObeysDelay Obedience
+	// Unconfirmed is what we know only at second hand: "all", one fact, or "".
+	Unconfirmed string
+	Note        string
+}
+
+// Purpose is what an agent's operator uses it for.
+type Purpose string
+
+// The purposes in the catalogue.
+const (
+	Search      Purpose = "search"
+	AISearch    Purpose = "ai-search"
+	AITraining  Purpose = "ai-training"
+	AIOther     Purpose = "ai-other"
+	UserFetch   Purpose = "user-fetch" // fetches a page because a person asked
+	Archive     Purpose = "archive"
+	Ads         Purpose = "ads"
+	SEOTool     Purpose = "seo-tool"
+	LinkPreview Purpose = "link-preview"
+	General     Purpose = "general"
+	Other       Purpose = "other"
+)
+
+// Purposes lists every [Purpose].
+func Purposes() []Purpose {
+	return []Purpose{Search, AISearch, AITraining, AIOther, UserFetch, Archive, Ads, SEOTool, LinkPreview, General, Other}
+}
+
+// Obedience is what an operator says that its agent does. It is empty where the
+// question does not arise, and for an agent outside the catalogue.
+type Obedience string
+
+// Only ObeysNever changes a verdict.
+const (
+	ObeysYes        Obedience = "yes"
+	ObeysNo         Obedience = "no" // of Crawl-delay
+	ObeysUnknown    Obedience = "unknown"
+	ObeysMayNot     Obedience = "may-not"
+	ObeysMostlyNot  Obedience = "mostly-not"
+	ObeysReportedNo Obedience = "reported-no" // no statement, and others report that it does not
+	ObeysNever      Obedience = "never"       // it does not read the file
+)
+
+// Caveat is a note to show beside a verdict for a, or "" if none is needed.
+func (a Agent) Caveat() string {
+	switch {
+	case a.Control:
+		return a.Token + " never crawls: it controls how pages that other bots fetch are used"
+	case a.Obeys == ObeysNever:
+		return a.Token + " never reads robots.txt"
+	case a.Obeys == ObeysMayNot:
+		return a.Token + " may ignore robots.txt"
+	case a.Obeys == ObeysMostlyNot:
+		return a.Token + " mostly ignores robots.txt"
+	case a.Obeys == ObeysReportedNo:
+		return a.Token + " is reported to ignore robots.txt"
+	}
+	return ""
+}
+
+// In returns a with another dialect.
+func (a Agent) In(d Dialect) Agent {
+	a.Dialect = d
+	return a
+}
+
+//go:embed agents.csv
+var agentsCSV string
+
+var catalogue = sync.OnceValue(func() (agents []Agent) {
+	records, err := csv.NewReader(strings.NewReader(agentsCSV)).ReadAll()
+	if err != nil {
+		panic("robots: agents.csv: " + err.Error())
+	}
+	for _, r := range records[1:] {
+		traits := strings.Fields(r[6])
+		a := Agent{
+			Token: r[0], Operator: r[1], Purpose: Purpose(r[2]), Parent: r[3],
+			Obeys: Obedience(r[4]), ObeysDelay: Obedience(r[5]), Unconfirmed: r[7], Note: r[8],
+			Known:            true,
+			Control:          slices.Contains(traits, "control"),
+			IgnoresDefault:   slices.Contains(traits, "ignores-default"),
+			DelayFromDefault: slices.Contains(traits, "delay-from-default"),
+		}
+		if a.Operator == "Google" {
+			a.Dialect = Google
+		}
+		agents = append(agents, a)
+	}
+	return agents
+})
+
+// Agents returns the catalogue of known agents, grouped by operator.
+func Agents() []Agent { return slices.Clone(catalogue()) }
+
+func knownAgent(token string) (Agent, bool) {
+	agents := catalogue()
+	for i := range agents {
+		if equalFold(agents[i].Token, token) {
+			return agents[i], true
+		}
+	}
+	return Agent{Token: token}, false
+}
+
+// LookupAgent finds an agent by its token, in any case, or by a whole User-Agent
+// header. A name outside the catalogue gives an agent that reads the file as RFC
+// 9309 says, and "*" gives one that no file names.
+func LookupAgent(name string) Agent {
+	name = strings.TrimSpace(name)
+	if a, ok := knownAgent(name); ok {
+		return a
+	}
+	products := productsIn(name)
+	for _, product := range products {
+		if a, ok := knownAgent(product); ok {
+			return a
+		}
+	}
+	if !hasPrefixFold(name, "Mozilla/") {
+		// Such a header starts with its name, which may have spaces.
+		if end := strings.IndexAny(name, "/(;"); end > 0 {
+			name = strings.TrimSpace(name[:end])
+		}
+		return Agent{Token: name}
+	}
+	return Agent{Token: botAmong(products)}
+}
+
+// productsIn lists the names in a User-Agent header, less versions, addresses
+// and what the agent only says that it is like.
+func productsIn(header string) (products []string) {
+	previous := ""
+	for _, word := range strings.FieldsFunc(header, func(r rune) bool { return strings.ContainsRune(" \t;(),", r) }) {
+		product, _, _ := strings.Cut(word, "/")
+		if product != "" && !strings.ContainsAny(product, ":@+") && !equalFold(previous, "like") {
+			products = append(products, product)
+		}
+		previous = word
+	}
+	return products
+}
+
+// botAmong picks the crawler out of a header that poses as a browser's.
+func botAmong(products []string) string {
+	for i, product := range products {
+		name := toLower(product)
+		if i > 0 && equalFold(products[i-1], "compatible") && name != "msie" ||
+			strings.Contains(name, "bot") || strings.Contains(name, "spider") || strings.Contains(name, "crawl") {
+			return product
+		}
+	}
+	return "Mozilla"
+}
+
+// Suggestion returns the known token that a's is most likely a slip for, or "".
+func (a Agent) Suggestion() string {
+	if a.Known || a.Token == defaultToken {
+		return ""
+	}
+	name := withoutSeparators(a.Token)
+	best, bestDistance := "", 3
+	if len(name) < 8 {
+		bestDistance = 2
+	}
+	for _, known := range catalogue() {
+		token := withoutSeparators(known.Token)
+		distance := editDistance(name, token, bestDistance)
+		if token == name+"bot" || token == name+"spider" {
+			distance = 1
+		}
+		if distance < bestDistance {
+			best, bestDistance = known.Token, distance
+		}
+	}
+	return best
+}

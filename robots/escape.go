@@ -1,0 +1,127 @@
+package robots
+
+import "strings"
+
+// literalStar stands for an asterisk that is not a wildcard, in the RFC
+// dialect's canonical form. That form holds no other control character.
+const literalStar = '\x01'
+
+const upperHex = "0123456789ABCDEF"
+
+// Classes of a byte, as bits.
+const (
+	changesForRFC    = 1 << RFC    // text that holds it may not be canonical
+	changesForGoogle = 1 << Google // likewise
+	changesInTarget  = 4 << RFC    // the same for the RFC dialect, in a target only
+	encodedForRFC    = 8           // a URL cannot hold it raw
+	decodedForRFC    = 16          // its escape means the byte itself
+)
+
+var byteClasses = func() (classes [256]uint8) {
+	for i := range classes {
+		switch c := byte(i); {
+		case c >= 0x80:
+			classes[c] = changesForRFC | changesForGoogle | encodedForRFC
+		case c == '%' || c == '#':
+			classes[c] = changesForRFC | changesForGoogle
+		case c <= ' ' || c == 0x7F || strings.IndexByte("\"<>\\^`{|}", c) >= 0:
+			classes[c] = changesForRFC | encodedForRFC
+		case c == '*':
+			classes[c] = changesInTarget
+		case isLetter(c) || isDigit(c) || strings.IndexByte("-._~$", c) >= 0:
+			classes[c] = decodedForRFC
+		}
+	}
+	return classes
+}()
+
+// classesIn is the union of the classes of s's bytes.
+func classesIn(s string) (classes uint8) {
+	for ; len(s) >= 8; s = s[8:] {
+		classes |= byteClasses[s[0]] | byteClasses[s[1]] | byteClasses[s[2]] | byteClasses[s[3]] |
+			byteClasses[s[4]] | byteClasses[s[5]] | byteClasses[s[6]] | byteClasses[s[7]]
+	}
+	for i := range len(s) {
+		classes |= byteClasses[s[i]]
+	}
+	return classes
+}
+
+// isCanonicalTarget is a quick test that appendTarget would change nothing.
+func (d Dialect) isCanonicalTarget(target string) bool {
+	changes := uint8(changesForGoogle)
+	if d == RFC {
+		changes = changesForRFC | changesInTarget
+	}
+	return target != "" && target[0] == '/' && classesIn(target)&changes == 0
+}
+
+// appendTarget appends the form of target that patterns are compared with.
+func (d Dialect) appendTarget(dst []byte, target string) []byte {
+	target, _, _ = strings.Cut(target, "#")
+	if !strings.HasPrefix(target, "/") {
+		target = withoutOrigin(target)
+	}
+	if !strings.HasPrefix(target, "/") {
+		dst = append(dst, '/')
+	}
+	return d.appendCanonical(dst, target, literalStar)
+}
+
+// withoutOrigin keeps a caller who passes a whole URL from being told that
+// everything is allowed.
+func withoutOrigin(url string) string {
+	scheme, rest, ok := strings.Cut(url, "://")
+	if !ok || strings.ContainsAny(scheme, "/?") {
+		return url
+	}
+	if i := strings.IndexAny(rest, "/?"); i >= 0 {
+		return rest[i:]
+	}
+	return ""
+}
+
+// appendCanonical appends s with its escapes in the one form that the dialect
+// compares. In the RFC dialect a raw asterisk is written as star.
+func (d Dialect) appendCanonical(dst []byte, s string, star byte) []byte {
+	inQuery := false
+	for i := 0; i < len(s); i++ {
+		c := s[i]
+		switch {
+		case isEscape(s, i):
+			c = unhex(s[i+1])<<4 | unhex(s[i+2])
+			i += 2
+			switch {
+			case d == RFC && c == '*':
+				dst = append(dst, literalStar)
+			case d == RFC && (byteClasses[c]&decodedForRFC != 0 || inQuery && (c == ':' || c == '/')):
+				dst = append(dst, c)
+			default:
+				dst = appendEscape(dst, c)
+			}
+		case c >= 0x80 || d == RFC && byteClasses[c]&encodedForRFC != 0:
+			dst = appendEscape(dst, c)
+		case d == RFC && c == '*':
+			dst = append(dst, star)
+		default:
+			inQuery = inQuery || c == '?'
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+func isEscape(s string, i int) bool {
+	return s[i] == '%' && i+2 < len(s) && isHex(s[i+1]) && isHex(s[i+2])
+}
+
+func appendEscape(dst []byte, c byte) []byte {
+	return append(dst, '%', upperHex[c>>4], upperHex[c&15])
+}
+
+func unhex(c byte) byte {
+	if isDigit(c) {
+		return c - '0'
+	}
+	return c | 0x20 - 'a' + 10
+}

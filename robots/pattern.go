@@ -1,0 +1,158 @@
+package robots
+
+import (
+	"slices"
+	"strings"
+)
+
+// glob is a pattern in canonical form: literal text and wildcards. It has no
+// two wildcards in a row and none at its end.
+type glob struct {
+	text     string
+	anchored bool // the target must end where text does
+}
+
+func newGlob(text string, anchored bool) glob {
+	for strings.HasSuffix(text, "*") {
+		text, anchored = text[:len(text)-1], false
+	}
+	for strings.Contains(text, "**") {
+		text = strings.ReplaceAll(text, "**", "*")
+	}
+	return glob{text, anchored}
+}
+
+// matches takes the leftmost place for each literal part, which leaves the most
+// room for the rest, so it never has to go back.
+func (g glob) matches(target string) bool {
+	part, rest, more := strings.Cut(g.text, "*")
+	target, ok := strings.CutPrefix(target, part)
+	for ok && more {
+		part, rest, more = strings.Cut(rest, "*")
+		if g.anchored && !more {
+			return strings.HasSuffix(target, part)
+		}
+		_, target, ok = strings.Cut(target, part)
+	}
+	return ok && (!g.anchored || target == "")
+}
+
+// rank orders the rules that match a target: the longest wins, then Allow,
+// then the first in the file. Zero means no rule.
+type rank uint64
+
+const (
+	rankAllows   = 1 << 31
+	rankRuleMask = rankAllows - 1
+)
+
+func newRank(length int, allow bool, rule int32) rank {
+	r := rank(length)<<32 | rank(rankRuleMask-rule)
+	if allow {
+		r |= rankAllows
+	}
+	return r
+}
+
+func (r rank) length() int  { return int(r >> 32) }
+func (r rank) allows() bool { return r == 0 || r&rankAllows != 0 }
+func (r rank) rule() int32  { return rankRuleMask - int32(r&rankRuleMask) }
+
+// entry is one reading of a rule. Nearly every rule has just one.
+type entry struct {
+	glob
+	rank rank
+}
+
+// appendEntries appends the readings of a rule whose pattern is value.
+func (d Dialect) appendEntries(dst []entry, value string, allow bool, rule int32) []entry {
+	if !canMatch(value) {
+		return dst
+	}
+	text, anchored := strings.CutSuffix(value, "$")
+	length, classes := len(value), classesIn(text)
+	if classes&(1<<d) != 0 {
+		text = string(d.appendCanonical(make([]byte, 0, 128), text, '*'))
+		length = encodedLength(value)
+	}
+	r := newRank(length, allow, rule)
+	g := glob{text, anchored}
+	if hasWildcard := classes&changesInTarget != 0; hasWildcard {
+		g = newGlob(text, anchored)
+	}
+	dst = append(dst, entry{g, r})
+
+	if d == RFC && classes&changesForRFC != 0 {
+		return appendQueryReadings(dst, g, r)
+	}
+	if d == Google && allow {
+		if folder, ok := indexPageFolder(text); ok {
+			dst = append(dst, entry{newGlob(folder, true), newRank(len(folder)+len("$"), true, rule)})
+		}
+	}
+	return dst
+}
+
+// canMatch reports whether any target can start as the pattern does.
+func canMatch(pattern string) bool { return pattern != "" && (pattern[0] == '/' || pattern[0] == '*') }
+
+func encodedLength(pattern string) int {
+	length := len(pattern)
+	for i := range len(pattern) {
+		if pattern[i] >= 0x80 {
+			length += len("%00") - 1
+		}
+	}
+	return length
+}
+
+// indexPageFolder gives "/d/" for "/d/index.html", which Google allows with it.
+func indexPageFolder(pattern string) (string, bool) {
+	slash := strings.LastIndexByte(pattern, '/')
+	return pattern[:slash+1], slash >= 0 && strings.HasPrefix(pattern[slash:], "/index.htm")
+}
+
+// maxQueryReadings keeps a pattern of thousands of wildcards from being copied
+// thousands of times. Real patterns have a handful.
+const maxQueryReadings = 12
+
+// appendQueryReadings handles "/*%2F": a query's %2F is compared as "/", and
+// any wildcard before the pattern's own "?" may be where the query starts.
+func appendQueryReadings(dst []entry, g glob, r rank) []entry {
+	path, _, _ := strings.Cut(g.text, "?")
+	lastEscape := max(strings.LastIndex(path, "%2F"), strings.LastIndex(path, "%3A"))
+	for i, readings := 0, 0; i < lastEscape && readings < maxQueryReadings; i++ {
+		if path[i] == '*' {
+			query := strings.ReplaceAll(strings.ReplaceAll(g.text[i:], "%2F", "/"), "%3A", ":")
+			dst = append(dst, entry{glob{path[:i] + "*?" + query, g.anchored}, r})
+			readings++
+		}
+	}
+	return dst
+}
+
+// Pattern is one robots.txt pattern, for use outside a file. The zero Pattern
+// matches nothing.
+type Pattern struct {
+	text     string
+	readings []entry
+}
+
+// NewPattern reads text as the value of a rule, in the [RFC] dialect: it matches
+// from the start of the path, "*" is any run of bytes and a final "$" is the
+// end. It reports false if text starts with neither "/" nor "*", since such a
+// pattern matches nothing.
+func NewPattern(text string) (Pattern, bool) {
+	return Pattern{text, RFC.appendEntries(nil, text, false, 0)}, canMatch(text)
+}
+
+// Match reports whether p matches target, a URL's path and query.
+func (p Pattern) Match(target string) bool {
+	if !RFC.isCanonicalTarget(target) {
+		target = string(RFC.appendTarget(nil, target))
+	}
+	return slices.ContainsFunc(p.readings, func(e entry) bool { return e.matches(target) })
+}
+
+// String returns the text that p was made from.
+func (p Pattern) String() string { return p.text }
