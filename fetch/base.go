@@ -1,0 +1,204 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/crawlvet/crawlvet/internal/openfiles"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+const maxHeaderBytes = 1 << 20
+
+// Base is the RoundTripper beneath [Transport]. It guards addresses, sets the
+// standard headers, bounds each request's time and decodes bodies under a cap.
+// It knows nothing of robots.txt or pace, so use it alone only for robots.txt.
+type Base struct {
+	opts      Options
+	dialer    *dialer
+	transport *http.Transport
+	jar       *cookiejar.Jar
+	trusted   map[string]bool // the origins that get opts.Header
+	userAgent []string
+	timedOut  error
+}
+
+// NewBase returns a Base, or an error that names the option that is unusable.
+func NewBase(opts Options) (*Base, error) {
+	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
+	opts.MaxBody = cmp.Or(opts.MaxBody, DefaultMaxBody)
+	b := &Base{
+		opts:      opts,
+		dialer:    newDialer(opts),
+		trusted:   map[string]bool{},
+		userAgent: []string{cmp.Or(opts.UserAgent, DefaultUserAgent)},
+		timedOut:  &TimeoutError{opts.Timeout},
+	}
+	if err := b.trust(opts.HeaderOrigins, opts.Header); err != nil {
+		return nil, err
+	}
+	if opts.Cookies {
+		b.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
+	}
+	b.transport = &http.Transport{
+		Proxy:                  b.route,
+		DialContext:            b.dialer.dial,
+		TLSClientConfig:        opts.TLS.Clone(),
+		TLSHandshakeTimeout:    opts.Timeout,
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		MaxIdleConns:           min(openfiles.Limit()/4, 2048),
+		MaxIdleConnsPerHost:    256,
+		IdleConnTimeout:        30 * time.Second,
+	}
+	if opts.Proxy != nil {
+		b.transport.DialContext = b.dialer.opts.Dial // the user named the proxy
+	}
+	return b, nil
+}
+
+func (b *Base) trust(origins []string, header http.Header) error {
+	b.opts.Header = http.Header{}
+	for name, values := range header {
+		for _, value := range values {
+			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+				return errors.New("a header's name or value holds a character that HTTP does not allow")
+			}
+			b.opts.Header.Add(name, value)
+		}
+	}
+	for _, origin := range origins {
+		u, err := weburl.Parse(origin)
+		if err != nil {
+			return fmt.Errorf("origin for headers: %w", err)
+		}
+		b.trusted[u.Origin()] = true
+		if u.Scheme() == "http" {
+			b.trusted["https://"+u.Host()] = true
+		}
+	}
+	return nil
+}
+
+// AllowPrivate lets one more host, given with no port, have a private address.
+func (b *Base) AllowPrivate(host string) { b.dialer.allowPrivate(host) }
+
+// DialContext connects through the address guard, for protocols other than HTTP.
+// It fails when there is a proxy, which it would bypass.
+func (b *Base) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	if b.opts.Proxy != nil {
+		return nil, errors.New("only HTTP requests can go through the proxy")
+	}
+	return b.dialer.dial(ctx, network, address)
+}
+
+// CloseIdleConnections closes the connections that no request is using.
+func (b *Base) CloseIdleConnections() { b.transport.CloseIdleConnections() }
+
+// RoundTrip sends req at once.
+func (b *Base) RoundTrip(req *http.Request) (*http.Response, error) {
+	u, err := weburl.FromNetURL(req.URL)
+	if err != nil {
+		return nil, unsent(req, err)
+	}
+	return b.send(req.Context(), req, u)
+}
+
+// unsent closes the body of a request that failed early, as a RoundTripper must.
+func unsent(req *http.Request, err error) error {
+	if req.Body != nil {
+		req.Body.Close()
+	}
+	return err
+}
+
+// send sends req to u. The body of the response is a *body.
+func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http.Response, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, b.opts.Timeout, b.timedOut)
+	out := req.WithContext(ctx)
+	out.URL = u.NetURL()
+	if b.opts.Proxy != nil && u.Scheme() == "http" && strings.HasPrefix(b.opts.Proxy.Scheme, "http") {
+		out.URL = u.ProxyNetURL()
+	}
+	if req.Host == req.URL.Host {
+		out.Host = u.Host()
+	}
+	b.setHeaders(out, u)
+	body := &body{ctx: ctx, cancel: cancel, left: b.opts.MaxBody}
+
+	resp, err := b.transport.RoundTrip(out)
+	if err != nil {
+		err = body.explain(err)
+		cancel()
+		return nil, err
+	}
+	if b.jar != nil {
+		b.jar.SetCookies(cookieURL(u), resp.Cookies())
+	}
+	resp.Request = req
+	body.wrap(resp)
+	return resp, nil
+}
+
+// Shared by all requests, which only read them.
+var (
+	acceptAnything  = []string{"*/*"}
+	acceptEncodings = []string{"gzip, br, zstd"}
+)
+
+func (b *Base) setHeaders(req *http.Request, u weburl.URL) {
+	header := make(http.Header, len(req.Header)+3)
+	header["Accept"] = acceptAnything // some servers answer 404 without one
+	if req.Header["Range"] == nil {
+		header["Accept-Encoding"] = acceptEncodings
+	}
+	maps.Copy(header, req.Header)
+	header["User-Agent"] = b.userAgent
+	if b.trusted[u.Origin()] {
+		maps.Copy(header, b.opts.Header)
+		req.Host = cmp.Or(b.opts.Header.Get("Host"), req.Host)
+	}
+	req.Header = header
+	if b.jar != nil {
+		for _, cookie := range b.jar.Cookies(cookieURL(u)) {
+			req.AddCookie(cookie)
+		}
+	}
+}
+
+// cookieURL has the path as sent, which is what a cookie's Path is compared with.
+func cookieURL(u weburl.URL) *url.URL {
+	return &url.URL{Scheme: u.Scheme(), Host: u.Host(), Path: u.Path()}
+}
+
+// sentOnce, in a request's context, forbids net/http to send the request again
+// when a kept connection dies before the answer: that would skip a Crawl-delay.
+type sentOnce struct{}
+
+// route picks the proxy. net/http calls it before each attempt at a request,
+// which makes it the one place where an attempt can be stopped.
+func (b *Base) route(req *http.Request) (*url.URL, error) {
+	if sent, ok := req.Context().Value(sentOnce{}).(*bool); ok {
+		if *sent {
+			return nil, errors.New("the server closed the connection without an answer")
+		}
+		*sent = true
+	}
+	if b.opts.Proxy == nil {
+		return nil, nil
+	}
+	return b.opts.Proxy, b.dialer.guardByName(req.URL.Hostname())
+}

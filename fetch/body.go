@@ -1,0 +1,133 @@
+package fetch
+
+import (
+	"compress/zlib"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	maxCodings    = 3
+	maxZstdWindow = 8 << 20 // RFC 9659
+)
+
+// body is a response body that is decoded, capped and bounded in time.
+type body struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	finished func()
+	once     sync.Once
+	unwatch  func() bool
+
+	raw     io.ReadCloser
+	codings []string  // still to be undone, outermost last
+	decoded io.Reader // set by the first Read: an unread body may be mislabelled without harm
+	left    int64
+}
+
+func (b *body) wrap(resp *http.Response) {
+	b.raw, resp.Body = resp.Body, b
+	for _, line := range resp.Header["Content-Encoding"] {
+		for coding := range strings.SplitSeq(strings.ToLower(line), ",") {
+			// Other names, such as "none" or "UTF-8", are mistakes that mean no coding.
+			if coding = strings.TrimSpace(coding); slices.Contains([]string{"gzip", "x-gzip", "deflate", "br", "zstd"}, coding) {
+				b.codings = append(b.codings, coding)
+			}
+		}
+	}
+	if b.codings != nil {
+		resp.Header.Del("Content-Encoding")
+		resp.Header.Del("Content-Length")
+		resp.ContentLength = -1
+	}
+	// Without this, colly gunzips *.xml.gz itself, past the cap.
+	resp.Uncompressed = true
+}
+
+// whenDone has finished called once: when the body ends, is closed or, if its
+// reader forgets it, times out.
+func (b *body) whenDone(finished func()) {
+	b.finished = finished
+	b.unwatch = context.AfterFunc(b.ctx, b.release)
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	if b.decoded == nil {
+		b.decoded = b.decoder()
+	}
+	if b.left < 0 {
+		return 0, ErrBodyTooLarge
+	}
+	n, err := b.decoded.Read(p[:min(int64(len(p)), b.left+1)])
+	if b.left -= int64(n); b.left < 0 {
+		return n - 1, ErrBodyTooLarge
+	}
+	if err == io.EOF {
+		b.release()
+	} else if err != nil {
+		err = b.explain(err)
+	}
+	return n, err
+}
+
+func (b *body) decoder() io.Reader {
+	if len(b.codings) > maxCodings {
+		return failing{errors.New("the body is compressed more than three times over")}
+	}
+	var r io.Reader = b.raw
+	for _, coding := range slices.Backward(b.codings) {
+		var err error
+		switch coding {
+		case "br":
+			r = brotli.NewReader(r)
+		case "zstd":
+			// With a concurrency of one it starts no goroutine and needs no Close.
+			r, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		case "deflate":
+			r, err = zlib.NewReader(r)
+		default:
+			r, err = gzip.NewReader(r)
+		}
+		if err != nil {
+			return failing{err}
+		}
+	}
+	return r
+}
+
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) { return 0, f.err }
+
+func (b *body) Close() error {
+	err := b.raw.Close()
+	if b.unwatch != nil {
+		b.unwatch()
+	}
+	b.cancel()
+	b.release()
+	return err
+}
+
+// explain names the time-out or the cancelling that lies behind err, if one does.
+func (b *body) explain(err error) error {
+	if b.ctx.Err() != nil {
+		return context.Cause(b.ctx)
+	}
+	return err
+}
+
+func (b *body) release() {
+	if b.finished != nil {
+		b.once.Do(b.finished)
+	}
+}
