@@ -1,0 +1,173 @@
+// Package sqlitefile opens our SQLite files, and refuses untouched any that is
+// another program's, newer than this program, or being written by another process.
+package sqlitefile
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// Format describes one kind of file.
+type Format struct {
+	Name  string // "crawl", for messages
+	AppID int32  // SQLite's application_id
+	// Migrations[i] takes a file from version i to i+1; the first makes the
+	// schema. One that has been released never changes.
+	Migrations []string
+}
+
+// File is an open file.
+type File struct {
+	*sql.DB
+	lock *flock.Flock // nil for a reader
+}
+
+// OpenWriter opens or creates a file as its only writer. It has one connection.
+func OpenWriter(ctx context.Context, path string, format Format) (*File, error) {
+	if err := format.checkHeader(path); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errEmpty) {
+		return nil, err
+	}
+	real := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		real = resolved
+	}
+	lock := flock.New(real + ".lock")
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("cannot write %s: %w", path, err)
+	case !locked:
+		return nil, fmt.Errorf("%s is being written by another crawlvet process", path)
+	}
+	f := &File{lock: lock}
+	// With a write-ahead log, synchronous=normal can lose the last commits to a
+	// power cut but never leaves half of one.
+	err := f.connect(path, "_txlock=immediate&_pragma=synchronous(normal)&_pragma=cache_size(-16000)")
+	if err == nil {
+		f.SetMaxOpenConns(1)
+		if err = format.migrate(ctx, f.DB); err != nil {
+			f.DB.Close()
+		}
+	}
+	if err != nil {
+		f.unlock()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+// OpenReader opens a file that exists, and may be being written.
+func OpenReader(ctx context.Context, path string, format Format) (*File, error) {
+	if err := format.checkHeader(path); err != nil {
+		return nil, err
+	}
+	f := &File{}
+	if err := f.connect(path, "_pragma=query_only(1)"); err != nil {
+		return nil, err
+	}
+	version, err := format.version(ctx, f.DB)
+	if err == nil && version == len(format.Migrations) {
+		return f, nil
+	}
+	f.DB.Close()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	writer, err := OpenWriter(ctx, path, format) // which migrates
+	if err != nil {
+		return nil, err
+	}
+	if err := writer.Close(); err != nil {
+		return nil, err
+	}
+	return OpenReader(ctx, path, format)
+}
+
+func (f *File) connect(path, options string) error {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		RawQuery: "_pragma=busy_timeout(60000)&" + options,
+	}
+	f.DB, err = sql.Open("sqlite", address.String())
+	return err
+}
+
+// Close closes the file. A writer leaves it as one file, with no log beside it,
+// unless a reader still has it open.
+func (f *File) Close() error {
+	if f.lock == nil {
+		return f.DB.Close()
+	}
+	defer f.unlock()
+	_, _ = f.Exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = delete")
+	return f.DB.Close()
+}
+
+func (f *File) unlock() {
+	_ = os.Remove(f.lock.Path()) // first, so that nobody locks a file that is about to go
+	_ = f.lock.Unlock()
+}
+
+var errEmpty = errors.New("the file is empty")
+
+// checkHeader reads the file itself, since merely opening another program's
+// database with SQLite can write to it.
+func (format Format) checkHeader(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var header [72]byte
+	switch _, err := io.ReadFull(file, header[:]); {
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("%s: %w", path, errEmpty)
+	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+		return err
+	case string(header[:16]) != "SQLite format 3\x00" || int32(binary.BigEndian.Uint32(header[68:])) != format.AppID:
+		return fmt.Errorf("%s is not a crawlvet %s; it was left as it is", path, format.Name)
+	}
+	return nil
+}
+
+func (format Format) version(ctx context.Context, db *sql.DB) (int, error) {
+	var version int
+	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return 0, err
+	}
+	if version > len(format.Migrations) || version < 0 {
+		return 0, fmt.Errorf("it has format %d, from a newer crawlvet (this one reads up to %d); it was left as it is",
+			version, len(format.Migrations))
+	}
+	return version, nil
+}
+
+func (format Format) migrate(ctx context.Context, db *sql.DB) error {
+	version, err := format.version(ctx, db)
+	for ; err == nil && version < len(format.Migrations); version++ {
+		_, err = db.ExecContext(ctx, fmt.Sprintf(
+			"PRAGMA page_size = 16384; BEGIN; PRAGMA application_id = %d; %s; PRAGMA user_version = %d; COMMIT",
+			format.AppID, format.Migrations[version], version+1))
+	}
+	if err == nil {
+		// Last, so that the header that checkHeader reads is in the file and not in the log.
+		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = wal")
+	}
+	return err
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/crawlvet/crawlvet/robotscache"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Crawl writes one crawl. It is safe for concurrent use, also by several processes.
+type Crawl struct {
+	// Info is as it was when the crawl was opened.
+	Info
+	db              *DB
+	id, revalidates int64
+
+	// writing guards the stored fields of every Target, and originIDs.
+	writing   sync.Mutex
+	originIDs map[string]int64
+}
+
+// ErrReplaced reports a write to a crawl that a new one has replaced.
+var ErrReplaced = errors.New("the crawl has been replaced by a new one")
+
+func (db *DB) crawl(row crawlRow) *Crawl {
+	return &Crawl{Info: row.Info, db: db, id: row.id, revalidates: row.revalidates, originIDs: map[string]int64{}}
+}
+
+// ID tells the crawl from all others in its store.
+func (c *Crawl) ID() int64 { return c.id }
+
+// Latest returns the newest crawl of a name, finished or not, or nil.
+func (db *DB) Latest(ctx context.Context, name string) (latest *Crawl, err error) {
+	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
+		if rows := t.crawlsNamed(name); len(rows) > 0 {
+			latest = db.crawl(rows[0])
+		}
+	})
+	return latest, err
+}
+
+// Start is what a new crawl begins with.
+type Start struct {
+	Name     string
+	Settings Settings
+	Roots    []Root
+	Given    []Discovery
+	// Revalidate decides whether a finished crawl with those settings lends its
+	// validators for conditional requests.
+	Revalidate func(Settings) bool
+}
+
+// Root makes a URL's origin a root of the scope.
+type Root struct {
+	URL  weburl.URL
+	Role Role
+}
+
+// Create begins a crawl. It drops an unfinished one of the same name; a finished
+// one stays until this one finishes.
+func (db *DB) Create(ctx context.Context, start Start) (*Crawl, error) {
+	now := time.Now()
+	c := db.crawl(crawlRow{Info: Info{Name: start.Name, Settings: start.Settings, Started: now, Updated: now}})
+	err := db.transact(ctx, nil, func(t *txn) {
+		t.each("SELECT COALESCE(MAX(id), 0) + 1 FROM crawls", nil, values{&c.id}, nil)
+		for _, old := range t.crawlsNamed(start.Name) {
+			if !old.Status.Finished() {
+				t.drop(old.id)
+			} else if start.Revalidate(old.Settings) {
+				c.revalidates = old.id
+			}
+		}
+		t.prefix = prefixOf(c.id)
+		for _, statement := range crawlSchema {
+			t.exec(statement)
+		}
+		t.insert("crawls (id, name, settings, status, started, updated, revalidates)",
+			values{c.id, c.Name, toJSON(t, c.Settings), int64(Running), now.UnixMilli(), now.UnixMilli(), c.revalidates})
+		w := &write{txn: t, crawl: c}
+		w.apply(&Batch{Roots: start.Roots, Found: start.Given})
+		w.saveTotals()
+		c.Totals = w.totals
+	})
+	return c, err
+}
+
+func (t *txn) drop(id int64) {
+	defer func(prefix string) { t.prefix = prefix }(t.prefix)
+	t.prefix = prefixOf(id)
+	t.exec("DELETE FROM crawls WHERE id = ?", id)
+	for _, table := range crawlTables {
+		t.exec("DROP TABLE " + table)
+	}
+}
+
+// SetStatus records how far the crawl has come. Finishing drops the crawl before it.
+func (c *Crawl) SetStatus(ctx context.Context, status Status, limit string) error {
+	_, err := c.write(ctx, func(w *write) {
+		w.exec("UPDATE crawls SET status = ?, stopped_by = ? WHERE id = ?", int64(status), limit, c.id)
+		if !status.Finished() {
+			return
+		}
+		w.exec("UPDATE crawls SET revalidates = 0 WHERE id = ?", c.id)
+		for _, old := range w.crawlsNamed(c.Name) {
+			if old.id < c.id {
+				w.drop(old.id)
+			}
+		}
+	})
+	return err
+}
+
+// RetryFailed queues again the URLs that failed or answered with a server error.
+func (c *Crawl) RetryFailed(ctx context.Context) error {
+	_, err := c.write(ctx, func(w *write) {
+		w.requeue("state = ? OR id IN (SELECT id FROM @responses WHERE status >= 500)", int64(Failed))
+		w.exec("DELETE FROM @responses WHERE id IN (SELECT id FROM @urls WHERE state = 0)")
+	})
+	return err
+}
+
+func (c *Crawl) read(ctx context.Context, work func(*txn)) error {
+	return c.db.transact(ctx, &c.db.dialect.snapshot, func(t *txn) {
+		t.prefix = prefixOf(c.id)
+		work(t)
+	})
+}
+
+// totals reads the crawl's counts, with "FOR UPDATE" as lock to become its one writer.
+func (t *txn) totals(id int64, lock string) Totals {
+	var totals Totals
+	found := false
+	t.each("SELECT "+totalsColumns+" FROM crawls WHERE id = ?"+lock, values{id}, totals.places(), func() { found = true })
+	if !found {
+		t.fail(ErrReplaced)
+	}
+	return totals
+}
+
+// CurrentTotals returns the counts as of the last commit.
+func (c *Crawl) CurrentTotals(ctx context.Context) (totals Totals, err error) {
+	err = c.read(ctx, func(t *txn) { totals = t.totals(c.id, "") })
+	return totals, err
+}
+
+// Roots returns the origins that have a Role.
+func (c *Crawl) Roots(ctx context.Context) (roots []Origin, err error) {
+	err = c.read(ctx, func(t *txn) { roots = t.origins("role > 0") })
+	return roots, err
+}
+
+const originColumns = "id, origin, role, sitemaps_sought"
+
+func (o *Origin) places() values { return values{&o.ID, &o.Origin, &o.Role, &o.SitemapsSought} }
+
+func (t *txn) origins(where string, args ...any) []Origin {
+	var all []Origin
+	var o Origin
+	t.each("SELECT "+originColumns+" FROM @origins o WHERE "+where+" ORDER BY id", args, o.places(), func() { all = append(all, o) })
+	return all
+}
+
+// Robots returns the stored robots.txt of an origin.
+func (c *Crawl) Robots(ctx context.Context, origin Origin) (record robotscache.Record, err error) {
+	err = c.read(ctx, func(t *txn) {
+		var stored string
+		t.each("SELECT robots FROM @origins WHERE id = ?", values{origin.ID}, values{&stored}, func() {
+			t.fail(json.Unmarshal([]byte(stored), &record))
+		})
+	})
+	return record, err
+}

@@ -1,0 +1,149 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/sqlitefile"
+)
+
+// DB is a store of crawls. It is safe for concurrent use.
+type DB struct {
+	sql     *sql.DB
+	closer  io.Closer
+	dialect dialect
+	label   string // names the store in errors, with no password
+}
+
+// OpenFile opens or creates a SQLite store, as its only writer.
+func OpenFile(ctx context.Context, path string) (*DB, error) {
+	return openFile(ctx, path, sqlitefile.OpenWriter)
+}
+
+// ReadFile opens a SQLite store that exists, for [DB.Snapshot] only.
+func ReadFile(ctx context.Context, path string) (*DB, error) {
+	return openFile(ctx, path, sqlitefile.OpenReader)
+}
+
+func openFile(ctx context.Context, path string, open func(context.Context, string, sqlitefile.Format) (*sqlitefile.File, error)) (*DB, error) {
+	file, err := open(ctx, path, fileFormat)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{sql: file.DB, closer: file, dialect: sqliteDialect(), label: path}, nil
+}
+
+// Close closes the store.
+func (db *DB) Close() error { return db.closer.Close() }
+
+// String names the store for people.
+func (db *DB) String() string { return db.label }
+
+// Error is a failure of the store itself, such as a full disk.
+type Error struct {
+	Store string
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Store + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+func (db *DB) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{db.label, err}
+}
+
+func (db *DB) begin(ctx context.Context, opts *sql.TxOptions) *txn {
+	t := &txn{ctx: ctx, dialect: db.dialect, prepared: map[string]*sql.Stmt{}}
+	t.tx, t.err = db.sql.BeginTx(ctx, opts)
+	return t
+}
+
+// transact runs work in one transaction, which commits unless work fails it.
+func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, work func(*txn)) error {
+	t := db.begin(ctx, opts)
+	if t.err != nil {
+		return db.explain(t.err)
+	}
+	defer t.tx.Rollback() //nolint:errcheck // it fails only once the transaction is over
+	if work(t); t.err == nil {
+		t.err = t.tx.Commit()
+	}
+	return db.explain(t.err)
+}
+
+// Pace returns what is remembered of a host name, from any crawl in the store.
+func (db *DB) Pace(ctx context.Context, host string) (pace fetch.Pace, err error) {
+	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
+		var stored string
+		t.each("SELECT pace FROM hosts WHERE name = ?", values{host}, values{&stored}, func() {
+			t.fail(json.Unmarshal([]byte(stored), &pace))
+		})
+	})
+	return pace, err
+}
+
+// RevisePaces replaces the pace of every host.
+func (db *DB) RevisePaces(ctx context.Context, revise func(fetch.Pace) fetch.Pace) error {
+	return db.transact(ctx, nil, func(t *txn) {
+		paces := map[string]fetch.Pace{}
+		var host, stored string
+		t.each("SELECT name, pace FROM hosts", nil, values{&host, &stored}, func() {
+			var pace fetch.Pace
+			t.fail(json.Unmarshal([]byte(stored), &pace))
+			paces[host] = revise(pace)
+		})
+		for host, pace := range paces {
+			t.savePace(host, pace)
+		}
+	})
+}
+
+func (t *txn) savePace(host string, pace fetch.Pace) {
+	t.exec("INSERT INTO hosts (name, pace) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET pace = excluded.pace", host, toJSON(t, pace))
+}
+
+func toJSON[T any](t *txn, value T) string {
+	encoded, err := json.Marshal(value)
+	t.fail(err)
+	return string(encoded)
+}
+
+// crawlRow is a row of the table crawls.
+type crawlRow struct {
+	Info
+	id, revalidates int64
+}
+
+func prefixOf(id int64) string { return fmt.Sprintf("crawl%d_", id) }
+
+const totalsColumns = "urls, roots, queued, fetched, blocked, failed"
+
+func (s *Totals) places() values {
+	return values{&s.URLs, &s.Roots, &s.Queued, &s.Fetched, &s.Blocked, &s.Failed}
+}
+
+// crawlsNamed returns the crawls of one name, newest first. There are at most
+// two: a finished one, and the one that will replace it.
+func (t *txn) crawlsNamed(name string) []crawlRow {
+	var all []crawlRow
+	var row crawlRow
+	var settings string
+	var started, updated int64
+	into := append(values{&row.id, &row.revalidates, &settings, &row.Status, &row.Limit, &started, &updated}, row.Totals.places()...)
+	t.each("SELECT id, revalidates, settings, status, stopped_by, started, updated, "+totalsColumns+
+		" FROM crawls WHERE name = ? ORDER BY id DESC", values{name}, into, func() {
+		found := row
+		found.Name, found.Started, found.Updated = name, time.UnixMilli(started), time.UnixMilli(updated)
+		t.fail(json.Unmarshal([]byte(settings), &found.Settings))
+		all = append(all, found)
+	})
+	return all
+}

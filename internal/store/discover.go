@@ -1,0 +1,131 @@
+package store
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Target is a URL that links lead to. It remembers its row between commits, so
+// a caller that keeps Targets spares the store a look-up for each link.
+type Target struct {
+	URL       weburl.URL
+	IsSitemap bool
+
+	id   ID
+	want Want // no more than what is stored
+}
+
+func (t *Target) key() string {
+	if t.IsSitemap {
+		return sitemapPrefix + t.URL.String()
+	}
+	return t.URL.String()
+}
+
+// Discovery asks for a URL to have a row, and to be wanted at least this much.
+type Discovery struct {
+	Target *Target
+	Want   Want
+	// Why, if set, replaces the Want's own reason for leaving the URL out.
+	Why              string
+	Given            bool
+	Depth, Redirects int32
+}
+
+// HostOf returns the name by which a URL is paced. A final dot names the same host.
+func HostOf(u weburl.URL) string { return strings.TrimSuffix(u.Hostname(), ".") }
+
+// wanted is the strongest Discovery of one key in a batch, and that key's row.
+type wanted struct {
+	Discovery
+	id     ID
+	stored Want
+	state  State
+}
+
+// discover gives every target a row, and raises what is wanted of those that have one.
+func (w *write) discover(batch *Batch, results []*Result) {
+	byKey := map[string]*wanted{}
+	var order []*wanted
+	var keys values
+	note := func(d *Discovery) {
+		if d.Target.want >= d.Want {
+			return
+		}
+		w.touched = append(w.touched, d.Target)
+		key := d.Target.key()
+		switch seen := byKey[key]; {
+		case seen == nil:
+			seen = &wanted{Discovery: *d}
+			byKey[key], order, keys = seen, append(order, seen), append(keys, key)
+		case d.Want > seen.Want || d.Want == seen.Want && d.Depth < seen.Depth:
+			seen.Discovery = *d
+		}
+	}
+	for i := range batch.Found {
+		note(&batch.Found[i])
+	}
+	for _, r := range results {
+		for i := range r.Links.list {
+			note(&r.Links.list[i].Discovery)
+		}
+	}
+
+	var key string
+	var row wanted
+	w.eachIn("SELECT key, id, want, state FROM @urls WHERE key IN", keys, values{&key, &row.id, &row.stored, &row.state}, func() {
+		found := byKey[key]
+		found.id, found.stored, found.state = row.id, row.stored, row.state
+	})
+	var inserts values
+	for _, d := range order {
+		if d.id != 0 && d.stored >= d.Want {
+			continue
+		}
+		v := w.judge(batch, d.Discovery)
+		if d.id != 0 {
+			w.count(d.state, d.Target.IsSitemap, -1)
+			w.exec("UPDATE @urls SET (want, state, reason, line, depth, redirects, attempts) = (?, ?, ?, ?, ?, ?, 0) WHERE id = ?",
+				int64(d.Want), int64(v.State), v.Reason, v.Line, d.Depth, d.Redirects, int64(d.id))
+			continue
+		}
+		w.totals.URLs++
+		d.id = w.totals.URLs
+		inserts = append(inserts, int64(d.id), d.Target.key(), w.originID(d.Target.URL), bit(d.Given),
+			int64(d.Want), int64(v.State), v.Reason, int64(v.Line), int64(d.Depth), int64(d.Redirects))
+	}
+	w.insert("@urls (id, key, origin_id, given, want, state, reason, line, depth, redirects)", inserts)
+	for _, target := range w.touched {
+		d := byKey[target.key()]
+		target.id, target.want = d.id, max(d.Want, d.stored)
+	}
+}
+
+// judge returns the first state of a URL that is newly wanted, and counts it.
+func (w *write) judge(batch *Batch, d Discovery) Verdict {
+	var v Verdict
+	if d.Want < WantVerdict {
+		v = Verdict{State: Skipped, Reason: d.Why}
+	} else if batch.Judge != nil {
+		v = batch.Judge(d.Target.URL, d.Want)
+	}
+	if v.State == Queued {
+		if w.woken == nil {
+			w.woken = map[string]bool{}
+		}
+		w.woken[HostOf(d.Target.URL)] = true
+	}
+	w.count(v.State, d.Target.IsSitemap, 1)
+	v.Reason = text(v.Reason)
+	return v
+}
+
+// reason gives a skipped URL the reason of its Want, which is not stored with each row.
+func reason(u *URL) string {
+	if u.State == Skipped {
+		return cmp.Or(u.Reason, u.Want.SkipReason())
+	}
+	return u.Reason
+}

@@ -1,0 +1,165 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// hasQueue is true of an origin o with queued URLs. Looking at the rows, and not
+// at a flag, means that none can be stranded.
+const hasQueue = "EXISTS (SELECT 1 FROM @urls WHERE origin_id = o.id AND state = 0)"
+
+// Job is a queued URL.
+type Job struct {
+	ID        ID
+	URL       weburl.URL
+	IsSitemap bool
+	Given     bool
+	Want      Want
+	// Depth counts clicks, and Redirects hops in a row, along the way by which the URL was found.
+	Depth, Redirects int
+	Attempts         int
+	// Before is set if the crawl before can make this a conditional request.
+	Before *Validators
+}
+
+// Validators tell a server which version of a page we hold.
+type Validators struct {
+	ETag, LastModified string
+	id                 ID
+}
+
+// Work is the head of one host's queue.
+type Work struct {
+	Totals  Totals
+	Origins []OriginWork
+}
+
+// OriginWork is the head of one origin's queue. URLs that have failed come last.
+type OriginWork struct {
+	Origin
+	Jobs []Job
+}
+
+// QueuedHosts returns the host names that have queued URLs.
+func (c *Crawl) QueuedHosts(ctx context.Context) (hosts []string, err error) {
+	err = c.read(ctx, func(t *txn) {
+		var host string
+		t.each("SELECT host FROM @origins o WHERE "+hasQueue+" GROUP BY host ORDER BY MIN(id)", nil, values{&host},
+			func() { hosts = append(hosts, host) })
+	})
+	return hosts, err
+}
+
+// QueuedOn counts one host's queued URLs.
+func (c *Crawl) QueuedOn(ctx context.Context, host string) (n int, err error) {
+	err = c.read(ctx, func(t *txn) {
+		t.each("SELECT COUNT(*) FROM @urls WHERE state = 0 AND origin_id IN (SELECT id FROM @origins WHERE host = ?)",
+			values{host}, values{&n}, nil)
+	})
+	return n, err
+}
+
+// Work returns up to limit queued URLs for each origin of a host. They stay
+// queued until a result is committed, so a crash loses none.
+func (c *Crawl) Work(ctx context.Context, host string, limit int) (work Work, err error) {
+	err = c.read(ctx, func(t *txn) {
+		work.Totals = t.totals(c.id, "")
+		for _, origin := range t.origins("host = ? AND "+hasQueue, host) {
+			jobs := t.jobs("origin_id = ? AND state = 0 ORDER BY attempts, id LIMIT ?", origin.ID, limit)
+			c.addValidators(t, jobs)
+			work.Origins = append(work.Origins, OriginWork{origin, jobs})
+		}
+	})
+	return work, err
+}
+
+// OffSite returns the URLs that were left out as off the site, but whose origins
+// the scope has since come to contain.
+func (c *Crawl) OffSite(ctx context.Context, contains func(origin string) bool) (jobs []Job, err error) {
+	err = c.read(ctx, func(t *txn) {
+		var ids values
+		for _, origin := range t.origins("id > 0") {
+			if contains(origin.Origin) {
+				ids = append(ids, origin.ID)
+			}
+		}
+		t.inBatches(ids, 1, func(marks string, batch values) {
+			jobs = append(jobs, t.jobs("origin_id IN ("+marks+") AND want = ?", append(slices.Clone(batch), int64(WantOffSite))...)...)
+		})
+	})
+	return jobs, err
+}
+
+func (t *txn) jobs(where string, args ...any) []Job {
+	var jobs []Job
+	var job Job
+	var key string
+	t.each("SELECT id, key, given, want, depth, redirects, attempts FROM @urls WHERE "+where, args,
+		values{&job.ID, &key, &job.Given, &job.Want, &job.Depth, &job.Redirects, &job.Attempts}, func() {
+			job.URL, job.IsSitemap = t.parseKey(key)
+			jobs = append(jobs, job)
+		})
+	return jobs
+}
+
+func (t *txn) parseKey(key string) (weburl.URL, bool) {
+	address, isSitemap := strings.CutPrefix(key, sitemapPrefix)
+	u, err := weburl.Parse(address)
+	t.fail(err)
+	return u, isSitemap
+}
+
+func (c *Crawl) addValidators(t *txn, jobs []Job) {
+	if c.revalidates == 0 {
+		return
+	}
+	byKey := make(map[string]*Job, len(jobs))
+	var keys values
+	for i := range jobs {
+		if job := &jobs[i]; !job.IsSitemap {
+			byKey[job.URL.String()] = job
+			keys = append(keys, job.URL.String())
+		}
+	}
+	old := prefixOf(c.revalidates)
+	var key string
+	var found Validators
+	t.eachIn("SELECT key, u.id, etag, last_modified FROM "+old+"urls u JOIN "+old+"responses r ON r.id = u.id"+
+		" WHERE status = 200 AND (etag <> '' OR last_modified <> '') AND key IN", keys,
+		values{&key, &found.id, &found.ETag, &found.LastModified}, func() { byKey[key].Before = new(found) })
+}
+
+// Unchanged returns what the crawl before stored for a page that answered 304.
+// Its links have their Text and Rel, and their IDs are for [Crawl.URLsBefore].
+func (c *Crawl) Unchanged(ctx context.Context, before *Validators) (response *Response, links []Link, err error) {
+	err = c.read(ctx, func(t *txn) {
+		t.prefix = prefixOf(c.revalidates)
+		response, links = t.response(before.id)
+	})
+	return response, links, err
+}
+
+// URLsBefore calls found with each of these URLs of the crawl before.
+func (c *Crawl) URLsBefore(ctx context.Context, ids []ID, found func(ID, weburl.URL)) error {
+	return c.read(ctx, func(t *txn) {
+		t.prefix = prefixOf(c.revalidates)
+		var id ID
+		var key string
+		t.eachIn("SELECT id, key FROM @urls WHERE id IN", idValues(ids), values{&id, &key}, func() {
+			u, _ := t.parseKey(key)
+			found(id, u)
+		})
+	})
+}
+
+func idValues(ids []ID) values {
+	list := make(values, len(ids))
+	for i, id := range ids {
+		list[i] = int64(id)
+	}
+	return list
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/scope"
+	"github.com/crawlvet/crawlvet/robotscache"
+)
+
+// Snapshot reads one crawl as it was at one moment. It is not for concurrent
+// use, and a callback must not call back into it.
+type Snapshot struct {
+	Info
+	// Newer is the unfinished crawl that will replace this one, if there is one.
+	Newer *Info
+
+	db *DB
+	t  *txn
+}
+
+// Snapshot opens the results that a reader should see: the finished crawl of
+// that name if there is one, else the unfinished one.
+func (db *DB) Snapshot(ctx context.Context, name string) (*Snapshot, error) {
+	return db.snapshot(ctx, name, false)
+}
+
+// NewestSnapshot opens the newest crawl of that name, even while an older one is whole.
+func (db *DB) NewestSnapshot(ctx context.Context, name string) (*Snapshot, error) {
+	return db.snapshot(ctx, name, true)
+}
+
+func (db *DB) snapshot(ctx context.Context, name string, newest bool) (*Snapshot, error) {
+	t := db.begin(ctx, &db.dialect.snapshot)
+	if t.err != nil {
+		return nil, db.explain(t.err)
+	}
+	s := &Snapshot{db: db, t: t}
+	rows := t.crawlsNamed(name)
+	if len(rows) == 0 && name != "" {
+		t.fail(fmt.Errorf("it holds no crawl named %q", name))
+	} else if len(rows) == 0 {
+		t.fail(errors.New("it holds no crawl"))
+	}
+	if t.err != nil {
+		s.Close()
+		return nil, db.explain(t.err)
+	}
+	if len(rows) > 1 && !newest {
+		s.Newer, rows = &rows[0].Info, rows[1:]
+	}
+	s.Info, t.prefix = rows[0].Info, prefixOf(rows[0].id)
+	return s, nil
+}
+
+// Close ends the snapshot.
+func (s *Snapshot) Close() { _ = s.t.tx.Rollback() }
+
+// Origins returns every origin that the crawl met; the one with ID n is at n-1.
+// For an origin with an Override, that is its robots.txt, with no Copy.URL.
+func (s *Snapshot) Origins() ([]OriginRobots, error) {
+	var all []OriginRobots
+	var origin Origin
+	var stored string
+	s.t.each("SELECT "+originColumns+", robots FROM @origins ORDER BY id", nil, append(origin.places(), &stored), func() {
+		found := OriginRobots{Origin: origin}
+		if override := s.Settings.Override; override != nil && origin.Role.Given() {
+			found.Robots = override.Record()
+		} else {
+			s.t.fail(json.Unmarshal([]byte(stored), &found.Robots))
+		}
+		all = append(all, found)
+	})
+	return all, s.db.explain(s.t.err)
+}
+
+// Record presents the override as a file that was fetched.
+func (o *Override) Record() robotscache.Record {
+	return robotscache.Record{Copy: &robotscache.Copy{Status: 200, Body: o.Body}}
+}
+
+// Scope returns the crawl's scope.
+func (s *Snapshot) Scope() (*scope.Scope, error) {
+	sc, err := scope.New(s.Settings.Scope)
+	if err != nil {
+		return nil, err
+	}
+	for _, root := range s.t.origins("role > 0") {
+		sc.AddRoot(root.Origin)
+	}
+	return sc, s.db.explain(s.t.err)
+}
+
+// EachURL visits every row in order of ID, without its Response.
+func (s *Snapshot) EachURL(visit func(URL) error) error {
+	var row URL
+	var key string
+	var last ID
+	return s.visiting(func(stop func(error)) {
+		s.t.each("SELECT id, key, given, origin_id, state, want, reason, line FROM @urls ORDER BY id", nil,
+			values{&row.ID, &key, &row.Given, &row.OriginID, &row.State, &row.Want, &row.Reason, &row.Line}, func() {
+				if last++; row.ID != last || row.ID > s.Totals.URLs || row.State > Skipped || row.Want > WantFetch {
+					s.t.fail(fmt.Errorf("the row of URL %d is damaged", last))
+					return
+				}
+				row.URL, row.IsSitemap = strings.CutPrefix(key, sitemapPrefix)
+				row.Reason = reason(&row)
+				stop(visit(row))
+			})
+	})
+}
+
+// EachResponse visits, in order of ID, every URL that has a response: those that
+// are Fetched, and those that Failed with a status. The response may be kept;
+// the links must be cloned to be.
+func (s *Snapshot) EachResponse(visit func(ID, *Response, PackedLinks) error) error {
+	var id ID
+	var row responseRow
+	var packed sql.RawBytes
+	return s.visiting(func(stop func(error)) {
+		s.t.each("SELECT "+responseColumns+", id, links FROM @responses ORDER BY id", nil, append(row.places(), &id, &packed), func() {
+			if response := row.decode(s.t); s.checked(id, packed) {
+				stop(visit(id, response, PackedLinks(packed)))
+			}
+		})
+	})
+}
+
+// EachLinks visits, in order of ID, every page that has links, with their Text
+// and Rel. The slice is reused.
+func (s *Snapshot) EachLinks(visit func(from ID, links []Link) error) error {
+	var id ID
+	var packed, labels sql.RawBytes
+	var links []Link
+	return s.visiting(func(stop func(error)) {
+		s.t.each("SELECT id, links, labels FROM @responses WHERE labels IS NOT NULL ORDER BY id", nil, values{&id, &packed, &labels}, func() {
+			links = PackedLinks(packed).Append(links[:0])
+			if s.t.fail(label(links, labels)); s.checked(id, packed) {
+				stop(visit(id, links))
+			}
+		})
+	})
+}
+
+// Response returns the response of a URL that has one, and its links with their Text and Rel.
+func (s *Snapshot) Response(id ID) (*Response, []Link, error) {
+	response, links := s.t.response(id)
+	return response, links, s.db.explain(s.t.err)
+}
+
+func (s *Snapshot) checked(id ID, packed []byte) bool {
+	if id < 1 || id > s.Totals.URLs {
+		s.t.fail(errDamagedLinks)
+	}
+	s.t.fail(PackedLinks(packed).check(s.Totals.URLs))
+	return s.t.err == nil
+}
+
+// visiting keeps a visitor's own error apart from the store's.
+func (s *Snapshot) visiting(scan func(stop func(error))) error {
+	var own error
+	scan(func(err error) {
+		own = err
+		s.t.fail(err)
+	})
+	if own != nil {
+		s.t.err = nil
+		return own
+	}
+	return s.db.explain(s.t.err)
+}

@@ -1,0 +1,171 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"math/bits"
+	"strconv"
+	"strings"
+)
+
+// dialect is all that differs between the databases. Queries are written for
+// SQLite, with ? for a value.
+type dialect struct {
+	words *strings.Replacer
+	// numbered placeholders are $1, $2.
+	numbered bool
+	// batchRows is the most rows that one statement carries.
+	batchRows int
+	// prepares is set where the driver does not keep prepared statements itself.
+	prepares bool
+	// snapshot gives a read transaction one view of the data.
+	snapshot sql.TxOptions
+}
+
+func sqliteDialect() dialect {
+	return dialect{
+		words:     strings.NewReplacer(" HASHED", "", " FOR UPDATE", ""),
+		batchRows: 16,
+		prepares:  true,
+		snapshot:  sql.TxOptions{ReadOnly: true},
+	}
+}
+
+func (d dialect) translate(query, prefix string) string {
+	query = d.words.Replace(strings.ReplaceAll(query, "@", prefix))
+	if !d.numbered {
+		return query
+	}
+	var b strings.Builder
+	for i, part := range strings.Split(query, "?") {
+		if i > 0 {
+			b.WriteString("$" + strconv.Itoa(i))
+		}
+		b.WriteString(part)
+	}
+	return b.String()
+}
+
+// values are the arguments of a statement, in database/sql's own type.
+type values = []any
+
+// txn is a transaction on one crawl's tables. After the first error its methods
+// do nothing, so a sequence of them needs one check, of err.
+type txn struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	dialect  dialect
+	prefix   string
+	prepared map[string]*sql.Stmt
+	err      error
+}
+
+func (t *txn) fail(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+// statement returns query prepared, or nil to run it directly.
+func (t *txn) statement(query string) *sql.Stmt {
+	stmt, seen := t.prepared[query]
+	if stmt == nil && t.dialect.prepares {
+		if seen { // only what is used twice is worth keeping
+			stmt, t.err = t.tx.PrepareContext(t.ctx, query)
+		}
+		t.prepared[query] = stmt
+	}
+	return stmt
+}
+
+// exec runs a statement and returns the number of rows that it changed.
+func (t *txn) exec(query string, args ...any) int {
+	if t.err != nil {
+		return 0
+	}
+	query = t.dialect.translate(query, t.prefix)
+	var result sql.Result
+	if stmt := t.statement(query); stmt != nil {
+		result, t.err = stmt.ExecContext(t.ctx, args...)
+	} else if t.err == nil {
+		result, t.err = t.tx.ExecContext(t.ctx, query, args...)
+	}
+	if t.err != nil {
+		return 0
+	}
+	changed, err := result.RowsAffected()
+	t.fail(err)
+	return int(changed)
+}
+
+// each scans every row of a query into the same places, and calls row, which
+// may be nil, after each. row must not use the transaction, except to fail it.
+func (t *txn) each(query string, args, into values, row func()) {
+	if t.err != nil {
+		return
+	}
+	query = t.dialect.translate(query, t.prefix)
+	var rows *sql.Rows
+	if stmt := t.statement(query); stmt != nil {
+		rows, t.err = stmt.QueryContext(t.ctx, args...)
+	} else if t.err == nil {
+		rows, t.err = t.tx.QueryContext(t.ctx, query, args...)
+	}
+	if t.err != nil {
+		return
+	}
+	defer rows.Close()
+	for t.err == nil && rows.Next() {
+		if t.err = rows.Scan(into...); t.err == nil && row != nil {
+			row()
+		}
+	}
+	t.fail(rows.Err())
+}
+
+// inBatches splits args, which hold rows of width values, into batches, and
+// gives run each with its placeholders: "?,?" for width 1, else "(?,?),(?,?)".
+// Sizes are powers of two, so that few statements need preparing.
+func (t *txn) inBatches(args values, width int, run func(marks string, batch values)) {
+	row := "?"
+	if width > 1 {
+		row = "(?" + strings.Repeat(",?", width-1) + ")"
+	}
+	for len(args) > 0 && t.err == nil {
+		n := 1 << (bits.Len(uint(min(len(args)/width, t.dialect.batchRows))) - 1)
+		run(row+strings.Repeat(","+row, n-1), args[:n*width])
+		args = args[n*width:]
+	}
+}
+
+// insert adds rows to "table (columns)".
+func (t *txn) insert(table string, args values) {
+	t.inBatches(args, strings.Count(table, ",")+1, func(marks string, batch values) {
+		t.exec("INSERT INTO "+table+" VALUES "+marks, batch...)
+	})
+}
+
+// eachIn is each for a query that ends in "IN".
+func (t *txn) eachIn(query string, list, into values, row func()) {
+	t.inBatches(list, 1, func(marks string, batch values) { t.each(query+" ("+marks+")", batch, into, row) })
+}
+
+// execIn is exec for a statement that ends in "IN".
+func (t *txn) execIn(query string, args, list values) (changed int) {
+	t.inBatches(list, 1, func(marks string, batch values) {
+		changed += t.exec(query+" ("+marks+")", append(args[:len(args):len(args)], batch...)...)
+	})
+	return changed
+}
+
+// text makes a site's bytes storable: PostgreSQL refuses NUL and bad UTF-8.
+func text(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
