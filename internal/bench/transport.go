@@ -1,0 +1,30 @@
+package main
+
+import "log"
+
+func (b *bench) transport() error {
+	log.Print("timing the transport")
+	root, err := b.writeShop(1000)
+	if err != nil {
+		return err
+	}
+	server, err := b.serve(root)
+	if err != nil {
+		return err
+	}
+	defer server.stop()
+	var plain, polite, extra sample
+	for range b.runs {
+		rates, err := measureJSON[struct{ Plain, Polite float64 }](b, b.path("bin", "transport"), server.url+shopPath(1)[1:])
+		if err != nil {
+			return err
+		}
+		plain, polite = append(plain, rates.Plain), append(polite, rates.Polite)
+		extra = append(extra, 100*(rates.Plain/rates.Polite-1))
+	}
+	printTable("The polite transport: a 27 KB page, 16 connections, robots.txt cached",
+		[]string{"Client", "Requests a second", "% more time"},
+		[][]string{{"`net/http`", plain.String()}, {"`fetch.Transport`", polite.String(), extra.String()}})
+	b.under("Polite transport, time over `net/http`", extra, 5, "%")
+	return nil
+}
