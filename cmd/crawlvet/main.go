@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/version"
 )
 
 func main() {
@@ -35,6 +36,7 @@ func newRootCommand() *cobra.Command {
 
 Exit status: 0 done; 1 done, and something failed the command's test;
 2 bad usage or unusable input; 3 incomplete.`,
+		Version:       version.Number,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
