@@ -1,0 +1,115 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/urllist"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// listFlags are -i and its companions, for every command that reads URL lists.
+type listFlags struct {
+	inputs  []string
+	base    string
+	options urllist.Options // a command may set Paths or Hosts
+}
+
+func (f *listFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.inputs, "input", "i", nil, "read URLs from `FILE`: text, CSV, xlsx, zip, gzip, sitemap or access log; - is standard input; may repeat")
+	flags.StringVar(&f.options.Column, "column", "", "the list's URL column, by `NAME` or number (default: found from the content)")
+	flags.StringVar(&f.options.Sheet, "sheet", "", "the sheet of a workbook or file of a zip, by `NAME`; '*' reads all")
+	if f.options.Hosts {
+		f.options.Weight = "none"
+		return
+	}
+	flags.StringVar(&f.options.Weight, "weight", "", "the list's traffic `COLUMN`, or none (default: clicks, views or traffic)")
+	flags.StringVar(&f.base, "base", "", "the site `URL` that paths belong to")
+	flags.StringVar(&f.options.Bot, "bot", "", "keep only the log lines of the agent `NAME`")
+}
+
+// baseURL returns --base, or the zero URL.
+func (f *listFlags) baseURL() (weburl.URL, error) {
+	if f.base == "" {
+		return weburl.URL{}, nil
+	}
+	base, err := weburl.ParseInput(f.base)
+	if err != nil {
+		return base, fmt.Errorf("--base %q: %w", f.base, err)
+	}
+	return base, nil
+}
+
+// read calls each for the URLs or paths in args, then for the rows of every
+// list, invalid ones too. It says on standard error which columns it chose.
+func (f *listFlags) read(cmd *cobra.Command, args []string, each func(*urllist.Row) error) (urllist.Stats, error) {
+	var total urllist.Stats
+	opts := f.options
+	var err error
+	if f.base != "" {
+		if opts.Base, err = f.baseURL(); err != nil {
+			return total, err
+		}
+	}
+	opts.Note = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), plain.Text(note)) }
+	for _, name := range f.inputs {
+		if err := checkInput(name); err != nil {
+			return total, err
+		}
+	}
+	for _, arg := range args {
+		row := urllist.Argument(arg, opts)
+		if errors.Is(row.Err, urllist.ErrNoBase) {
+			return total, fmt.Errorf("%s: %w", arg, row.Err)
+		} else if row.Err != nil {
+			total.Invalid++
+		} else {
+			total.Valid++
+		}
+		if err := each(&row); err != nil {
+			return total, err
+		}
+	}
+	for _, name := range f.inputs {
+		stats, err := readList(cmd, name, opts, each)
+		if total.Add(stats); err != nil {
+			return total, err
+		}
+	}
+	return total, nil
+}
+
+// checkInput finds a mistyped name before the lists ahead of it are worked through.
+func checkInput(name string) error {
+	if name == "-" {
+		return nil
+	}
+	info, err := os.Stat(name)
+	switch {
+	case err != nil && strings.Contains(name, "://"):
+		return fmt.Errorf("-i %s: -i takes a file; download it first, or pipe it to -i -", name)
+	case err != nil:
+		return fmt.Errorf("-i %s: %w", name, errors.Unwrap(err))
+	case info.IsDir():
+		return fmt.Errorf("-i %s: this is a folder; give each file with its own -i", name)
+	}
+	return nil
+}
+
+func readList(cmd *cobra.Command, name string, opts urllist.Options, each func(*urllist.Row) error) (urllist.Stats, error) {
+	if name == "-" {
+		return urllist.Read("standard input", cmd.InOrStdin(), opts, each)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return urllist.Stats{}, err
+	}
+	defer file.Close()
+	return urllist.Read(name, file, opts, each)
+}

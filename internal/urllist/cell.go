@@ -1,0 +1,154 @@
+package urllist
+
+import (
+	"errors"
+	"net/netip"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// ErrNoBase is the cause for a path whose site is not known.
+var ErrNoBase = errors.New("a path does not say which site it is on: add --base https://example.com")
+
+var (
+	errNotURL  = errors.New("not a URL, nor a path that starts with /")
+	errNotUTF8 = errors.New("not UTF-8, so the URL's bytes are not known: save the file as UTF-8")
+	errSeveral = errors.New("more than a URL: it holds a tab, a line break or a second URL")
+)
+
+// noOrigin stands in for the origin of a path that has none.
+const noOrigin = "https://site.invalid"
+
+// Argument reads a URL or path that was typed on the command line.
+func Argument(text string, opts Options) Row {
+	row := Row{Text: text}
+	opts.prepare(&row)
+	if errors.Is(row.Err, errNotURL) && !strings.ContainsAny(text, ". ") && !opts.Paths && opts.Base.IsZero() {
+		// Typed by hand, a single word can be a machine's name.
+		if u, err := weburl.ParseInput(text); err == nil {
+			row.URL, row.Err = u, nil
+		}
+	}
+	return row
+}
+
+func (o *Options) prepare(row *Row) {
+	text := row.Text
+	switch shapeOf(text, o.Hosts) {
+	case absolute:
+		row.URL, row.Err = weburl.Parse(text)
+	case bareHost:
+		row.URL, row.Err = weburl.ParseInput(text)
+	case path:
+		o.preparePath(row)
+	default:
+		row.Err = errNotURL
+		if _, err := weburl.Parse(text); errors.Is(err, weburl.ErrScheme) && !strings.Contains(text, " ") {
+			row.Err = err
+		}
+	}
+	// The parser would mend these in silence, into a URL that nobody meant.
+	if row.Err == nil && !strings.HasSuffix(row.URL.String(), text) {
+		if strings.ContainsRune(text, utf8.RuneError) {
+			row.URL, row.Err = weburl.URL{}, errNotUTF8
+		} else if strings.ContainsAny(text, "\t\n\x00") || strings.Contains(text, " http://") || strings.Contains(text, " https://") {
+			row.URL, row.Err = weburl.URL{}, errSeveral
+		}
+	}
+}
+
+// preparePath joins and does not resolve, so that //a stays a path.
+func (o *Options) preparePath(row *Row) {
+	switch {
+	case !o.Base.IsZero():
+		row.URL, row.Err = weburl.Parse(o.Base.Origin() + row.Text)
+	case o.Paths:
+		row.URL, row.Err = weburl.Parse(noOrigin + row.Text)
+		row.NoOrigin = true
+	case o.Hosts:
+		row.Err = errors.New("a path is not a site")
+	default:
+		row.Err = ErrNoBase
+	}
+}
+
+// shape is how a cell might name a URL.
+type shape uint8
+
+const (
+	notURL shape = iota
+	bareHost
+	path
+	absolute
+)
+
+func shapeOf(cell string, anyName bool) shape {
+	switch {
+	case hasPrefixFold(cell, "https://"), hasPrefixFold(cell, "http://"), hasPrefixFold(cell, "ftp://"):
+		return absolute
+	case strings.HasPrefix(cell, "//") && startsWithHost(cell[2:], false):
+		return bareHost
+	case strings.HasPrefix(cell, "/"):
+		return path
+	case startsWithHost(cell, anyName):
+		return bareHost
+	}
+	return notURL
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return strings.HasPrefix(s, prefix) || len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+// startsWithHost tells example.com/a from index.html, 3.5 and 10:30.
+func startsWithHost(cell string, anyName bool) bool {
+	host := cell
+	if i := strings.IndexAny(cell, "/?#"); i >= 0 {
+		host = cell[:i]
+	}
+	if _, err := netip.ParseAddrPort(host); err == nil {
+		return true
+	}
+	host, port, _ := strings.Cut(host, ":")
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.IsValid() && isDigits(port)
+	}
+	host = strings.ToLower(strings.TrimSuffix(host, "."))
+	dot := strings.LastIndexByte(host, '.')
+	last := host[dot+1:]
+	switch {
+	case !isDigits(port) || strings.ContainsFunc(host, isNotInName):
+		return false
+	case dot <= 0:
+		return host == "localhost"
+	case last == "" || '0' <= last[0] && last[0] <= '9':
+		return false
+	}
+	switch last {
+	case "test", "example", "invalid", "localhost", "local", "internal":
+		return true
+	}
+	_, listed := publicsuffix.PublicSuffix("a." + last)
+	return listed || anyName || last[0] >= utf8.RuneSelf
+}
+
+func isNotInName(r rune) bool {
+	return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '.' && r != '-' && r != '_'
+}
+
+func isDigits(s string) bool { return strings.Trim(s, "0123456789") == "" }
+
+// trim also drops the invisible characters that copying and joining files leave.
+func trim(s string) string {
+	if s == "" || ' ' < s[0] && s[0] < utf8.RuneSelf && ' ' < s[len(s)-1] && s[len(s)-1] < utf8.RuneSelf {
+		return s
+	}
+	return strings.TrimFunc(s, func(r rune) bool {
+		return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' || r == '\u200E' || r == '\x1A'
+	})
+}

@@ -1,0 +1,148 @@
+package urllist
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// noWeight is the value of Options.Weight that turns weights off.
+const noWeight = "none"
+
+// layout says which columns of a table count. An absent one is -1.
+type layout struct {
+	header            record
+	width             int
+	url, host, weight int
+	decimalMark       byte
+	split             bool // cells were cut from a line, so a row of another width is suspect
+
+	badWeights, firstBadWeight int
+}
+
+func (t *layout) String() string {
+	s := "URLs from " + t.label(t.url)
+	if t.weight >= 0 {
+		s += ", traffic from " + t.label(t.weight)
+	}
+	return s
+}
+
+func (t *layout) label(column int) string {
+	if name := t.header.cell(column); name != "" {
+		return fmt.Sprintf("column %d (%.60q)", column+1, name)
+	}
+	return "column " + strconv.Itoa(column+1)
+}
+
+func (t *layout) labels(columns []int) string {
+	var labels []string
+	for _, column := range columns[:min(len(columns), 20)] {
+		labels = append(labels, t.label(column))
+	}
+	return strings.Join(labels, ", ")
+}
+
+func (t *layout) weightOf(r record) float64 {
+	if t.weight < 0 {
+		return -1
+	}
+	cell := r.cell(t.weight)
+	weight, ok := parseNumber(cell, t.decimalMark)
+	if !ok && cell != "" && cell != "-" {
+		if t.badWeights++; t.badWeights == 1 {
+			t.firstBadWeight = r.number
+		}
+	}
+	return weight
+}
+
+func (l *list) chooseColumns(header record, data []record, separator byte) (*layout, error) {
+	t := &layout{header: header, width: max(len(header.cells), usualWidth(data)), weight: -1, split: separator != sheetCells}
+	var err error
+	if t.url, err = l.chooseURLColumn(t, data); err != nil {
+		return nil, err
+	}
+	t.host = slices.IndexFunc(header.cells, isHostHeading)
+	switch l.Weight {
+	case noWeight:
+	case "":
+		t.weight = trafficColumn(header, t.url)
+	default:
+		if t.weight = columnNamed(header, l.Weight); t.weight < 0 || t.weight >= t.width {
+			return nil, fmt.Errorf("--weight %q is not among %s", l.Weight, t.labels(upTo(t.width)))
+		}
+	}
+	if t.weight >= 0 {
+		var doubtful string
+		if t.decimalMark, doubtful = decimalMarkOf(t, data, separator == ';'); doubtful != "" {
+			read, _ := parseNumber(doubtful, t.decimalMark)
+			l.note("traffic such as %s is read as %v", doubtful, read)
+		}
+	}
+	return t, nil
+}
+
+func (l *list) chooseURLColumn(t *layout, data []record) (int, error) {
+	if l.Column != "" {
+		column := columnNamed(t.header, l.Column)
+		if column < 0 || column >= t.width {
+			return 0, fmt.Errorf("%w: --column %q is not among %s", ErrNoURLs, l.Column, t.labels(upTo(t.width)))
+		}
+		return column, nil
+	}
+	var plausible, preferred, names []int
+	for column := range t.width {
+		heading := t.header.cell(column)
+		urls, bare, filled := l.survey(data, column)
+		switch named := isPreferredHeading(heading) || isBacklinkTarget(t.header, column); {
+		case named && (urls+bare > 0 || filled == 0):
+			preferred = append(preferred, column)
+		case 2*urls > filled, urls > 0 && isURLHeading(heading), l.Hosts && 2*(urls+bare) > filled:
+			plausible = append(plausible, column)
+		case 2*(urls+bare) > filled:
+			names = append(names, column)
+		}
+	}
+	for _, choices := range [][]int{preferred, plausible, names} {
+		if len(choices) == 1 {
+			return choices[0], nil
+		} else if len(choices) > 1 {
+			return 0, fmt.Errorf("URLs could be in %s: choose one with --column", t.labels(choices))
+		}
+	}
+	return 0, fmt.Errorf("%w in %s", ErrNoURLs, t.labels(upTo(t.width)))
+}
+
+// survey counts a column's cells that are URLs or paths, bare names, and anything.
+func (l *list) survey(data []record, column int) (urls, bare, filled int) {
+	for _, r := range data {
+		if cell := r.cell(column); cell != "" && !isPlaceholder(cell) {
+			filled++
+			if shape := shapeOf(cell, l.Hosts); shape == bareHost {
+				bare++
+			} else if shape != notURL {
+				urls++
+			}
+		}
+	}
+	return urls, bare, filled
+}
+
+// columnNamed finds a column by its heading, or else by its number from 1.
+func columnNamed(header record, name string) int {
+	if i := slices.IndexFunc(header.cells, func(cell string) bool { return normal(cell) == normal(name) }); i >= 0 {
+		return i
+	}
+	number, _ := strconv.Atoi(name)
+	return number - 1
+}
+
+func upTo(n int) []int {
+	columns := make([]int, n)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
+}

@@ -1,0 +1,139 @@
+package urllist
+
+import (
+	"slices"
+	"strings"
+)
+
+// record is one row of a table, with its cells trimmed.
+type record struct {
+	number int
+	cells  []string
+}
+
+// records yields rows, whose cells last until the next call.
+type records func() (record, bool)
+
+// splitter reads separated values. encoding/csv either stops at a stray quote
+// or lets it swallow the rows below; here it is an ordinary character.
+type splitter struct {
+	lines     *lines
+	separator byte
+	cells     []string
+}
+
+func (s *splitter) next() (record, bool) {
+	first, ok := s.lines.next()
+	s.cells = s.cells[:0]
+	for rest, more := first.text, ok; more; {
+		var cell string
+		cell, rest, more = s.cut(rest)
+		s.cells = append(s.cells, trim(cell))
+	}
+	return record{first.number, s.cells}, ok
+}
+
+func (s *splitter) cut(text string) (cell, rest string, more bool) {
+	if inner, quoted := strings.CutPrefix(strings.TrimLeft(text, " "), `"`); quoted {
+		if cell, rest, ok := s.cutQuoted(inner); ok {
+			return cell, rest[min(1, len(rest)):], rest != ""
+		}
+	}
+	if i := strings.IndexByte(text, s.separator); i >= 0 {
+		return text[:i], text[i+1:], true
+	}
+	return text, "", false
+}
+
+// cutQuoted reads on to the closing quote, over as many lines as it takes.
+func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
+	var taken []line
+	var parts []string
+	for size := 0; size < MaxLine; size += len(text) + 64 {
+		if end := closingQuote(text); end >= 0 {
+			if rest = strings.TrimLeft(text[end+1:], " "); rest != "" && rest[0] != s.separator {
+				break
+			}
+			if cell = text[:end]; parts != nil {
+				cell = strings.Join(append(parts, cell), "\n")
+			}
+			return strings.ReplaceAll(cell, `""`, `"`), rest, true
+		}
+		next, more := s.lines.next()
+		if !more {
+			break
+		}
+		taken, parts, text = append(taken, next), append(parts, text), next.text
+	}
+	s.lines.unread(taken)
+	return "", "", false
+}
+
+func closingQuote(text string) int {
+	for at := 0; ; at += 2 {
+		i := strings.IndexByte(text[at:], '"')
+		if i < 0 {
+			return -1
+		}
+		if at += i; !strings.HasPrefix(text[at:], `""`) {
+			return at
+		}
+	}
+}
+
+func splitSample(sample []line, separator byte) []record {
+	s := splitter{lines: &lines{}, separator: separator}
+	s.lines.unread(sample)
+	var all []record
+	for r, ok := s.next(); ok; r, ok = s.next() {
+		all = append(all, r.clone())
+	}
+	return all
+}
+
+func (r record) clone() record { return record{r.number, slices.Clone(r.cells)} }
+
+func (r record) cell(i int) string {
+	if i < 0 || i >= len(r.cells) {
+		return ""
+	}
+	return r.cells[i]
+}
+
+// width leaves out empty cells at the end.
+func (r record) width() int {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+func (r record) hasURL() bool {
+	return slices.ContainsFunc(r.cells, func(cell string) bool { return shapeOf(cell, false) != notURL })
+}
+
+func (r record) namesURLColumn() bool { return slices.ContainsFunc(r.cells, isURLHeading) }
+
+// isComment allows for a first column named "#" and for a keyword like "#tag".
+func (r record) isComment() bool {
+	if !strings.HasPrefix(r.cell(0), "#") {
+		return false
+	}
+	rest := record{cells: r.cells[1:]}
+	return rest.width() == 0 || r.cells[0] != "#" && !rest.hasURL() && !slices.ContainsFunc(rest.cells, isPreferredHeading)
+}
+
+// mayBeHeader is true of a row of words, with no URL and no number.
+func (r record) mayBeHeader() bool {
+	words := 0
+	for _, cell := range r.cells {
+		if _, isNumber := parseNumber(cell, '.'); isNumber {
+			return r.namesURLColumn() && !r.hasURL()
+		}
+		if cell != "" {
+			words++
+		}
+	}
+	return (words >= 2 || r.namesURLColumn()) && !r.hasURL()
+}
