@@ -89,7 +89,7 @@ func (d Dialect) appendCanonical(dst []byte, s string, star byte) []byte {
 		c := s[i]
 		switch {
 		case isEscape(s, i):
-			c = unhex(s[i+1])<<4 | unhex(s[i+2])
+			c = unescape(s[i:])
 			i += 2
 			switch {
 			case d == RFC && c == '*':
@@ -103,6 +103,8 @@ func (d Dialect) appendCanonical(dst []byte, s string, star byte) []byte {
 			dst = appendEscape(dst, c)
 		case d == RFC && c == '*':
 			dst = append(dst, star)
+		case d == RFC && c == '%' && decodesToHexPair(s[i+1:]):
+			dst = appendEscape(dst, c) // or "%%341" would become a new escape
 		default:
 			inQuery = inQuery || c == '?'
 			dst = append(dst, c)
@@ -115,9 +117,27 @@ func isEscape(s string, i int) bool {
 	return s[i] == '%' && i+2 < len(s) && isHex(s[i+1]) && isHex(s[i+2])
 }
 
+// decodesToHexPair reports whether s starts with two hex digits, raw or escaped.
+func decodesToHexPair(s string) bool {
+	for range 2 {
+		switch {
+		case s != "" && isHex(s[0]):
+			s = s[1:]
+		case s != "" && isEscape(s, 0) && isHex(unescape(s)):
+			s = s[len("%00"):]
+		default:
+			return false
+		}
+	}
+	return true
+}
+
 func appendEscape(dst []byte, c byte) []byte {
 	return append(dst, '%', upperHex[c>>4], upperHex[c&15])
 }
+
+// unescape decodes the escape that s starts with.
+func unescape(s string) byte { return unhex(s[1])<<4 | unhex(s[2]) }
 
 func unhex(c byte) byte {
 	if isDigit(c) {

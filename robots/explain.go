@@ -46,7 +46,7 @@ func (r *Rules) Explain(target string) Explanation {
 		return e
 	}
 	for _, m := range r.matchingRanks(target) {
-		d := r.decision(m)
+		d := r.file.decision(m, r.group)
 		e.Matches = append(e.Matches, Match{d.Line, d.Rule, d.Allowed, m.length()})
 	}
 	e.Reason = winnerReason(e.Matches)
@@ -68,7 +68,7 @@ func (r *Rules) matchingRanks(target string) (ranks []rank) {
 }
 
 func (r *Rules) winsAsIndexPage(target string) bool {
-	winner := r.canonicalWinner(target)
+	winner := r.index.best(target)
 	return winner.length() != encodedLength(r.file.rules[winner.rule()].value(r.file.source))
 }
 

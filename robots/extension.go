@@ -13,22 +13,19 @@ const maxCrawlDelay = 365 * 24 * time.Hour
 
 // CrawlDelay returns the delay that the file asks of the agent, whether or not
 // that agent obeys it, or 0. Of several, the longest counts.
-func (r *Rules) CrawlDelay() time.Duration {
-	delay, _ := r.crawlDelay()
-	return delay
-}
+func (r *Rules) CrawlDelay() time.Duration { return r.file.crawlDelay(r.agent, r.agentLines) }
 
-func (r *Rules) crawlDelay() (longest time.Duration, line int32) {
-	lines := r.file.linesBelow(r.agentLines, keyCrawlDelay)
-	if lines == nil && r.agent.DelayFromDefault {
-		lines = r.file.linesBelow(r.file.linesNaming(defaultToken, r.dialect), keyCrawlDelay)
+func (f *File) crawlDelay(a Agent, agentLines []int32) (longest time.Duration) {
+	lines := f.linesBelow(agentLines, keyCrawlDelay)
+	if lines == nil && a.DelayFromDefault {
+		lines = f.linesBelow(f.linesNaming(defaultToken, a.Dialect), keyCrawlDelay)
 	}
 	for _, o := range lines {
-		if delay, ok := parseDelay(o.value.in(r.file.source)); ok && delay > longest {
-			longest, line = delay, o.line
+		if delay, ok := parseDelay(o.value.in(f.source)); ok {
+			longest = max(longest, delay)
 		}
 	}
-	return longest, line
+	return longest
 }
 
 // parseDelay reads decimal seconds.
@@ -89,22 +86,22 @@ func (f *File) Extensions() []Extension {
 
 // ContentSignals returns the values of the Content-Signal lines for the agent,
 // such as "search=yes, ai-train=no".
-func (r *Rules) ContentSignals() []string { return r.valuesOf(keyContentSignal) }
+func (r *Rules) ContentSignals() []string { return r.file.valuesOf(r.agentLines, keyContentSignal) }
 
 // ContentUsage returns the values of the Content-Usage lines for the agent,
 // such as "/blog/ train-ai=n".
-func (r *Rules) ContentUsage() []string { return r.valuesOf(keyContentUsage) }
+func (r *Rules) ContentUsage() []string { return r.file.valuesOf(r.agentLines, keyContentUsage) }
 
 // Licenses returns the URLs in the License lines for the agent.
-func (r *Rules) Licenses() []string { return r.valuesOf(keyLicense) }
+func (r *Rules) Licenses() []string { return r.file.valuesOf(r.agentLines, keyLicense) }
 
 // linesOf returns the group's lines with key k, or else those above all groups.
-func (r *Rules) linesOf(k key) []otherLine {
-	lines := r.file.linesBelow(r.agentLines, k)
+func (f *File) linesOf(agentLines []int32, k key) []otherLine {
+	lines := f.linesBelow(agentLines, k)
 	if lines != nil {
 		return lines
 	}
-	for _, o := range r.file.others {
+	for _, o := range f.others {
 		if o.agentsAbove > 0 {
 			break
 		}
@@ -115,9 +112,9 @@ func (r *Rules) linesOf(k key) []otherLine {
 	return lines
 }
 
-func (r *Rules) valuesOf(k key) (values []string) {
-	for _, o := range r.linesOf(k) {
-		values = append(values, o.value.in(r.file.source))
+func (f *File) valuesOf(agentLines []int32, k key) (values []string) {
+	for _, o := range f.linesOf(agentLines, k) {
+		values = append(values, o.value.in(f.source))
 	}
 	return slices.Compact(values)
 }

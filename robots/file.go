@@ -49,6 +49,7 @@ type agentLine struct {
 type group struct {
 	firstAgent, endAgent int32
 	firstRule, endRule   int32
+	hasEmptyRule         bool // such as "Disallow:", which only ends the run of agents
 }
 
 // otherLine is a known line that decides no verdict, such as Sitemap.
@@ -101,7 +102,11 @@ func (f *File) addAgent(l *line, inAgentRun bool) {
 }
 
 func (f *File) addRule(l *line) {
-	if len(f.groups) == 0 || l.value.empty() {
+	if len(f.groups) == 0 {
+		return
+	}
+	if l.value.empty() {
+		f.groups[len(f.groups)-1].hasEmptyRule = true
 		return
 	}
 	if f.rules == nil {
@@ -110,6 +115,10 @@ func (f *File) addRule(l *line) {
 	}
 	f.rules = append(f.rules, rule{l.number, l.text, l.value.start, l.key == keyAllow})
 	f.groups[len(f.groups)-1].endRule = int32(len(f.rules))
+}
+
+func (f *File) rulesOf(group int32) []rule {
+	return f.rules[f.groups[group].firstRule:f.groups[group].endRule]
 }
 
 // Source returns the text that counts: the body, less what lies past [MaxSize].

@@ -39,21 +39,15 @@ func (f *File) For(a Agent) *Rules {
 		return r
 	}
 
-	r = f.rulesFor(a)
+	r = &Rules{agent: a}
+	r.choice, r.group, r.agentLines = f.chooseGroup(a)
+	r.matcher = f.matcherFor(f.groupsOf(r.agentLines), a.Dialect)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.byAgent == nil {
 		f.byAgent = map[string]*Rules{}
 	}
 	r.sameToken, f.byAgent[a.Token] = f.byAgent[a.Token], r
-	return r
-}
-
-// rulesFor is For without keeping the result.
-func (f *File) rulesFor(a Agent) *Rules {
-	r := &Rules{agent: a}
-	r.choice, r.group, r.agentLines = f.chooseGroup(a)
-	r.matcher = f.matcherFor(f.groupsOf(r.agentLines), a.Dialect)
 	return r
 }
 

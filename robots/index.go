@@ -15,6 +15,8 @@ type index struct {
 	// makes a step cost the same in a wide node, and needs no pass after inserting.
 	edges []uint32
 	shift uint8
+	// budget is charged for wildcard searches. Only a proof's index has one.
+	budget *budget
 }
 
 type node struct {
@@ -57,7 +59,7 @@ func (x *index) slot(key uint32) *uint32 {
 // indexBuilder fills an index.
 type indexBuilder struct {
 	index
-	text strings.Builder
+	text strings.Builder // labels is a view of it
 }
 
 func newIndex(entries []entry) index {
@@ -79,15 +81,16 @@ func newIndex(entries []entry) index {
 	}}
 	b.text.Grow(size)
 	for i := range entries {
-		b.insert(&entries[i])
+		winner := b.insert(entries[i].glob)
+		*winner = max(*winner, entries[i].rank)
 	}
-	b.labels = b.text.String()
 	return b.index
 }
 
-func (b *indexBuilder) insert(e *entry) {
+// insert returns where the rank of g's best rule is kept.
+func (b *indexBuilder) insert(g glob) *rank {
 	var at uint32
-	for rest := e.text; ; {
+	for rest := g.text; ; {
 		end := indexFrom(rest, 0, '*')
 		at = b.insertLiteral(at, rest[:end])
 		if end == len(rest) {
@@ -99,11 +102,16 @@ func (b *indexBuilder) insert(e *entry) {
 		}
 		at, rest = b.nodes[at].wildcard, rest[end+1:]
 	}
-	if n := &b.nodes[at]; e.anchored {
-		n.exact = max(n.exact, e.rank)
-	} else {
-		n.prefix = max(n.prefix, e.rank)
+	if g.anchored {
+		return &b.nodes[at].exact
 	}
+	return &b.nodes[at].prefix
+}
+
+// setWinner replaces the best rule for a glob that the index already holds.
+func (x *index) setWinner(g glob, r rank) {
+	b := indexBuilder{index: *x}
+	*b.insert(g) = r
 }
 
 // insertLiteral returns the node that literal leads to from at.
@@ -114,11 +122,12 @@ func (b *indexBuilder) insertLiteral(at uint32, literal string) uint32 {
 		if *slot == 0 {
 			start := int32(b.text.Len())
 			b.text.WriteString(literal)
+			b.labels = b.text.String()
 			b.nodes[at].next |= byteBits[literal[0]]
 			*slot = b.add(node{key: key, label: span{start, int32(b.text.Len())}})
 			return *slot
 		}
-		label := b.nodes[*slot].label.in(b.text.String())
+		label := b.nodes[*slot].label.in(b.labels)
 		shared := sharedPrefixLength(label, literal)
 		if shared < len(label) {
 			b.split(slot, int32(shared), label[shared])
@@ -155,9 +164,20 @@ func sharedPrefixLength(a, b string) int {
 
 // best ranks the winner among the rules that match a canonical target.
 func (x *index) best(target string) rank {
+	if x.empty() || target == ownPath {
+		return 0
+	}
 	best, _ := x.walk(0, target, 0)
 	return best
 }
+
+func (x *index) unmetered() *index {
+	free := *x
+	free.budget = nil
+	return &free
+}
+
+func (x *index) empty() bool { return x.nodes == nil }
 
 // walk follows target[start:] down from the node at, which is the root or a
 // wildcard's subtree. settled means that a later start at the same byte value
@@ -191,6 +211,9 @@ func (x *index) walk(at uint32, target string, start int) (best rank, settled bo
 
 // search tries a wildcard's subtree at each byte of rest that can start it.
 func (x *index) search(subtree uint32, rest string) (best rank) {
+	if x.budget != nil && !x.budget.spend(1+len(rest)/16) {
+		return 0
+	}
 	next := x.nodes[subtree].next
 	for i := 0; i < len(rest); i++ {
 		bit := byteBits[rest[i]]

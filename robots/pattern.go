@@ -58,6 +58,9 @@ func (r rank) length() int  { return int(r >> 32) }
 func (r rank) allows() bool { return r == 0 || r&rankAllows != 0 }
 func (r rank) rule() int32  { return rankRuleMask - int32(r&rankRuleMask) }
 
+// priority is r without its place in the file, which decides no verdict.
+func (r rank) priority() rank { return r &^ rankRuleMask }
+
 // entry is one reading of a rule. Nearly every rule has just one.
 type entry struct {
 	glob

@@ -34,15 +34,15 @@ type Decision struct {
 // Decide gives the verdict on target, a URL's path and query as they are sent.
 // Bytes outside ASCII may be raw or percent-encoded. It does not allocate.
 func (r *Rules) Decide(target string) Decision {
-	return r.decision(r.winner(target))
+	return r.file.decision(r.winner(target), r.group)
 }
 
-func (r *Rules) decision(winner rank) Decision {
+func (f *File) decision(winner rank, group string) Decision {
 	if winner == 0 {
-		return Decision{Allowed: true, Group: r.group}
+		return Decision{Allowed: true, Group: group}
 	}
-	rule := &r.file.rules[winner.rule()]
-	return Decision{Allowed: rule.allow, Line: int(rule.line), Rule: rule.text.in(r.file.source), Group: r.group}
+	rule := &f.rules[winner.rule()]
+	return Decision{Allowed: rule.allow, Line: int(rule.line), Rule: rule.text.in(f.source), Group: group}
 }
 
 // Agent returns the agent that the rules are for.
@@ -65,6 +65,8 @@ type matcher struct {
 
 	listEntries sync.Once
 	entryList   []entry
+	proveAccess sync.Once
+	access      Access
 }
 
 var (
@@ -99,23 +101,16 @@ func (m *matcher) entries() []entry {
 
 // winner ranks the rule that decides target.
 func (m *matcher) winner(target string) rank {
-	if m.index.nodes == nil {
+	if m.index.empty() {
 		return 0
 	}
 	if m.dialect.isCanonicalTarget(target) {
-		return m.canonicalWinner(target)
+		return m.index.best(target)
 	}
 	buffer := targetBuffers.Get().(*[]byte)
 	*buffer = m.dialect.appendTarget((*buffer)[:0], target)
 	// The index keeps nothing of the string, so it may share the buffer.
-	winner := m.canonicalWinner(unsafe.String(unsafe.SliceData(*buffer), len(*buffer)))
+	winner := m.index.best(unsafe.String(unsafe.SliceData(*buffer), len(*buffer)))
 	targetBuffers.Put(buffer)
 	return winner
-}
-
-func (m *matcher) canonicalWinner(target string) rank {
-	if target == ownPath {
-		return 0
-	}
-	return m.index.best(target)
 }

@@ -1,0 +1,45 @@
+package robots_test
+
+import (
+	"testing"
+
+	"github.com/crawlvet/crawlvet/internal/conformance"
+	"github.com/crawlvet/crawlvet/internal/testenv"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+func loadCases(t testing.TB, set string) []conformance.Case {
+	t.Helper()
+	cases, err := conformance.Read(testenv.Shared(t, "conformance/"+set+".jsonl.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cases
+}
+
+func TestAgreesWithGooglesMatcher(t *testing.T) {
+	for set, wantChecks := range map[string]int{"real-sites": 167885, "odd-syntax": 208110, "google-suite": 139} {
+		t.Run(set, func(t *testing.T) {
+			checks, wrong := 0, 0
+			for _, c := range loadCases(t, set) {
+				file := robots.Parse(c.Body)
+				for token, want := range c.Agents {
+					rules := file.For(robots.Agent{Token: token, Dialect: robots.Google})
+					for i, url := range c.URLs {
+						checks++
+						got := rules.Decide(conformance.Target(url))
+						if got.Allowed == (want.Verdicts[i] == 'A') && (got.Allowed || got.Line == want.Lines[i]) {
+							continue
+						}
+						if wrong++; wrong <= 10 {
+							t.Errorf("%s, %s, %s: got %+v, want %c on line %d", c.Name, token, url, got, want.Verdicts[i], want.Lines[i])
+						}
+					}
+				}
+			}
+			if wrong > 0 || checks != wantChecks {
+				t.Errorf("%d of %d checks disagree; the set has %d", wrong, checks, wantChecks)
+			}
+		})
+	}
+}

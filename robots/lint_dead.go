@@ -1,0 +1,44 @@
+package robots
+
+import (
+	"fmt"
+	"strings"
+)
+
+func (l *linter) checkDeadRules() {
+	dead, complete := l.file.deadRules(func(i int32) bool {
+		r := &l.file.rules[i]
+		// "Allow: /" states the default, and people write it to be clear.
+		statesDefault := r.allow && strings.Trim(r.value(l.file.source), "/*") == ""
+		return statesDefault || l.broken[r.line] || l.flagged[lineCode{r.line, CodeDeadRule}]
+	})
+	for _, d := range dead {
+		n := note{code: CodeDeadRule, severity: Info, line: int32(d.Line), example: d.Example, fix: "Remove the line."}
+		allow := l.lineAt(n.line).key == keyAllow
+		switch instead := d.Instead; {
+		case d.Example == "":
+			n.message, n.severity = "it matches no URL that a crawler would ask for", Warning
+			n.fix = "Spell the pattern as the URL is sent, or remove the line."
+		case instead.Allowed != allow:
+			n.severity = Warning
+			n.message = fmt.Sprintf("line %d (%s) always outranks it, as on %s", instead.Line, clip(instead.Rule), clip(d.Example))
+			n.fix = fmt.Sprintf("The longest pattern wins, so make this one longer than that on line %d, or remove it.", instead.Line)
+			if instead.Line == 0 {
+				n.message, n.fix = "/robots.txt itself is always allowed", "Remove the line."
+			}
+		case instead.Line == 0:
+			n.message, n.fixable = fmt.Sprintf("no rule would block %s", clip(d.Example)), true
+		default:
+			n.message, n.fixable = fmt.Sprintf("line %d (%s) already covers %s", instead.Line, clip(instead.Rule), clip(d.Example)), true
+		}
+		n.message = "Removing this rule changes no verdict: " + n.message + "."
+		l.report(n)
+	}
+	if !complete {
+		l.report(note{
+			code: CodeDeadRule, severity: Info, line: 1,
+			message: "Not proved: the file has too many overlapping rules to examine them all, so there may be more dead rules than are listed.",
+			fix:     "Use fewer rules with wildcards.",
+		})
+	}
+}
