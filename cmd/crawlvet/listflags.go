@@ -1,9 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,22 +55,25 @@ func (f *listFlags) read(cmd *cobra.Command, args []string, each func(*urllist.R
 	var total urllist.Stats
 	opts := f.options
 	var err error
-	if f.base != "" {
-		if opts.Base, err = f.baseURL(); err != nil {
-			return total, err
-		}
+	if opts.Base, err = f.baseURL(); err != nil {
+		return total, err
 	}
 	opts.Note = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), plain.Text(note)) }
-	for _, name := range f.inputs {
+	typed, err := typedRows(args, opts)
+	if err != nil {
+		return total, err
+	}
+	inputs := f.inputs
+	if slices.Contains(args, "-") {
+		inputs = append([]string{"-"}, inputs...)
+	}
+	for _, name := range inputs {
 		if err := checkInput(name); err != nil {
 			return total, err
 		}
 	}
-	for _, arg := range args {
-		row := urllist.Argument(arg, opts)
-		if errors.Is(row.Err, urllist.ErrNoBase) {
-			return total, fmt.Errorf("%s: %w", arg, row.Err)
-		} else if row.Err != nil {
+	for _, row := range typed {
+		if row.Err != nil {
 			total.Invalid++
 		} else {
 			total.Valid++
@@ -76,13 +82,43 @@ func (f *listFlags) read(cmd *cobra.Command, args []string, each func(*urllist.R
 			return total, err
 		}
 	}
-	for _, name := range f.inputs {
+	for _, name := range inputs {
 		stats, err := readList(cmd, name, opts, each)
 		if total.Add(stats); err != nil {
 			return total, err
 		}
 	}
 	return total, nil
+}
+
+func typedRows(args []string, opts urllist.Options) ([]urllist.Row, error) {
+	var typed []urllist.Row
+	for _, arg := range args {
+		if arg == "-" {
+			continue
+		}
+		row := urllist.Argument(arg, opts)
+		isPath := strings.HasPrefix(arg, "/") && (opts.Paths || !opts.Base.IsZero())
+		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && !isPath {
+			return nil, fmt.Errorf("%s is a file: to read URLs from it, write -i %[1]s", arg)
+		}
+		if errors.Is(row.Err, urllist.ErrNoBase) {
+			return nil, fmt.Errorf("%s: %w", arg, row.Err)
+		}
+		typed = append(typed, row)
+	}
+	return typed, nil
+}
+
+// named returns the URLs that the user typed, which alone get credentials.
+func (f *listFlags) named(args []string) []weburl.URL {
+	var named []weburl.URL
+	for _, arg := range append(slices.Clone(args), f.base) {
+		if u, err := weburl.ParseInput(arg); err == nil && !strings.HasPrefix(arg, "/") {
+			named = append(named, u)
+		}
+	}
+	return named
 }
 
 // checkInput finds a mistyped name before the lists ahead of it are worked through.
@@ -104,7 +140,15 @@ func checkInput(name string) error {
 
 func readList(cmd *cobra.Command, name string, opts urllist.Options, each func(*urllist.Row) error) (urllist.Stats, error) {
 	if name == "-" {
-		return urllist.Read("standard input", cmd.InOrStdin(), opts, each)
+		// A read of standard input cannot be cancelled, but one of this pipe can.
+		in, out := io.Pipe()
+		defer in.Close()
+		go func() {
+			_, err := io.Copy(out, cmd.InOrStdin())
+			out.CloseWithError(err)
+		}()
+		defer context.AfterFunc(cmd.Context(), func() { out.CloseWithError(context.Canceled) })()
+		return urllist.Read("standard input", in, opts, each)
 	}
 	file, err := os.Open(name)
 	if err != nil {

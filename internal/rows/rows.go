@@ -69,6 +69,8 @@ type Column[T any] struct {
 	Value func(*T) Cell
 	// Detail leaves the column out of the text table, which must fit a screen.
 	Detail bool
+	// Right aligns the column of a text table to the right, as figures are.
+	Right bool
 }
 
 // encoder is one format. It may keep rows back until flush or close.
@@ -89,16 +91,17 @@ type Writer[T any] struct {
 func NewWriter[T any](out io.Writer, format Format, columns []Column[T]) *Writer[T] {
 	w := &Writer[T]{}
 	var names []string
+	var right []bool
 	for _, column := range columns {
 		if !column.Detail || format != Text {
-			names = append(names, column.Name)
+			names, right = append(names, column.Name), append(right, column.Right)
 			w.values = append(w.values, column.Value)
 		}
 	}
 	w.cells = make([]Cell, len(names))
 	switch format {
 	case Text:
-		w.encoder = newTable(out, names)
+		w.encoder = newTable(out, names, right)
 	case JSONL:
 		w.encoder = newJSONL(out, names)
 	case CSV:

@@ -21,12 +21,13 @@ const (
 type table struct {
 	lineBuffer
 	widths  []int
+	right   []bool
 	held    [][]string // the header and the first rows; nil once printed
 	scratch []string
 }
 
-func newTable(out io.Writer, names []string) *table {
-	t := &table{lineBuffer: lineBuffer{out: out}, widths: make([]int, len(names))}
+func newTable(out io.Writer, names []string, right []bool) *table {
+	t := &table{lineBuffer: lineBuffer{out: out}, right: right, widths: make([]int, len(names))}
 	for _, name := range names {
 		t.scratch = append(t.scratch, strings.ToUpper(name))
 	}
@@ -65,13 +66,17 @@ func (t *table) hold() {
 func (t *table) print(texts []string) error {
 	buf, padding := t.buf, 0
 	for i, text := range texts {
+		spare := max(t.widths[i]-displayWidth(text), 0)
+		if t.right[i] {
+			padding, spare = padding+spare, 0
+		}
 		if text != "" {
 			for ; padding > 0; padding-- {
 				buf = append(buf, ' ')
 			}
 			buf = append(buf, text...)
 		}
-		padding += max(t.widths[i]-displayWidth(text), 0) + columnGap
+		padding += spare + columnGap
 	}
 	return t.endLine(buf)
 }

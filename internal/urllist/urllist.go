@@ -35,7 +35,7 @@ type Options struct {
 }
 
 // Row is one entry of a list. Its strings point into a block of the input:
-// clone those that you keep if you keep few.
+// use Clone if you keep few of many.
 type Row struct {
 	Text string     // as given
 	URL  weburl.URL // zero if Err is set
@@ -47,6 +47,16 @@ type Row struct {
 
 	Source string // the file; empty for an argument
 	Number int    // the row or line, from 1
+}
+
+// Clone returns a copy that holds no block of the input in memory.
+func (r *Row) Clone() Row {
+	own := *r
+	own.Text = strings.Clone(r.Text)
+	if r.Err == nil && strings.HasPrefix(r.Text, r.URL.String()) {
+		own.URL, _ = weburl.Parse(own.Text[:len(r.URL.String())]) // a prepared URL parses
+	}
+	return own
 }
 
 // Problem names the place and cause of an invalid row.

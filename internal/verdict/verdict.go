@@ -4,6 +4,7 @@ package verdict
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/robots"
@@ -152,7 +153,7 @@ func (j *Judge) Explain(target string) Explanation {
 func (a *Answer) Brief() string {
 	brief := a.Reason
 	if a.Line > 0 {
-		brief = fmt.Sprintf("line %d: %s", a.Line, a.Rule)
+		brief = "line " + strconv.Itoa(a.Line) + ": " + a.Rule
 	}
 	if a.Note != "" {
 		brief += " (" + a.Note + ")"

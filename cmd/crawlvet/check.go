@@ -1,0 +1,181 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/check"
+	"github.com/crawlvet/crawlvet/internal/lookahead"
+	"github.com/crawlvet/crawlvet/internal/origins"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/rows"
+	"github.com/crawlvet/crawlvet/internal/urllist"
+	"github.com/crawlvet/crawlvet/internal/verdict"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+type checkCommand struct {
+	list     listFlags
+	agents   agentFlags
+	out      formatFlags
+	network  networkFlags
+	robots   string
+	only     []string
+	explain  bool
+	summary  bool
+	parallel int
+
+	config    check.Config
+	shown     []verdict.Verdict // nil for all
+	givenName string            // the file or URL of --robots
+	stats     urllist.Stats
+	tally     *check.Tally
+}
+
+func newCheckCommand() *cobra.Command {
+	var c checkCommand
+	cmd := &cobra.Command{
+		Use:   "check [URL|PATH...] [-i FILE]",
+		Short: "Say whether robots.txt allows each URL, and why",
+		Long: `Say whether robots.txt allows each URL, and why. No page is fetched: only each
+origin's robots.txt, once, or nothing at all with --robots FILE.
+
+Exit status: 0 all allowed; 1 some blocked; 3 some unknown or invalid.`,
+		Example: `  crawlvet check https://example.com/admin/ --explain
+  crawlvet check --robots draft.txt /cart /search?q=a --agent Googlebot --agent GPTBot
+  crawlvet check --robots draft.txt -i search-console.zip --summary
+  crawlvet check -i urls.txt --only blocked -o blocked.csv`,
+		RunE: c.run,
+	}
+	f := cmd.Flags()
+	f.StringVar(&c.robots, "robots", "", "judge every URL by this robots.txt `FILE|URL`, not by its origin's own")
+	f.BoolVar(&c.explain, "explain", false, "show the group, every matching rule and why the winner won")
+	f.StringSliceVar(&c.only, "only", nil, "print only rows with this `VERDICT`: allowed, blocked, unknown, invalid; may repeat")
+	f.BoolVar(&c.summary, "summary", false, "count by agent, verdict and rule, with traffic if the list has it")
+	registerParallel(cmd, &c.parallel)
+	c.agents.register(cmd, "Googlebot")
+	c.list.register(cmd)
+	c.out.register(cmd)
+	c.network.register(cmd)
+	return cmd
+}
+
+func registerParallel(cmd *cobra.Command, parallel *int) {
+	cmd.Flags().IntVar(parallel, "parallel", lookahead.DefaultParallel, "fetch from at most `N` origins at a time")
+}
+
+// originsTransport is the transport for the robots.txt of every origin in a list.
+func originsTransport(network *networkFlags, list *listFlags, args []string, parallel int) (*origins.Transport, error) {
+	if parallel < 1 {
+		return nil, errors.New("--parallel must be at least 1")
+	}
+	opts, err := network.options(list.named(args)...)
+	if err != nil {
+		return nil, err
+	}
+	return origins.NewTransport(opts)
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
+	if err := c.configure(cmd, args); err != nil {
+		return err
+	}
+	var err error
+	switch text := c.out.format() == rows.Text; {
+	case text && c.summary && !c.out.toFile() && !c.explain && c.shown == nil:
+		err = c.stream(cmd, args, func(*check.Result) error { return nil })
+	case text && c.explain:
+		err = c.out.write(cmd, func(out io.Writer) error { return c.streamExplanations(cmd, args, out) })
+	default:
+		err = writeRows(cmd, &c.out, c.columns(), func(w *rows.Writer[checkRow]) error {
+			var row checkRow
+			return c.stream(cmd, args, func(r *check.Result) error {
+				if row.Result = r; c.explain {
+					row.steps = r.Explain()
+				}
+				return w.Write(&row)
+			})
+		})
+	}
+	if err != nil {
+		return err
+	}
+	if c.summary {
+		if err := c.printSummary(c.out.summaries(cmd)); err != nil {
+			return err
+		}
+	}
+	if c.stats.Valid+c.stats.Invalid > len(args) || len(c.stats.Skipped) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s.\n", c.stats)
+		if !c.summary {
+			c.printTotals(cmd.ErrOrStderr())
+		}
+	}
+	return outcome(c.tally.Has(verdict.Unknown) || c.tally.Has(verdict.Invalid), c.tally.Has(verdict.Blocked))
+}
+
+func (c *checkCommand) configure(cmd *cobra.Command, args []string) (err error) {
+	if len(args)+len(c.list.inputs) == 0 {
+		return errors.New("nothing to check: give URLs, or a list with -i FILE (- for standard input)")
+	}
+	for _, name := range c.only {
+		v, err := verdict.Parse(name)
+		if err != nil {
+			return fmt.Errorf("--only: %w", err)
+		}
+		c.shown = append(c.shown, v)
+	}
+	if c.config.Agents, err = c.agents.resolve(cmd, "Googlebot"); err != nil {
+		return err
+	}
+	if c.robots == "" {
+		c.config.Parallel = c.parallel
+		c.config.Transport, err = originsTransport(&c.network, &c.list, args, c.parallel)
+	} else {
+		err = c.useGivenFile(cmd, args)
+	}
+	c.tally = check.NewTally(c.config)
+	return err
+}
+
+func (c *checkCommand) useGivenFile(cmd *cobra.Command, args []string) error {
+	if c.robots == "-" && slices.Contains(slices.Concat(args, c.list.inputs), "-") {
+		return errors.New("standard input can be the robots.txt or the list, not both")
+	}
+	source, err := tryRobots(cmd, c.robots, &c.network)
+	if err != nil {
+		return err
+	}
+	c.givenName, c.list.options.Paths = source.name, true
+	c.config.Given = func(agent robots.Agent) verdict.Judge {
+		if source.fetch != nil {
+			return verdict.ForFetch(source.fetch, agent)
+		}
+		return verdict.ForFile(source.file, agent)
+	}
+	if text := strings.ToLower(string(source.body[:min(len(source.body), robots.MaxSize)])); source.fetch == nil && !strings.Contains(text, "allow") {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no rule that a crawler can read, so it allows everything. See 'crawlvet lint'.\n", plain.Text(source.name))
+	}
+	return nil
+}
+
+// stream counts every result, and passes on those that --only lets through.
+func (c *checkCommand) stream(cmd *cobra.Command, args []string, show func(*check.Result) error) error {
+	return check.Run(cmd.Context(), c.config, func(add func(*urllist.Row) error) (err error) {
+		c.stats, err = c.list.read(cmd, args, add)
+		return err
+	}, func(r *check.Result) error {
+		if c.tally.Add(r); c.summary {
+			c.tally.AddRule(r)
+		}
+		if c.shown != nil && !slices.Contains(c.shown, r.Verdict) {
+			return nil
+		}
+		return show(r)
+	})
+}

@@ -1,0 +1,43 @@
+// Package origins is the transport for asking many origins for one file each,
+// over HTTP or anonymous FTP.
+package origins
+
+import (
+	"cmp"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Transport is an http.RoundTripper for robots.txt requests only.
+type Transport struct {
+	base    *fetch.Base
+	timeout time.Duration
+}
+
+// NewTransport returns a Transport, or an error that names the unusable option.
+func NewTransport(opts fetch.Options) (*Transport, error) {
+	base, err := fetch.NewBase(opts)
+	return &Transport{base, cmp.Or(opts.Timeout, fetch.DefaultTimeout)}, err
+}
+
+// Listed tells the address guard of a URL in the user's list. A loopback
+// literal there is meant; a name that resolves to one may be anybody's doing.
+func (t *Transport) Listed(u weburl.URL) {
+	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsLoopback() || u.Hostname() == "localhost" {
+		t.base.AllowPrivate(u.Hostname())
+	}
+}
+
+// RoundTrip keeps no connection open, since no second request would use it.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.Scheme == "ftp" {
+		return t.retrieve(req)
+	}
+	once := *req
+	once.Close = true
+	return t.base.RoundTrip(&once)
+}
