@@ -96,6 +96,18 @@ func (b *Base) trust(origins []string, header http.Header) error {
 // AllowPrivate lets one more host, given with no port, have a private address.
 func (b *Base) AllowPrivate(host string) { b.dialer.allowPrivate(host) }
 
+// CheckHost returns the error, if any, that resolving u's host gives. It sends
+// no request, and behind a proxy it asks nothing.
+func (b *Base) CheckHost(ctx context.Context, u weburl.URL) error {
+	if b.opts.Proxy != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.opts.Timeout)
+	defer cancel()
+	_, err := b.dialer.resolve(ctx, u.Hostname(), portOf(u))
+	return err
+}
+
 // DialContext connects through the address guard, for protocols other than HTTP.
 // It fails when there is a proxy, which it would bypass.
 func (b *Base) DialContext(ctx context.Context, network, address string) (net.Conn, error) {

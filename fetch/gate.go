@@ -29,6 +29,9 @@ func NewPacer(base *Base, limits Limits) *Pacer {
 	return &Pacer{base: base, limits: limits.WithDefaults(), addresses: addresses}
 }
 
+// Limits returns the limits, with the defaults filled in.
+func (p *Pacer) Limits() Limits { return p.limits }
+
 // Gate returns a gate that goes on from a host's known pace. A host name must
 // have one gate in use at a time.
 func (p *Pacer) Gate(pace Pace) *Gate {

@@ -99,3 +99,13 @@ func firstNumber(s string) int {
 	n, _ := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, digits))])
 	return n
 }
+
+// HasYear reports whether a path and query could be part of a [CalendarStep].
+func HasYear(target string) bool {
+	for i := range len(target) {
+		if _, ok := yearAt(target, i); ok {
+			return true
+		}
+	}
+	return false
+}

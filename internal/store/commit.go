@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -159,12 +157,8 @@ func (w *write) apply(batch *Batch) {
 // saveRobots stores a file. If it differs from the one before, what that one
 // blocked is judged again.
 func (w *write) saveRobots(fetched OriginRobots) {
-	var stored string
-	var before robotscache.Record
-	w.each("SELECT robots FROM @origins WHERE id = ?", values{fetched.ID}, values{&stored}, func() {
-		w.fail(json.Unmarshal([]byte(stored), &before))
-	})
-	w.exec("UPDATE @origins SET robots = ? WHERE id = ?", toJSON(w.txn, fetched.Robots), fetched.ID)
+	before := w.robots(fetched.ID)
+	w.setRobots(fetched.ID, fetched.Robots)
 	if now := fetched.Robots.Copy; before.Copy != nil && now != nil && !bytes.Equal(before.Copy.Body, now.Body) {
 		w.requeue("origin_id = ? AND state = ?", fetched.ID, int64(Blocked))
 	}
@@ -190,6 +184,7 @@ func (w *write) settle(results []Result) []*Result {
 	}
 	for c, ids := range groups {
 		// A URL that is wanted more than when its turn began stays queued.
+		// "+ 0" keeps the planner on the primary key, and off the queue's index.
 		n := w.execIn("UPDATE @urls SET state = ?, reason = ?, line = ?, attempts = attempts + 1 WHERE state + 0 = 0 AND want = ? AND id IN",
 			values{int64(c.State), text(c.Reason), c.Line, int64(c.want)}, ids)
 		w.count(Queued, c.isSitemap, -n)

@@ -166,11 +166,35 @@ func (t *txn) origins(where string, args ...any) []Origin {
 
 // Robots returns the stored robots.txt of an origin.
 func (c *Crawl) Robots(ctx context.Context, origin Origin) (record robotscache.Record, err error) {
-	err = c.read(ctx, func(t *txn) {
-		var stored string
-		t.each("SELECT robots FROM @origins WHERE id = ?", values{origin.ID}, values{&stored}, func() {
-			t.fail(json.Unmarshal([]byte(stored), &record))
-		})
-	})
+	err = c.read(ctx, func(t *txn) { record = t.robots(origin.ID) })
 	return record, err
+}
+
+// ExpireRobots makes the stored files be fetched anew, except those that keep
+// returns true for. They remain as the last good copies.
+func (c *Crawl) ExpireRobots(ctx context.Context, keep func(robotscache.Record) bool) error {
+	_, err := c.write(ctx, func(w *write) {
+		var ids []int64
+		var id int64
+		w.each("SELECT id FROM @origins WHERE robots <> '{}'", nil, values{&id}, func() { ids = append(ids, id) })
+		for _, id := range ids {
+			if record := w.robots(id); !keep(record) {
+				record.Expires = time.Time{}
+				w.setRobots(id, record)
+			}
+		}
+	})
+	return err
+}
+
+func (t *txn) robots(originID int64) (record robotscache.Record) {
+	var stored string
+	t.each("SELECT robots FROM @origins WHERE id = ?", values{originID}, values{&stored}, func() {
+		t.fail(json.Unmarshal([]byte(stored), &record))
+	})
+	return record
+}
+
+func (t *txn) setRobots(originID int64, record robotscache.Record) {
+	t.exec("UPDATE @origins SET robots = ? WHERE id = ?", toJSON(t, record), originID)
 }

@@ -32,16 +32,11 @@ type Validators struct {
 	id                 ID
 }
 
-// Work is the head of one host's queue.
-type Work struct {
-	Totals  Totals
-	Origins []OriginWork
-}
-
-// OriginWork is the head of one origin's queue. URLs that have failed come last.
-type OriginWork struct {
-	Origin
-	Jobs []Job
+// Host is the state of one host name in a crawl.
+type Host struct {
+	Totals Totals // of the whole crawl
+	// Queued are the host's origins that have queued URLs, and Idle the others.
+	Queued, Idle []Origin
 }
 
 // QueuedHosts returns the host names that have queued URLs.
@@ -63,18 +58,31 @@ func (c *Crawl) QueuedOn(ctx context.Context, host string) (n int, err error) {
 	return n, err
 }
 
-// Work returns up to limit queued URLs for each origin of a host. They stay
-// queued until a result is committed, so a crash loses none.
-func (c *Crawl) Work(ctx context.Context, host string, limit int) (work Work, err error) {
+// Host reads what a turn starts from.
+func (c *Crawl) Host(ctx context.Context, name string) (host Host, err error) {
 	err = c.read(ctx, func(t *txn) {
-		work.Totals = t.totals(c.id, "")
-		for _, origin := range t.origins("host = ? AND "+hasQueue, host) {
-			jobs := t.jobs("origin_id = ? AND state = 0 ORDER BY attempts, id LIMIT ?", origin.ID, limit)
-			c.addValidators(t, jobs)
-			work.Origins = append(work.Origins, OriginWork{origin, jobs})
-		}
+		host.Totals = t.totals(c.id, "")
+		var o Origin
+		var queued bool
+		t.each("SELECT "+originColumns+", "+hasQueue+" FROM @origins o WHERE host = ? ORDER BY id", values{name}, append(o.places(), &queued), func() {
+			if queued {
+				host.Queued = append(host.Queued, o)
+			} else {
+				host.Idle = append(host.Idle, o)
+			}
+		})
 	})
-	return work, err
+	return host, err
+}
+
+// Jobs returns the head of an origin's queue, where URLs that have failed come
+// last. They stay queued until a result is committed, so a crash loses none.
+func (c *Crawl) Jobs(ctx context.Context, origin Origin, limit int) (jobs []Job, err error) {
+	err = c.read(ctx, func(t *txn) {
+		jobs = t.jobs("origin_id = ? AND state = 0 ORDER BY attempts, id LIMIT ?", origin.ID, limit)
+		c.addValidators(t, jobs)
+	})
+	return jobs, err
 }
 
 // OffSite returns the URLs that were left out as off the site, but whose origins

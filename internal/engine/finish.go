@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// Ending is how a run of a crawl ended.
+type Ending struct {
+	Status store.Status
+	Limit  string // for Limited, the flag that stopped it
+	Totals store.Totals
+	// Interrupted and Waiting say why a crawl is Stopped. With neither, every
+	// URL that was tried failed.
+	Interrupted bool
+	Waiting     []Wait
+}
+
+// Refill queues what was left out only because of the order in which pages
+// came: URLs that are within --max-depth after all, or on an origin that joined
+// later. Call it when the queue is empty. If it queues nothing, the crawl is
+// over, and the Ending says how.
+func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) {
+	totals, err := e.crawl.CurrentTotals(ctx)
+	if err == nil {
+		err = e.catchUp(ctx, totals)
+	}
+	if err == nil {
+		err = e.queueJoined(ctx)
+	}
+	if err != nil {
+		return false, end, err
+	}
+	maxDepth := -1
+	if e.opts.MaxDepth != nil {
+		maxDepth = *e.opts.MaxDepth
+	}
+	committed, tooDeep, err := e.crawl.Deepen(ctx, maxDepth)
+	end = Ending{Status: store.Complete, Totals: committed.Totals}
+	switch {
+	case end.Totals.Fetched == 0 && end.Totals.Failed > 0:
+		end.Status = store.Stopped // a network that is down must not replace good results with none
+	case tooDeep > 0:
+		end.Status, end.Limit = store.Limited, "--max-depth"
+	}
+	return end.Totals.Queued > 0, end, err
+}
+
+func (e *Engine) queueJoined(ctx context.Context) error {
+	jobs, err := e.crawl.OffSite(ctx, e.scope.Contains)
+	if err != nil || len(jobs) == 0 {
+		return err
+	}
+	var batch store.Batch
+	for _, job := range jobs {
+		to := e.targets.classify(job.URL)
+		d := store.Discovery{Target: &to.Target, Want: store.WantFetch, Depth: int32(job.Depth)}
+		switch {
+		case to.excluded:
+			d.Want = store.WantExcluded
+		case to.trap != "":
+			d.Want, d.Why = store.WantTrap, to.trap
+		case e.opts.MaxDepth != nil && job.Depth > *e.opts.MaxDepth:
+			d.Want = store.WantTooDeep
+		}
+		batch.Found = append(batch.Found, d)
+	}
+	_, err = e.crawl.Commit(ctx, &batch)
+	return err
+}

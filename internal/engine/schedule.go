@@ -1,0 +1,259 @@
+package engine
+
+import (
+	"container/heap"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/openfiles"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+const (
+	maxTurns      = 2048
+	progressEvery = 200 * time.Millisecond
+	shownWaits    = 5
+)
+
+var errMaxTime = errors.New("--max-time")
+
+// Progress is a crawl under way.
+type Progress struct {
+	Totals store.Totals
+	// Waiting are a few of the hosts that wait for more than the rate.
+	Waiting []Wait
+}
+
+// scheduler hands out turns on one machine: each to the host that is due first.
+type scheduler struct {
+	engine *Engine
+	db     *store.DB
+
+	hosts   map[string]*slot // those with queued URLs
+	due     dueHeap
+	running int
+	reports chan turnEnd
+
+	totals       store.Totals
+	lastProgress time.Time
+	err          error
+}
+
+// slot is a host's place in the schedule.
+type slot struct {
+	Wait
+	index   int // in the heap, or -1 during its turn
+	woken   bool
+	givenUp bool
+}
+
+type turnEnd struct {
+	host   string
+	report Report
+	err    error
+}
+
+// Run crawls on this machine until the queue is empty, a bound is reached or ctx
+// ends, and records the crawl's status. progress may be nil.
+func (e *Engine) Run(ctx context.Context, db *store.DB, progress func(Progress)) (Ending, error) {
+	lasting := context.WithoutCancel(ctx)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if e.opts.MaxTime > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, e.opts.MaxTime, errMaxTime)
+		defer cancel()
+	}
+	s := &scheduler{engine: e, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), lastProgress: time.Now()}
+	for {
+		hosts, err := e.crawl.QueuedHosts(lasting)
+		if err == nil {
+			s.totals, err = e.crawl.CurrentTotals(lasting)
+		}
+		if err != nil {
+			return Ending{}, err
+		}
+		s.wake(hosts)
+		if s.loop(ctx, stop, progress); s.err != nil {
+			return Ending{}, s.err
+		}
+		more, end := false, s.cutShort(ctx)
+		if len(s.hosts) == 0 {
+			if more, end, err = e.Refill(lasting); err != nil {
+				return Ending{}, err
+			}
+		}
+		if !more {
+			return end, e.crawl.SetStatus(lasting, end.Status, end.Limit)
+		}
+	}
+}
+
+// Restart readies the stored paces for a new process, before [Begin]. What a
+// site asked for still holds, but our own back-off starts over: running again
+// is the user's word that something may have been mended.
+func Restart(ctx context.Context, db *store.DB, name string) error {
+	last, err := db.Latest(ctx, name)
+	if err != nil || last == nil {
+		return err
+	}
+	now := time.Now()
+	return db.RevisePaces(ctx, func(pace fetch.Pace) fetch.Pace {
+		pace.BackOff, pace.BackOffUntil = 0, time.Time{}
+		if last.Status == store.Running {
+			return pace.Interrupted(now)
+		}
+		return pace
+	})
+}
+
+// loop starts turns until none can start and none is running.
+func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress func(Progress)) {
+	// Each turn may hold Conns sockets, and a quarter of the files are for idle ones.
+	capacity := max(min(maxTurns, openfiles.Limit()/2/s.engine.opts.Pacer.Limits().Conns), 1)
+	var tick <-chan time.Time
+	if progress != nil {
+		tick = time.Tick(progressEvery)
+	}
+	for {
+		var alarm <-chan time.Time
+		var stopped <-chan struct{}
+		for ctx.Err() == nil && len(s.due) > 0 && s.running < capacity && !s.engine.OutOfPages() {
+			next := s.due[0]
+			if s.hopeless(next) {
+				if s.running == 0 {
+					s.giveUp(ctx, capacity)
+				}
+				break
+			}
+			if wait := time.Until(next.Until); wait > 0 {
+				alarm, stopped = time.After(wait), ctx.Done()
+				break
+			}
+			s.start(ctx, next, false)
+		}
+		if s.running == 0 && alarm == nil {
+			return
+		}
+		select {
+		case end := <-s.reports:
+			if s.finish(end); s.err != nil {
+				stop()
+			}
+		case <-tick:
+			progress(s.progress())
+		case <-alarm:
+		case <-stopped:
+		}
+	}
+}
+
+// hopeless reports whether a host is not due within --max-wait of the last progress.
+func (s *scheduler) hopeless(h *slot) bool {
+	return h.Final || h.Reason != fetch.ReasonRate && h.Until.Sub(s.lastProgress) > s.engine.opts.maxWait()
+}
+
+// giveUp gives each waiting host a last turn, which fails the URLs that may not
+// keep the crawl waiting.
+func (s *scheduler) giveUp(ctx context.Context, capacity int) {
+	for _, h := range slices.Clone(s.due) {
+		if !h.givenUp && s.running < capacity {
+			s.start(ctx, h, true)
+		}
+	}
+}
+
+func (s *scheduler) start(ctx context.Context, h *slot, giveUp bool) {
+	heap.Remove(&s.due, h.index)
+	h.woken, h.givenUp = false, giveUp
+	s.running++
+	go func(host string) {
+		end := turnEnd{host: host}
+		var pace fetch.Pace
+		if pace, end.err = s.db.Pace(context.WithoutCancel(ctx), host); end.err == nil {
+			end.report, end.err = s.engine.Turn(ctx, Claim{Host: host, Pace: pace, GiveUp: giveUp})
+		}
+		s.reports <- end
+	}(h.Host)
+}
+
+func (s *scheduler) finish(end turnEnd) {
+	s.running--
+	if end.err != nil {
+		if s.err == nil {
+			s.err = end.err
+		}
+		return
+	}
+	now, report, h := time.Now(), end.report, s.hosts[end.host]
+	s.totals = report.Totals
+	if report.Progress && h.givenUp {
+		h.givenUp = false // it may have more to fail
+	} else if report.Progress {
+		s.lastProgress = now
+	}
+	if !report.More && !h.woken {
+		delete(s.hosts, end.host)
+	} else {
+		if h.Wait = report.Wait; h.Until.Before(now) {
+			h.Until = now // behind the hosts that have been due for longer
+		}
+		heap.Push(&s.due, h)
+		if h.woken {
+			s.wake([]string{end.host})
+		}
+	}
+	s.wake(slices.DeleteFunc(report.Woken, func(host string) bool { return host == end.host }))
+}
+
+// wake gives a turn to hosts that have got new URLs.
+func (s *scheduler) wake(hosts []string) {
+	for _, host := range hosts {
+		switch h := s.hosts[host]; {
+		case h == nil:
+			h = &slot{Wait: Wait{Host: host, Until: s.lastProgress}}
+			s.hosts[host] = h
+			heap.Push(&s.due, h)
+		case h.index < 0:
+			h.woken = true
+		case h.ForRobots:
+			h.Wait = Wait{Host: host, Until: s.lastProgress}
+			heap.Fix(&s.due, h.index)
+		}
+	}
+}
+
+// cutShort is the ending of a crawl that still has queued URLs.
+func (s *scheduler) cutShort(ctx context.Context) Ending {
+	end := Ending{Status: store.Stopped}
+	end.Totals, _ = s.engine.crawl.CurrentTotals(context.WithoutCancel(ctx)) // SetStatus meets the same error
+	switch {
+	case s.engine.OutOfPages():
+		end.Status, end.Limit = store.Limited, "--max-pages"
+	case errors.Is(context.Cause(ctx), errMaxTime) && end.Totals.Fetched > 0:
+		end.Status, end.Limit = store.Limited, "--max-time"
+	case ctx.Err() != nil && !errors.Is(context.Cause(ctx), errMaxTime):
+		end.Interrupted = true
+	default:
+		for _, h := range s.due {
+			end.Waiting = append(end.Waiting, h.Wait)
+		}
+		slices.SortFunc(end.Waiting, func(a, b Wait) int { return a.Until.Compare(b.Until) })
+	}
+	return end
+}
+
+func (s *scheduler) progress() Progress {
+	p := Progress{Totals: s.totals}
+	uncommitted := max(s.engine.budget.used()-p.Totals.Fetched, 0)
+	p.Totals.Fetched, p.Totals.Queued = p.Totals.Fetched+uncommitted, max(p.Totals.Queued-uncommitted, 0)
+	for _, h := range s.due {
+		if len(p.Waiting) < shownWaits && h.Reason != fetch.ReasonRate && time.Until(h.Until) > 0 {
+			p.Waiting = append(p.Waiting, h.Wait)
+		}
+	}
+	return p
+}
