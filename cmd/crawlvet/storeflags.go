@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -26,4 +28,24 @@ func (s *storeFlags) open(ctx context.Context) (*store.DB, error) {
 		return nil, errors.New("say which crawl with --db PATH")
 	}
 	return store.ReadFile(ctx, s.db)
+}
+
+// arguments are the flags that name the same crawl in another command.
+func (s *storeFlags) arguments(db *store.DB) string {
+	text := "--db " + shellWord(db.String())
+	if s.name != "" {
+		text += " --name " + shellWord(s.name)
+	}
+	return text
+}
+
+// shellWord quotes s, where need be, for a command that the user may paste.
+func shellWord(s string) string {
+	isPlain := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_./:@%+=,", r)
+	}
+	if s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !isPlain(r) }) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

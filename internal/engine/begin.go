@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
@@ -88,7 +87,7 @@ func Begin(ctx context.Context, db *store.DB, plan *Plan, bounds Bounds) (crawl 
 		return nil, false, err
 	case stored == nil:
 	case !slices.Equal(stored.Settings.Seeds, settings.Seeds) || stored.Settings.ListDigest != settings.ListDigest:
-		return nil, false, fmt.Errorf("%s holds a crawl of %s; give another --db or --name for other seeds", db, describeSeeds(stored.Settings))
+		return nil, false, fmt.Errorf("%s holds a crawl of %s; give another --db or --name for other seeds", db, stored.Settings.Describe())
 	case plan.Fresh:
 	case !stored.Status.Finished() || plan.Resume || plan.RetryFailed:
 		if flags := differences(stored.Settings, settings); flags != nil {
@@ -128,10 +127,10 @@ func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) 
 
 func (p *Plan) settings() store.Settings {
 	settings := store.Settings{
-		Seeds: distinct(p.Seeds), Scope: p.Scope, Override: p.Override,
+		Seeds: p.distinct(p.Seeds), Scope: p.Scope, Override: p.Override,
 		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody),
 	}
-	if list := distinct(p.List); len(list) > 0 {
+	if list := p.distinct(p.List); len(list) > 0 {
 		digest := sha256.New()
 		for _, u := range list {
 			_, _ = io.WriteString(digest, u+"\n") // a hash never fails
@@ -141,10 +140,10 @@ func (p *Plan) settings() store.Settings {
 	return settings
 }
 
-func distinct(urls []weburl.URL) []string {
+func (p *Plan) distinct(urls []weburl.URL) []string {
 	var texts []string
 	for _, u := range urls {
-		texts = append(texts, u.String())
+		texts = append(texts, u.WithoutParams(p.Scope.DropParams).String())
 	}
 	slices.Sort(texts)
 	return slices.Compact(texts)
@@ -177,14 +176,6 @@ func (p *Plan) start(settings store.Settings) (store.Start, error) {
 		start.Given = append(start.Given, d)
 	}
 	return start, err
-}
-
-func describeSeeds(s store.Settings) string {
-	parts := slices.Clone(s.Seeds)
-	if s.ListSize > 0 {
-		parts = append(parts, "a list of "+plain.Count(s.ListSize, "URL"))
-	}
-	return strings.Join(parts, " and ")
 }
 
 // differences names the flags in which two crawls of the same seeds differ.

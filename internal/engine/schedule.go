@@ -56,9 +56,9 @@ type turnEnd struct {
 	err    error
 }
 
-// Run crawls on this machine until the queue is empty, a bound is reached or ctx
+// run crawls on this machine until the queue is empty, a bound is reached or ctx
 // ends, and records the crawl's status. progress may be nil.
-func (e *Engine) Run(ctx context.Context, db *store.DB, progress func(Progress)) (Ending, error) {
+func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress)) (Ending, error) {
 	lasting := context.WithoutCancel(ctx)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -90,24 +90,6 @@ func (e *Engine) Run(ctx context.Context, db *store.DB, progress func(Progress))
 			return end, e.crawl.SetStatus(lasting, end.Status, end.Limit)
 		}
 	}
-}
-
-// Restart readies the stored paces for a new process, before [Begin]. What a
-// site asked for still holds, but our own back-off starts over: running again
-// is the user's word that something may have been mended.
-func Restart(ctx context.Context, db *store.DB, name string) error {
-	last, err := db.Latest(ctx, name)
-	if err != nil || last == nil {
-		return err
-	}
-	now := time.Now()
-	return db.RevisePaces(ctx, func(pace fetch.Pace) fetch.Pace {
-		pace.BackOff, pace.BackOffUntil = 0, time.Time{}
-		if last.Status == store.Running {
-			return pace.Interrupted(now)
-		}
-		return pace
-	})
 }
 
 // loop starts turns until none can start and none is running.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/weburl"
@@ -120,12 +119,4 @@ func (w *write) judge(batch *Batch, d Discovery) Verdict {
 	w.count(v.State, d.Target.IsSitemap, 1)
 	v.Reason = text(v.Reason)
 	return v
-}
-
-// reason gives a skipped URL the reason of its Want, which is not stored with each row.
-func reason(u *URL) string {
-	if u.State == Skipped {
-		return cmp.Or(u.Reason, u.Want.SkipReason())
-	}
-	return u.Reason
 }

@@ -3,9 +3,12 @@
 package store
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/sitemap"
 	"github.com/crawlvet/crawlvet/robotscache"
@@ -106,6 +109,18 @@ type Settings struct {
 	// Override is obeyed in place of the robots.txt of the origins given.
 	Override *Override `json:"override,omitempty"`
 	MaxBody  int64     `json:"max_body"`
+}
+
+// Describe names what was given to crawl.
+func (s Settings) Describe() string {
+	parts := slices.Clone(s.Seeds[:min(len(s.Seeds), 3)])
+	if more := len(s.Seeds) - len(parts); more > 0 {
+		parts = append(parts, plain.Count(more, "more seed"))
+	}
+	if s.ListSize > 0 {
+		parts = append(parts, "a list of "+plain.Count(s.ListSize, "URL"))
+	}
+	return strings.Join(parts, " and ")
 }
 
 // Override is a robots.txt that the site's owner supplied.

@@ -95,21 +95,63 @@ func (s *Snapshot) Scope() (*scope.Scope, error) {
 	return sc, s.db.explain(s.t.err)
 }
 
-// EachURL visits every row in order of ID, without its Response.
+const urlColumns = "id, key, given, origin_id, state, want, reason, line"
+
+// urlRow receives urlColumns.
+type urlRow struct {
+	URL
+	key string
+}
+
+func (r *urlRow) places() values {
+	return values{&r.ID, &r.key, &r.Given, &r.OriginID, &r.State, &r.Want, &r.Reason, &r.Line}
+}
+
+func (r *urlRow) decode(t *txn) URL {
+	u := r.URL
+	u.URL, u.IsSitemap = strings.CutPrefix(r.key, sitemapPrefix)
+	if u.State > Skipped || u.Want > WantFetch {
+		t.fail(fmt.Errorf("the row of URL %d is damaged", u.ID))
+	} else if u.State == Skipped && u.Reason == "" {
+		u.Reason = u.Want.SkipReason() // not stored with each row
+	}
+	return u
+}
+
+// EachURL visits every row in order of ID.
 func (s *Snapshot) EachURL(visit func(URL) error) error {
-	var row URL
-	var key string
+	var row urlRow
 	var last ID
 	return s.visiting(func(stop func(error)) {
-		s.t.each("SELECT id, key, given, origin_id, state, want, reason, line FROM @urls ORDER BY id", nil,
-			values{&row.ID, &key, &row.Given, &row.OriginID, &row.State, &row.Want, &row.Reason, &row.Line}, func() {
-				if last++; row.ID != last || row.ID > s.Totals.URLs || row.State > Skipped || row.Want > WantFetch {
-					s.t.fail(fmt.Errorf("the row of URL %d is damaged", last))
-					return
+		s.t.each("SELECT "+urlColumns+" FROM @urls ORDER BY id", nil, row.places(), func() {
+			if last++; row.ID != last || row.ID > s.Totals.URLs {
+				s.t.fail(fmt.Errorf("the row of URL %d is missing", last))
+			}
+			if u := row.decode(s.t); s.t.err == nil {
+				stop(visit(u))
+			}
+		})
+	})
+}
+
+// Brief is a URL with the gist of its response, if it has one.
+type Brief struct {
+	URL
+	Status             int
+	ContentType, Title string
+}
+
+// EachBrief visits every row in order of ID, in constant memory.
+func (s *Snapshot) EachBrief(visit func(Brief) error) error {
+	var row urlRow
+	var brief Brief
+	return s.visiting(func(stop func(error)) {
+		s.t.each("SELECT "+urlColumns+", COALESCE(status, 0), COALESCE(content_type, ''), COALESCE(title, '')"+
+			" FROM @urls LEFT JOIN @responses USING (id) ORDER BY id", nil,
+			append(row.places(), &brief.Status, &brief.ContentType, &brief.Title), func() {
+				if brief.URL = row.decode(s.t); s.t.err == nil {
+					stop(visit(brief))
 				}
-				row.URL, row.IsSitemap = strings.CutPrefix(key, sitemapPrefix)
-				row.Reason = reason(&row)
-				stop(visit(row))
 			})
 	})
 }

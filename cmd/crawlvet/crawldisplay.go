@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/plain"
+)
+
+// rateWindow is the stretch of time over which the shown rate is taken.
+const rateWindow = 10 * time.Second
+
+// crawlDisplay shows notices as they come and, on a terminal, live progress below them.
+type crawlDisplay struct {
+	live *mpb.Progress // nil off a terminal
+	bar  *mpb.Bar
+
+	writing sync.Mutex
+	out     io.Writer
+
+	mu      sync.Mutex
+	now     engine.Progress
+	samples []progressSample
+}
+
+type progressSample struct {
+	at      time.Time
+	fetched int
+}
+
+func newCrawlDisplay(out io.Writer) *crawlDisplay {
+	d := &crawlDisplay{out: out}
+	if isTerminal(out) {
+		d.live = mpb.New(mpb.WithOutput(out))
+		d.bar = d.live.New(0, mpb.BarStyle().Padding(" "),
+			mpb.BarWidth(22), mpb.AppendDecorators(decor.Any(d.counts)), mpb.BarExtender(mpb.BarFillerFunc(d.waits), false))
+		d.out = d.live
+	}
+	return d
+}
+
+func (d *crawlDisplay) notify(message string) {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	fmt.Fprintln(d.out, plain.Text(message))
+}
+
+// updater returns the function that takes progress, or nil if none is shown.
+func (d *crawlDisplay) updater() func(engine.Progress) {
+	if d.live == nil {
+		return nil
+	}
+	return func(p engine.Progress) {
+		d.mu.Lock()
+		d.now, d.samples = p, append(d.samples, progressSample{time.Now(), p.Totals.Fetched})
+		for time.Since(d.samples[0].at) > rateWindow {
+			d.samples = d.samples[1:]
+		}
+		d.mu.Unlock()
+		d.bar.SetTotal(int64(p.Totals.Fetched+p.Totals.Queued), false)
+		d.bar.SetCurrent(int64(p.Totals.Fetched))
+	}
+}
+
+func (d *crawlDisplay) counts(decor.Statistics) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	totals := d.now.Totals
+	text := fmt.Sprintf("%s done, %s queued, %s blocked", plain.Number(totals.Fetched), plain.Number(totals.Queued), plain.Number(totals.Blocked))
+	if totals.Failed > 0 {
+		text += ", " + plain.Number(totals.Failed) + " failed"
+	}
+	if len(d.samples) > 1 && totals.Fetched > d.samples[0].fetched {
+		rate := float64(totals.Fetched-d.samples[0].fetched) / time.Since(d.samples[0].at).Seconds()
+		text += fmt.Sprintf(", %.1f/s, %v left", rate, time.Duration(float64(totals.Queued)/rate)*time.Second)
+	}
+	return text
+}
+
+func (d *crawlDisplay) waits(w io.Writer, stats decor.Statistics) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var lines strings.Builder
+	for _, wait := range d.now.Waiting {
+		// A line that wrapped would not be erased.
+		line := fmt.Sprintf("  %s waits %v: %s", wait.Host, max(time.Until(wait.Until), 0).Round(time.Second), plain.Text(wait.Reason))
+		fmt.Fprintf(&lines, "%.*s\n", max(stats.AvailableWidth-1, 20), line)
+	}
+	_, err := io.WriteString(w, lines.String())
+	return err
+}
+
+func (d *crawlDisplay) close() {
+	if d.live != nil {
+		d.bar.Abort(true)
+		d.live.Wait()
+	}
+}

@@ -1,0 +1,218 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robotscache"
+)
+
+// shownGroups is the most lines that the summary gives to one list.
+const shownGroups = 8
+
+// crawlSummary is what a person reads after a crawl.
+type crawlSummary struct {
+	store.Info
+	ending  engine.Ending
+	tally   store.Tally
+	seeds   [][]store.Hop // each seed with its redirects
+	roots   []store.OriginRobots
+	where   string // the flags that name the store
+	elapsed time.Duration
+}
+
+func newCrawlSummary(snapshot *store.Snapshot, ending engine.Ending, where string, elapsed time.Duration) (*crawlSummary, error) {
+	s := &crawlSummary{Info: snapshot.Info, ending: ending, where: where, elapsed: elapsed}
+	for _, seed := range s.Settings.Seeds {
+		chain, err := snapshot.Chain(seed)
+		if err != nil {
+			return nil, err
+		}
+		if len(chain) > 0 {
+			s.seeds = append(s.seeds, chain)
+		}
+	}
+	origins, err := snapshot.Origins()
+	if err != nil {
+		return nil, err
+	}
+	s.roots = slices.DeleteFunc(origins, func(o store.OriginRobots) bool { return o.Role == store.NoRole })
+	s.tally, err = snapshot.Tally()
+	return s, err
+}
+
+func (s *crawlSummary) incomplete() bool {
+	return !s.Status.Finished() || s.tally.GivenFailed > 0 || s.seedEndsIn(store.Failed)
+}
+
+func (s *crawlSummary) seedBlocked() bool {
+	return s.seedEndsIn(store.Blocked) || s.Totals.Fetched == 0 && s.Totals.Blocked > 0
+}
+
+func (s *crawlSummary) seedEndsIn(state store.State) bool {
+	return slices.ContainsFunc(s.seeds, func(chain []store.Hop) bool { return chain[len(chain)-1].State == state })
+}
+
+// say writes one line, in which text from sites stays text.
+func say(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, plain.Text(strings.TrimRight(fmt.Sprintf(format, args...), " ")))
+}
+
+func (s *crawlSummary) writeCounts(w io.Writer) {
+	state := map[store.Status]string{store.Complete: "complete", store.Limited: "partial", store.Stopped: "not finished"}[s.Status]
+	say(w, "Crawl of %s: %s, %v", s.Settings.Describe(), state, s.elapsed.Round(10*time.Millisecond))
+	s.writeRobots(w)
+	say(w, "")
+
+	count := func(label string, n int, detail string) { say(w, "  %-8s %9s  %s", label, plain.Number(n), detail) }
+	count("Fetched", s.Totals.Fetched, s.statuses())
+	if s.Totals.Blocked > 0 {
+		count("Blocked", s.Totals.Blocked, "by robots.txt, for "+s.Settings.Obey)
+		s.writeGroups(w, s.tally.Blocked)
+	}
+	if s.Totals.Failed > 0 {
+		count("Failed", s.Totals.Failed, "--retry-failed asks again")
+		s.writeGroups(w, s.tally.Failed)
+	}
+	if s.Totals.Queued > 0 {
+		count("Queued", s.Totals.Queued, "not fetched yet")
+	}
+	label := "Skipped"
+	for want, n := range slices.Backward(s.tally.Skipped[:]) {
+		if n > 0 {
+			count(label, n, store.Want(want).SkipReason())
+			label = ""
+		}
+	}
+	if s.tally.Sitemaps > 0 {
+		count("Sitemaps", s.tally.Sitemaps, "read")
+	}
+}
+
+func (s *crawlSummary) writeRobots(w io.Writer) {
+	if override := s.Settings.Override; override != nil {
+		say(w, "Override: %s was obeyed in place of the seeds' own robots.txt (--robots)", override.Name)
+	}
+	if s.Settings.Obey != fetch.DefaultAgent {
+		say(w, "Override: the rules for %s were obeyed, not those for %s (--obey)", s.Settings.Obey, fetch.DefaultAgent)
+	}
+	for _, root := range s.roots[:min(len(s.roots), 3)] {
+		if result := root.Robots.Result(s.Updated); s.Settings.Override == nil || !root.Role.Given() {
+			say(w, "%s/%s", root.Origin.Origin, result.Describe())
+		}
+	}
+}
+
+func (s *crawlSummary) statuses() string {
+	var parts []string
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, plain.Number(n)+" "+what)
+		}
+	}
+	byClass := s.tally.Statuses
+	add(byClass[2], "OK")
+	add(byClass[3], "redirected")
+	add(byClass[4], "with a 4xx")
+	add(s.Totals.Fetched-byClass[2]-byClass[3]-byClass[4], "with a server error")
+	add(s.tally.Unchanged, "unchanged since the last crawl")
+	add(s.tally.Truncated, "cut at --max-body")
+	return strings.Join(parts, ", ")
+}
+
+func (s *crawlSummary) writeGroups(w io.Writer, groups []store.Group) {
+	for _, g := range groups[:min(len(groups), shownGroups)] {
+		text := fmt.Sprintf("%.160s", g.Reason)
+		if g.Line > 0 {
+			text = fmt.Sprintf("line %d: %s", g.Line, text)
+		}
+		if len(s.roots) != 1 || g.Origin != s.roots[0].Origin.Origin {
+			text = g.Origin + ", " + text
+		}
+		say(w, "  %18s    %s", plain.Number(g.URLs), text)
+	}
+	if more := len(groups) - shownGroups; more > 0 {
+		say(w, "  %18s    and %s more", "", plain.Number(more))
+	}
+}
+
+// writeAdvice says what went wrong with the seeds or the run, and what to run next.
+func (s *crawlSummary) writeAdvice(w io.Writer) {
+	var notes strings.Builder
+	for _, chain := range s.seeds {
+		writeSeedNote(&notes, chain)
+	}
+	s.writeEnding(&notes)
+	if notes.Len() > 0 {
+		fmt.Fprint(w, "\n", notes.String())
+	}
+	if s.Totals.Fetched > 0 {
+		say(w, "")
+		say(w, "Next:")
+		say(w, "  crawlvet report %s -o report.html", s.where)
+		say(w, "  crawlvet export pages %s -o pages.csv", s.where)
+		say(w, "  crawlvet why URL %s", s.where)
+	}
+}
+
+func writeSeedNote(w io.Writer, chain []store.Hop) {
+	last := chain[len(chain)-1]
+	subject := "The seed " + chain[0].URL.URL
+	if len(chain) > 1 {
+		subject += " redirects to " + last.URL.URL + ", which"
+	}
+	switch {
+	case last.State == store.Blocked:
+		say(w, "%s is blocked by robots.txt, line %d: %s", subject, last.Line, last.Reason)
+		say(w, "If the site is yours, --obey TOKEN obeys another agent's rules, and --robots FILE another file.")
+	case last.State == store.Failed:
+		say(w, "%s could not be fetched: %s", subject, last.Reason)
+	case last.State == store.Skipped && last.Want == store.WantOffSite:
+		say(w, "%s is another site. To crawl it:", subject)
+		say(w, "  crawlvet crawl %s", shellWord(last.URL.URL))
+	case last.State == store.Skipped:
+		say(w, "%s was left out: %s", subject, last.Reason)
+	case last.Response == nil:
+	case last.Response.Status == http.StatusUnauthorized:
+		say(w, "%s answered 401 Unauthorized; give credentials with --user or --header.", subject)
+	case last.Response.Status/100 == 3 && last.Response.Cookie != "":
+		say(w, "%s sets the cookie %s and redirects in a loop; --cookies keeps it.", subject, last.Response.Cookie)
+	case last.Response.Status/100 == 3:
+		say(w, "%s redirects in a loop or to nowhere, so it gave no links.", subject)
+	case last.Response.Status >= 400:
+		say(w, "%s answered %d %s, so it gave no links.", subject, last.Response.Status, http.StatusText(last.Response.Status))
+	}
+}
+
+func (s *crawlSummary) writeEnding(w io.Writer) {
+	waiting := s.ending.Waiting
+	switch {
+	case s.Status == store.Limited:
+		say(w, "Stopped at %s, so the results are partial. To go on, add --resume and raise or drop that limit.", s.Limit)
+	case s.ending.Interrupted:
+		say(w, "Interrupted. Run the same command again to resume.")
+	case len(waiting) > 0:
+		say(w, "Stopped with %s still queued, rather than wait any longer:", plain.Count(s.Totals.Queued, "URL"))
+		for _, wait := range waiting[:min(len(waiting), shownGroups)] {
+			say(w, "  %s: %s", wait.Host, wait.Reason)
+		}
+		if slices.ContainsFunc(waiting, func(w engine.Wait) bool { return w.ForRobots }) {
+			say(w, "No page may be fetched while its robots.txt is unreachable. %s.", robotscache.GoogleStages)
+		}
+		if next := waiting[0]; next.Final {
+			say(w, "Mend that, then run the same command again to resume.")
+		} else {
+			say(w, "Run the same command again after %s to resume, or raise --max-wait.", next.Until.Add(time.Second).Format("2006-01-02 15:04:05 MST"))
+		}
+	case s.Status == store.Stopped:
+		say(w, "Nothing could be fetched. Run the same command again to retry.")
+	}
+}

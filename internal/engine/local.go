@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// Network returns opts with what the plan adds to them: the seeds get the
+// credentials, and they, the sitemaps given and loopback literals in the list
+// may be private.
+func (p *Plan) Network(opts fetch.Options) fetch.Options {
+	opts.HeaderOrigins, opts.PrivateHosts = slices.Clone(opts.HeaderOrigins), slices.Clone(opts.PrivateHosts)
+	sitemaps, _ := p.sitemaps() // Check reports the error
+	for _, u := range slices.Concat(p.Seeds, sitemaps) {
+		opts.PrivateHosts = append(opts.PrivateHosts, u.Hostname())
+	}
+	for _, u := range p.Seeds {
+		opts.HeaderOrigins = append(opts.HeaderOrigins, u.Origin())
+	}
+	loopback := map[string]bool{}
+	for _, u := range p.List {
+		if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsLoopback() && !loopback[u.Hostname()] {
+			loopback[u.Hostname()] = true
+			opts.PrivateHosts = append(opts.PrivateHosts, u.Hostname())
+		}
+	}
+	// The page's own limit cuts first, and sitemaps may be larger than pages.
+	opts.MaxBody = max(cmp.Or(p.MaxBody, DefaultMaxBody)+1, fetch.DefaultMaxBody)
+	return opts
+}
+
+// RunLocal begins or resumes the plan's crawl, and runs it in this process alone.
+func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progress func(Progress)) (Ending, error) {
+	lasting := context.WithoutCancel(ctx)
+	last, err := db.Latest(lasting, plan.Name)
+	if err != nil {
+		return Ending{}, err
+	}
+	crawl, resumed, err := Begin(lasting, db, plan, opts.Bounds)
+	if err == nil && last != nil {
+		err = restartPaces(lasting, db, last.Status == store.Running)
+	}
+	if err != nil {
+		return Ending{}, err
+	}
+	e, err := New(lasting, crawl, opts)
+	if err != nil {
+		return Ending{}, err
+	}
+	if resumed {
+		e.notify("resumed", "resuming the crawl in %s: %s fetched, %s queued",
+			db, plain.Number(crawl.Totals.Fetched), plain.Number(crawl.Totals.Queued))
+	}
+	return e.run(ctx, db, progress)
+}
+
+// restartPaces readies the stored paces for a new process. What a site asked for
+// still holds, but our own back-off starts over: running again is the user's
+// word that something may have been mended.
+func restartPaces(ctx context.Context, db *store.DB, killed bool) error {
+	now := time.Now()
+	return db.RevisePaces(ctx, func(pace fetch.Pace) fetch.Pace {
+		pace.BackOff, pace.BackOffUntil = 0, time.Time{}
+		if killed {
+			return pace.Interrupted(now)
+		}
+		return pace
+	})
+}
