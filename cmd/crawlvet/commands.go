@@ -5,6 +5,7 @@ import "github.com/spf13/cobra"
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newCheckCommand(),
+		newCrawlCommand(),
 		newManCommand(),
 		newVersionCommand(),
 	}
