@@ -20,8 +20,8 @@ type File struct {
 	groups    []group
 	others    []otherLine
 
-	indexNames sync.Once
-	nameIndex  [2]map[string][]int32 // by Dialect
+	sortNames sync.Once
+	names     []sortedName
 
 	mu       sync.RWMutex // guards what For compiles
 	byAgent  map[string]*Rules

@@ -3,6 +3,8 @@ package robots
 import (
 	"encoding/binary"
 	"slices"
+	"sort"
+	"strings"
 )
 
 // GroupChoice says how an agent came to its group.
@@ -87,22 +89,28 @@ func (f *File) linesNaming(token string, d Dialect) (lines []int32) {
 			consider(int32(i))
 		}
 	default:
-		f.indexNames.Do(f.buildNameIndex)
-		for _, i := range f.nameIndex[d][toLower(d.nameIn(token))] {
-			consider(i)
+		f.sortNames.Do(f.listNames)
+		name := toLower(token)
+		first := sort.Search(len(f.names), func(i int) bool { return f.names[i].lower >= name })
+		for i := first; i < len(f.names) && strings.HasPrefix(f.names[i].lower, name); i++ {
+			consider(f.names[i].agentLine)
 		}
+		slices.Sort(lines)
 	}
 	return lines
 }
 
-func (f *File) buildNameIndex() {
-	for d := range f.nameIndex {
-		f.nameIndex[d] = map[string][]int32{}
-		for i, a := range f.agents {
-			name := toLower(Dialect(d).nameIn(a.value.in(f.source)))
-			f.nameIndex[d][name] = append(f.nameIndex[d][name], int32(i))
-		}
+type sortedName struct {
+	lower     string
+	agentLine int32
+}
+
+func (f *File) listNames() {
+	f.names = make([]sortedName, len(f.agents))
+	for i, a := range f.agents {
+		f.names[i] = sortedName{toLower(a.value.in(f.source)), int32(i)}
 	}
+	slices.SortFunc(f.names, func(a, b sortedName) int { return strings.Compare(a.lower, b.lower) })
 }
 
 func (f *File) groupsOf(agentLines []int32) []int32 {

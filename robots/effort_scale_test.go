@@ -1,0 +1,5 @@
+//go:build scale
+
+package robots_test
+
+const effort = 40
