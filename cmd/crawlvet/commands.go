@@ -6,6 +6,7 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newCheckCommand(),
 		newCrawlCommand(),
+		newExportCommand(),
 		newManCommand(),
 		newVersionCommand(),
 	}

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/rows"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+type exportFlags struct {
+	view            viewFlags
+	out             formatFlags
+	timing, eachURL bool
+}
+
+func newExportCommand() *cobra.Command {
+	var flags exportFlags
+	tables := []string{"pages", "links", "findings"}
+	cmd := &cobra.Command{
+		Use:   "export pages|links|findings --db PATH",
+		Short: "Write a stored crawl as a table, JSON Lines, CSV or xlsx",
+		Long: `Write a stored crawl as data, without fetching any page.
+
+  pages     every URL in scope, fetched or not, and those elsewhere that were fetched or judged
+  links     every link, redirect and sitemap entry, with its target's status
+  findings  what is wrong, with evidence and a fix
+
+The text table shows the main columns; the other formats have them all.`,
+		Example: `  crawlvet export findings --db example.com.db
+  crawlvet export pages --db example.com.db -o pages.xlsx
+  crawlvet export pages --db example.com.db --agent GPTBot --robots draft.txt --format jsonl`,
+		ValidArgs: tables,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("say what to export: pages, links or findings")
+			}
+			if cobra.OnlyValidArgs(cmd, args) != nil {
+				return fmt.Errorf("cannot export %q: choose pages, links or findings", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return flags.view.with(cmd, audit.Load, func(view *audit.View, snapshot *store.Snapshot) error {
+				switch args[0] {
+				case "pages":
+					return flags.pages(cmd, view)
+				case "links":
+					return writeRows(cmd, &flags.out, linkColumns(), func(w *rows.Writer[audit.LinkRow]) error {
+						return view.EachLink(snapshot, w.Write)
+					})
+				}
+				return flags.findings(cmd, view)
+			})
+		},
+	}
+	flags.view.register(cmd)
+	flags.out.register(cmd)
+	cmd.Flags().BoolVar(&flags.timing, "timing", false, "pages: add response_ms, which differs from one crawl to the next")
+	cmd.Flags().BoolVar(&flags.eachURL, "each-url", false, "findings: write a row for every affected URL, not one for each cause")
+	return cmd
+}
+
+func (f *exportFlags) pages(cmd *cobra.Command, view *audit.View) error {
+	columns := pageColumns(view)
+	if f.timing {
+		columns = append(columns, responseColumn("response_ms", false, rows.Null(), func(r *store.Response) rows.Cell {
+			return rows.Number(float64(r.Elapsed.Microseconds()) / 1000)
+		}))
+	}
+	return writeRows(cmd, &f.out, columns, func(w *rows.Writer[audit.Page]) error {
+		for p := range view.All {
+			if err := w.Write(p); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func pageColumns(view *audit.View) []rows.Column[audit.Page] {
+	type page = audit.Page
+	text := func(name string, value func(*store.Response) string) rows.Column[page] {
+		return responseColumn(name, true, rows.String(""), func(r *store.Response) rows.Cell { return rows.String(value(r)) })
+	}
+	return []rows.Column[page]{
+		{Name: "url", Value: func(p *page) rows.Cell { return rows.String(p.Address) }},
+		{Name: "state", Value: func(p *page) rows.Cell { return rows.String(p.State.String()) }},
+		{Name: "status", Value: func(p *page) rows.Cell { return numberIf(p.Status() != 0, p.Status()) }},
+		{Name: "depth", Value: func(p *page) rows.Cell { return numberIf(p.Depth != audit.Unreached, p.Depth) }},
+		{Name: "verdict", Value: func(p *page) rows.Cell { return rows.String(p.Verdict.String()) }},
+		{Name: "line", Detail: true, Value: func(p *page) rows.Cell { return rows.Number(p.Line) }},
+		{Name: "rule", Detail: true, Value: func(p *page) rows.Cell { return rows.String(p.Rule) }},
+		{Name: "indexable", Value: func(p *page) rows.Cell { return answerCell(p.Indexable) }},
+		{Name: "reason", Value: func(p *page) rows.Cell { return rows.String(view.Reason(p)) }},
+		{Name: "canonical", Detail: true, Value: func(p *page) rows.Cell { return addressCell(p.Canonical) }},
+		{Name: "in_sitemap", Detail: true, Value: func(p *page) rows.Cell { return rows.Bool(p.Sitemap != nil) }},
+		{Name: "redirect_to", Detail: true, Value: func(p *page) rows.Cell { return addressCell(p.RedirectTo) }},
+		text("content_type", func(r *store.Response) string { return r.ContentType }),
+		text("title", func(r *store.Response) string { return r.Title }),
+		{Name: "directives", Detail: true, Value: func(p *page) rows.Cell { return rows.String(strings.Join(p.Directives.Directives, ", ")) }},
+		{Name: "found_on", Detail: true, Value: func(p *page) rows.Cell { return addressCell(p.FoundOn) }},
+		{Name: "inlinks", Detail: true, Value: func(p *page) rows.Cell { return rows.Number(p.Inlinks) }},
+		text("description", func(r *store.Response) string { return r.Description }),
+		text("h1", func(r *store.Response) string { return r.H1 }),
+		text("language", func(r *store.Response) string { return r.Language }),
+		responseColumn("size", true, rows.Null(), func(r *store.Response) rows.Cell { return numberIf(r.Size >= 0, int(r.Size)) }),
+		text("hash", audit.ContentHash),
+		{Name: "in_scope", Detail: true, Value: func(p *page) rows.Cell { return rows.Bool(p.Origin.InScope) }},
+	}
+}
+
+// responseColumn shows absent for a URL that gave no answer.
+func responseColumn(name string, detail bool, absent rows.Cell, value func(*store.Response) rows.Cell) rows.Column[audit.Page] {
+	return rows.Column[audit.Page]{Name: name, Detail: detail, Value: func(p *audit.Page) rows.Cell {
+		if p.Response == nil {
+			return absent
+		}
+		return value(p.Response)
+	}}
+}
+
+func numberIf(known bool, n int) rows.Cell {
+	if !known {
+		return rows.Null()
+	}
+	return rows.Number(n)
+}
+
+func answerCell(answer audit.Answer) rows.Cell {
+	if answer == audit.NotKnown {
+		return rows.Null()
+	}
+	return rows.Bool(answer == audit.Yes)
+}
+
+func addressCell(p *audit.Page) rows.Cell {
+	if p == nil {
+		return rows.String("")
+	}
+	return rows.String(p.Address)
+}
+
+func linkColumns() []rows.Column[audit.LinkRow] {
+	type link = audit.LinkRow
+	return []rows.Column[link]{
+		{Name: "from", Value: func(l *link) rows.Cell { return rows.String(l.From.Address) }},
+		{Name: "to", Value: func(l *link) rows.Cell { return rows.String(l.To.Address) }},
+		{Name: "kind", Value: func(l *link) rows.Cell { return rows.String(l.Kind.String()) }},
+		{Name: "text", Value: func(l *link) rows.Cell { return rows.String(l.Text) }},
+		{Name: "rel", Value: func(l *link) rows.Cell { return rows.String(l.Rel) }},
+		{Name: "status", Value: func(l *link) rows.Cell { return numberIf(l.To.Status() != 0, l.To.Status()) }},
+	}
+}
+
+func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
+	type finding = audit.Finding
+	columns := []rows.Column[finding]{
+		{Name: "code", Value: func(f *finding) rows.Cell { return rows.String(f.Code) }},
+		{Name: "severity", Value: func(f *finding) rows.Cell { return rows.String(f.Severity.String()) }},
+		{Name: "url", Value: func(f *finding) rows.Cell { return rows.String(f.URL) }},
+		{Name: "evidence", Value: func(f *finding) rows.Cell { return rows.String(f.Evidence) }},
+		{Name: "fix", Value: func(f *finding) rows.Cell { return rows.String(f.Fix) }},
+		{Name: "count", Value: func(f *finding) rows.Cell { return rows.Number(max(1, len(f.Affected))) }},
+	}
+	return writeRows(cmd, &f.out, columns, func(w *rows.Writer[finding]) error {
+		for _, found := range view.Findings() {
+			urls := []string{found.URL}
+			if f.eachURL {
+				urls = found.URLs()
+			}
+			for _, found.URL = range urls {
+				if err := w.Write(&found); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// read opens the crawl for as long as use runs.
+func (s *storeFlags) read(ctx context.Context, use func(*store.Snapshot) error) error {
+	db, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	snapshot, err := db.Snapshot(ctx, s.name)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	return use(snapshot)
+}
+
+// load reads the whole crawl, and says if its results are old or partial.
+func (s *storeFlags) load(cmd *cobra.Command) (crawl *audit.Crawl, err error) {
+	err = s.read(cmd.Context(), func(snapshot *store.Snapshot) error {
+		if crawl, err = audit.Load(snapshot); err == nil {
+			printNotices(cmd, crawl.Notices())
+		}
+		return err
+	})
+	return crawl, err
+}
+
+func printNotices(cmd *cobra.Command, notices []string) {
+	for _, notice := range notices {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Note:", plain.Text(notice)+".")
+	}
+}
+
+// viewFlags name a stored crawl and whose view of it is wanted.
+type viewFlags struct {
+	storeFlags
+	agent, draft string
+	network      networkFlags // for a draft that is a URL
+}
+
+func (f *viewFlags) register(cmd *cobra.Command) {
+	f.storeFlags.register(cmd)
+	registerReportedAgent(cmd, &f.agent)
+	cmd.Flags().StringVar(&f.draft, "robots", "", "judge the crawl under this draft `FILE|URL`, in place of the site's robots.txt")
+	f.network.register(cmd)
+}
+
+func registerReportedAgent(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "agent", "Googlebot", "report the view of this agent, by `NAME` or User-Agent header")
+}
+
+// reportedAgent looks up --agent, and warns of a likely slip.
+func reportedAgent(cmd *cobra.Command, name string) robots.Agent {
+	agent := robots.LookupAgent(name)
+	if known := agent.Suggestion(); known != "" {
+		printNotices(cmd, []string{fmt.Sprintf("%s is not a known agent, so it is judged by that name; the nearest known one is %s", agent.Token, known)})
+	}
+	return agent
+}
+
+// load reads the whole crawl and judges it, and says if the results are old or partial.
+func (f *viewFlags) load(cmd *cobra.Command) (view *audit.View, err error) {
+	err = f.with(cmd, audit.Load, func(loaded *audit.View, _ *store.Snapshot) error {
+		view = loaded
+		return nil
+	})
+	return view, err
+}
+
+// with is load for a command that goes on reading the snapshot.
+func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.Crawl, error), use func(*audit.View, *store.Snapshot) error) error {
+	var draft *audit.Draft
+	if f.draft != "" {
+		source, err := loadRobots(cmd, f.draft, &f.network)
+		if err != nil {
+			return err
+		}
+		draft = &audit.Draft{Name: source.name, File: source.file}
+	}
+	return f.read(cmd.Context(), func(snapshot *store.Snapshot) error {
+		crawl, err := load(snapshot)
+		if err != nil {
+			return err
+		}
+		view := crawl.View(reportedAgent(cmd, f.agent), draft)
+		printNotices(cmd, view.Notices())
+		return use(view, snapshot)
+	})
+}

@@ -1,0 +1,3 @@
+package audit
+
+func (a *auditor) checks() []func() { return nil }

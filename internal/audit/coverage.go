@@ -1,0 +1,108 @@
+package audit
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// Notices are what a reader must be told so that old or partial results do not
+// pass for new or whole. Each is a clause.
+func (c *Crawl) Notices() []string {
+	var notices []string
+	if c.Newer != nil {
+		notices = append(notices, fmt.Sprintf("these are the results of %s; the crawl begun %s is not finished", when(c.Updated), when(c.Newer.Started)))
+	}
+	switch c.Status {
+	case store.Running, store.Stopped:
+		notices = append(notices, fmt.Sprintf("the crawl is unfinished, so the results are partial: %s still queued; the same crawl command resumes it",
+			plain.Count(c.Totals.Queued, "URL")))
+	case store.Limited:
+		notices = append(notices, fmt.Sprintf("the crawl stopped at %s, so the results are partial; --resume continues it", c.Limit))
+	}
+	return notices
+}
+
+func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// coverage counts the pages that the agent can reach but whose links we lack.
+type coverage struct {
+	blockedForUs, opened, failed, leftOut int
+	// doubtful pages answered, but may have links that we could not see.
+	doubtful, read int
+	startDoubtful  bool
+	homeUnreached  bool
+}
+
+func (v *View) coverage() coverage {
+	var c coverage
+	for p := range v.All {
+		switch {
+		case !p.IsPage() || p.Verdict == Blocked || p.Want == store.WantTrap:
+		case p.State == store.Blocked && v.Drafted(p.Origin) && v.wasBlocked(p):
+			c.opened++
+		case p.State == store.Blocked:
+			c.blockedForUs++
+		case p.Depth == Unreached:
+			c.homeUnreached = c.homeUnreached || p.Target() == "/" && p.Origin.Role.Waits() && p.Indexable == Yes
+		case p.Cause == Challenged || isShell(p.URL) || p.Response != nil && p.Response.HTML && p.Response.Truncated:
+			c.doubtful++
+			c.startDoubtful = c.startDoubtful || p.Depth == 0
+		case p.State == store.Failed:
+			c.failed++
+		case p.State == store.Skipped:
+			c.leftOut++
+		case p.Status()/100 == 2:
+			c.read++
+		}
+	}
+	return c
+}
+
+// wasBlocked reports whether the file that the crawl met blocks p for the agent.
+func (v *View) wasBlocked(p *Page) bool {
+	live := p.Origin.Robots.File
+	return live != nil && !live.For(v.Agent).Decide(p.Target()).Allowed
+}
+
+// Notices adds to the crawl's own those that depend on the agent and the draft.
+func (v *View) Notices() []string {
+	notices, c := v.Crawl.Notices(), v.coverage()
+	if c.blockedForUs > 0 {
+		notices = append(notices, fmt.Sprintf("the audit is partial: robots.txt blocks our crawler from %s open to %s; the site's owner can crawl with --obey %[2]s",
+			plain.Count(c.blockedForUs, "URL"), v.Agent.Token))
+	}
+	if c.opened > 0 {
+		notices = append(notices, fmt.Sprintf("%s opens %s that the crawl did not fetch, so what lies there is not known; the site's owner can crawl with --robots %[1]s",
+			v.Draft.Name, plain.Count(c.opened, "URL")))
+	}
+	return notices
+}
+
+// LinkGap says why the site's links are not all known, or returns "" if they are.
+// With a gap, a depth may be too high, and no orphan or deep page is claimed.
+func (v *View) LinkGap() string {
+	switch c := v.coverage(); {
+	case v.Status != store.Complete:
+		return "the crawl is partial"
+	case v.Settings.Scope.NoFollow:
+		return "--no-follow follows no links"
+	case len(v.Settings.Seeds) == 0 || v.Settings.ListSize > 0:
+		return "the crawl began at a list of URLs"
+	case c.blockedForUs+c.opened > 0:
+		return "some pages open to " + v.Agent.Token + " were blocked for our crawler"
+	case c.read == 0:
+		return v.Agent.Token + " can read no page from where the crawl began"
+	case c.failed > 0:
+		return plain.Count(c.failed, "page") + " gave no answer"
+	case c.leftOut > 0:
+		return "the crawl left out " + plain.Count(c.leftOut, "linked page")
+	case c.startDoubtful || c.doubtful*10 > c.read:
+		return "the links of " + plain.Count(c.doubtful, "page") + " could not be read"
+	case c.homeUnreached:
+		return "no link leads from where the crawl began to the home page"
+	}
+	return ""
+}

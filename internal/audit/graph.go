@@ -1,0 +1,198 @@
+package audit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/crawlvet/crawlvet/internal/page"
+)
+
+// follows reports whether the agent, which must be able to fetch p, would go on along a link.
+func (p *Page) follows(link Link) bool {
+	switch {
+	case p.Verdict != Allowed || link.Flags&(page.Nofollow|page.Ignored) != 0:
+		return false
+	case clickKinds.has(link.Kind):
+		return !p.Directives.Nofollow
+	}
+	return true
+}
+
+// measureDepth walks the links breadth first. Each level is taken in order of
+// URL, so the path that it keeps does not depend on how the crawl went.
+func (v *View) measureDepth() {
+	reached := make([]bool, len(v.Pages))
+	var level []Ref
+	for i := range v.Pages {
+		if p := &v.Pages[i]; p.Given && !p.IsSitemap {
+			p.Depth, reached[i], level = 0, true, append(level, p.Ref)
+		}
+	}
+	spread := func(p *Page, along kinds, depth int, into []Ref) []Ref {
+		for _, link := range p.Links {
+			if !reached[link.To] && along.has(link.Kind) && p.follows(link) {
+				to := &v.Pages[link.To]
+				to.Depth, to.Via, reached[link.To], into = depth, p, true, append(into, link.To)
+			}
+		}
+		return into
+	}
+	for depth := 0; len(level) > 0; depth++ {
+		slices.Sort(level)
+		for i := 0; i < len(level); i++ {
+			level = spread(&v.Pages[level[i]], redirectKinds, depth, level)
+		}
+		slices.Sort(level)
+		var next []Ref
+		for _, ref := range level {
+			next = spread(&v.Pages[ref], clickKinds, depth+1, next)
+		}
+		level = next
+	}
+}
+
+// inbound is what the links to one URL add up to. It is kept apart from Page,
+// and small, because ten million links land on it at random.
+type inbound struct {
+	count     int32
+	last      Ref // the last page counted, plus one
+	foundOn   Ref
+	closeness uint32 // of foundOn; 0 for none
+}
+
+// readLinks fills in what follows from each single link.
+func (v *View) readLinks() {
+	const direct, followed = 1 << 30, 1 << 31
+	in := make([]inbound, len(v.Pages))
+	for i := range v.Pages {
+		p := &v.Pages[i]
+		if p.IsSitemap {
+			v.readEntries(p)
+			continue
+		}
+		shallowness := uint32(1)
+		if p.Depth != Unreached {
+			shallowness = uint32(math.MaxInt32>>1 - p.Depth)
+		}
+		canonicals := 0
+		for _, link := range p.Links {
+			if link.Kind != page.Anchor {
+				canonicals += v.readOwnLink(p, link)
+			}
+			if link.To == p.Ref {
+				continue
+			}
+			to, closeness := &in[link.To], shallowness
+			if !hintKinds.has(link.Kind) {
+				if closeness |= direct; p.Depth != Unreached && p.follows(link) {
+					closeness |= followed
+				}
+				if to.last != p.Ref+1 {
+					to.count, to.last = to.count+1, p.Ref+1
+				}
+			}
+			if closeness > to.closeness {
+				to.foundOn, to.closeness = p.Ref, closeness
+			}
+		}
+		if canonicals > 1 {
+			p.Canonical = nil
+		}
+	}
+	for i, links := range in {
+		p := &v.Pages[i]
+		if p.Inlinks = int(links.count); links.closeness > 0 && !p.IsSeed {
+			p.FoundOn = &v.Pages[links.foundOn]
+		}
+	}
+	v.placeAssets(in, followed)
+}
+
+// placeAssets puts an asset one step below the first page that loads it.
+func (v *View) placeAssets(in []inbound, followed uint32) {
+	for i := range v.Pages {
+		if p := &v.Pages[i]; p.IsAsset() && in[i].closeness&followed != 0 {
+			p.Depth, p.Via = p.FoundOn.Depth+1, p.FoundOn
+		}
+	}
+}
+
+// readOwnLink notes a link that says something of p itself. It returns 1 for a
+// canonical that differs from the one before.
+func (v *View) readOwnLink(p *Page, link Link) int {
+	switch to := &v.Pages[link.To]; {
+	case link.Kind == page.Canonical && link.Flags&page.Ignored == 0 && p.Canonical != to:
+		p.Canonical = to
+		return 1
+	case link.Kind == page.Redirect:
+		p.RedirectTo = to
+	case link.Kind == page.Refresh && to != p:
+		p.RedirectTo, p.delayedRefresh = to, v.labels[link.label] != "0"
+	}
+	return 0
+}
+
+func (v *View) readEntries(sitemap *Page) {
+	for _, link := range sitemap.Links {
+		switch to := &v.Pages[link.To]; {
+		case link.Kind == page.Redirect:
+			sitemap.RedirectTo = to
+		case link.Kind != page.Hreflang && to.Sitemap == nil:
+			to.Sitemap = sitemap
+		}
+	}
+}
+
+// discoverable marks every URL that the agent can come upon by any kind of
+// link, starting from the given URLs and, if asked, from the sitemaps.
+func (v *View) discoverable(bySitemaps bool) []bool {
+	reached := make([]bool, len(v.Pages))
+	var stack []Ref
+	for i := range v.Pages {
+		p := &v.Pages[i]
+		if p.Given && !p.IsSitemap || bySitemaps && p.IsSitemap && (p.Sitemap == nil || p.Given) {
+			reached[i], stack = true, append(stack, p.Ref)
+		}
+	}
+	for len(stack) > 0 {
+		p := &v.Pages[stack[len(stack)-1]]
+		stack = stack[:len(stack)-1]
+		for _, link := range p.Links {
+			if !reached[link.To] && p.follows(link) {
+				reached[link.To], stack = true, append(stack, link.To)
+			}
+		}
+	}
+	return reached
+}
+
+// ClickPath returns a shortest way from a given URL to p, both included, or nil.
+func (p *Page) ClickPath() []*Page {
+	if p.Depth == Unreached {
+		return nil
+	}
+	var path []*Page
+	for ; p != nil; p = p.Via {
+		path = append(path, p)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// next returns where the agent is sent at once, or nil.
+func (p *Page) next() *Page {
+	if p.delayedRefresh || p.Verdict == Blocked || p.Cause == Challenged {
+		return nil
+	}
+	return p.RedirectTo
+}
+
+// Redirects returns p and each hop after it. In a loop, the last is an earlier one again.
+func (p *Page) Redirects() (hops []*Page, loops bool) {
+	const longest = 50 // far more than any crawler follows
+	for ; p != nil && !loops && len(hops) < longest; p = p.next() {
+		loops = slices.Contains(hops, p)
+		hops = append(hops, p)
+	}
+	return hops, loops
+}

@@ -1,0 +1,140 @@
+package audit
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// Cause is why a URL is not indexable, or not known to be, in a few words.
+type Cause string
+
+// The causes. An indexable URL has none.
+const (
+	BlockedByRobots Cause = "blocked by robots.txt"
+	RulesNotKnown   Cause = "robots.txt not known"
+	NotFetched      Cause = "not fetched"
+	NoAnswer        Cause = "no answer"
+	Challenged      Cause = "bot check"
+	Redirected      Cause = "redirect"
+	ClientError     Cause = "client error"
+	ServerError     Cause = "server error"
+	NoContent       Cause = "no content"
+	Noindex         Cause = "noindex"
+	Canonicalized   Cause = "canonical elsewhere"
+	SoftError       Cause = "soft 404"
+)
+
+func (c Cause) answer() Answer {
+	switch c {
+	case "":
+		return Yes
+	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged:
+		return NotKnown // even a blocked URL can be indexed, from the links to it
+	}
+	return No
+}
+
+func causeOf(p *Page) Cause {
+	switch status := p.Status(); {
+	case p.Verdict == Blocked:
+		return BlockedByRobots
+	case p.Verdict == Unknown && p.Origin.Robots.Failure != nil:
+		return RulesNotKnown
+	case p.Response != nil && p.Response.Challenge != "":
+		return Challenged
+	case p.State == store.Failed:
+		return NoAnswer
+	case p.State != store.Fetched || status == 0:
+		return NotFetched
+	case p.Verdict == Unknown:
+		return RulesNotKnown
+	case status >= 500:
+		return ServerError
+	case status >= 400:
+		return ClientError
+	case status >= 300 || p.RedirectTo != nil && !p.delayedRefresh:
+		return Redirected
+	case status == http.StatusNoContent || status < 200:
+		return NoContent
+	case p.Directives.Noindex:
+		return Noindex
+	case p.Canonical != nil && p.Canonical != p:
+		return Canonicalized
+	case errorWording(p.URL) != "":
+		return SoftError
+	}
+	return ""
+}
+
+// Reason says in a clause why p is not indexable, or not known to be. It is
+// empty for an indexable page.
+func (v *View) Reason(p *Page) string {
+	switch p.Cause {
+	case BlockedByRobots:
+		return "blocked by " + v.citeRule(p)
+	case RulesNotKnown:
+		return p.Origin.Robots.Describe()
+	case NotFetched:
+		return "not fetched: " + v.whyNotFetched(p)
+	case NoAnswer:
+		return "no usable answer: " + p.Note
+	case Challenged:
+		return "a bot check (" + p.Response.Challenge + ") answered in its place"
+	case Redirected:
+		return redirectReason(p)
+	case ClientError, ServerError, NoContent:
+		return "answers " + statusText(p.Status())
+	case Noindex:
+		if p.Directives.Expired {
+			return "unavailable_after has passed: " + p.Directives.Source.String()
+		}
+		return "noindex: " + p.Directives.Source.String()
+	case Canonicalized:
+		return "its canonical is " + p.Canonical.Address
+	case SoftError:
+		return fmt.Sprintf("soft 404: it answers %d but says %q", p.Status(), errorWording(p.URL))
+	}
+	return ""
+}
+
+func (v *View) whyNotFetched(p *Page) string {
+	switch p.State {
+	case store.Queued:
+		return "it is still in the queue"
+	case store.Blocked:
+		return fmt.Sprintf("robots.txt forbade it to %s, whose rules the crawl obeyed (%s)", v.Settings.Obey, p.Note)
+	}
+	return p.Note
+}
+
+func redirectReason(p *Page) string {
+	switch status := p.Status(); {
+	case p.RedirectTo == nil && p.Response.BadLocation != "":
+		return fmt.Sprintf("answers %s with a Location that is no usable URL: %q", statusText(status), p.Response.BadLocation)
+	case p.RedirectTo == nil:
+		return "answers " + statusText(status) + " with no Location"
+	case status < 300:
+		return "redirects (instant refresh) to " + p.RedirectTo.Address
+	case status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect:
+		return fmt.Sprintf("redirects (%d) to %s", status, p.RedirectTo.Address)
+	}
+	return fmt.Sprintf("redirects (%d, temporary, so this URL may stay in results) to %s", p.Status(), p.RedirectTo.Address)
+}
+
+// citeRule names the line that decided p's verdict.
+func (v *View) citeRule(p *Page) string {
+	file := "robots.txt"
+	if v.Drafted(p.Origin) {
+		file = v.Draft.Name
+	} else if override := v.Settings.Override; override != nil && p.Origin.Role.Given() {
+		file = override.Name
+	}
+	return fmt.Sprintf("%s line %d (%s)", file, p.Line, p.Rule)
+}
+
+func statusText(status int) string {
+	return strings.TrimSpace(fmt.Sprintf("%d %s", status, http.StatusText(status)))
+}

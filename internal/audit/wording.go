@@ -1,0 +1,103 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// An error page with the site's menus around it still has less text than this,
+// as a rule, and an article about the error has more.
+const errorPageText = 2500
+
+// errorWording returns the words by which a 2xx page says that it does not exist, or "".
+func errorWording(u *URL) string {
+	r := u.Response
+	if !r.HTML {
+		return ""
+	}
+	path := strings.ToLower(u.Path())
+	if r.TextBytes > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
+		return ""
+	}
+	texts := []string{r.Title, r.H1}
+	if r.TextBytes <= len(r.Lead) && len(u.Links) < 5 {
+		texts = append(texts, r.Lead)
+	}
+	for _, text := range texts {
+		if !mayTellOfError(text) {
+			continue
+		}
+		for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, " - ", "|"), endsClause) {
+			if saysNotFound(clause, strings.Contains(path, "404")) {
+				return strings.TrimSpace(clause)
+			}
+		}
+	}
+	return ""
+}
+
+// mayTellOfError spares nearly every page the closer look.
+func mayTellOfError(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{"404", "found", "find", "exist", "longer", "gefunden", "trouv", "ncontrad", "trovat", "gevonden", "найден", "見つかり", "不存在"},
+		func(part string) bool { return strings.Contains(text, part) })
+}
+
+func endsClause(r rune) bool { return strings.ContainsRune("|:.!?–—·•»。", r) }
+
+// saysNotFound needs the whole clause to say so: "Fixing a 404" does not.
+func saysNotFound(clause string, numberInPath bool) bool {
+	words := strings.FieldsFunc(strings.ToLower(clause), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	has404 := slices.Contains(words, "404")
+	named := slices.Contains(words, "error") || len(words) == 1 && !numberInPath
+	switch strings.Join(slices.DeleteFunc(words, isFiller), " ") {
+	case "":
+		return has404 && named // "Product 404" is a product
+	case "not found", "nothing found", "not be found", "cannot be found", "can t be found", "couldn t be found", "wasn t found",
+		"can t find", "cannot find", "couldn t find", "not find", "not exist", "doesn t exist", "no longer exists", "no longer available",
+		"seite nicht gefunden", "introuvable", "non trouvée", "página no encontrada", "página não encontrada", "pagina non trovata",
+		"pagina niet gevonden", "страница не найдена", "ページが見つかりません", "页面不存在":
+		return true
+	}
+	return false
+}
+
+func isFiller(word string) bool {
+	switch word {
+	case "404", "error", "fehler", "erreur", "http", "oops", "whoops", "sorry", "the", "this", "that", "requested",
+		"page", "product", "item", "article", "post", "file", "url", "content", "we", "you", "re", "are", "were",
+		"looking", "for", "is", "was", "could", "does":
+		return true
+	}
+	return false
+}
+
+// A shell may say "Loading…" or ask for JavaScript, but no more.
+const shellText = 80
+
+// isShell reports whether a page has scripts and nothing else to read or follow.
+func isShell(u *URL) bool {
+	return u.Status()/100 == 2 && u.Response.HTML && u.Response.Scripts > 0 && u.Response.TextBytes <= shellText && u.Response.H1 == "" &&
+		!slices.ContainsFunc(u.Links, func(link Link) bool { return (clickKinds | redirectKinds).has(link.Kind) })
+}
+
+// isBlank reports whether a page shows nothing, and has no script that could.
+func isBlank(u *URL) bool {
+	return u.Response.HTML && u.Response.Scripts == 0 && u.Response.TextBytes == 0 &&
+		!slices.ContainsFunc(u.Links, func(link Link) bool {
+			return (clickKinds | redirectKinds).has(link.Kind) || link.Kind == page.Image
+		})
+}
+
+// ContentHash is the same for pages that differ only in markup. It is empty for what is not HTML.
+func ContentHash(r *store.Response) string {
+	if !r.HTML {
+		return ""
+	}
+	return fmt.Sprintf("%016x", r.Hash)
+}
