@@ -34,9 +34,17 @@ const (
 	foreignObject
 )
 
-// elementNamed takes a tag name in lower case.
 func elementNamed(name []byte) element {
-	switch string(name) {
+	var lower [len("foreignobject")]byte
+	if len(name) > len(lower) {
+		return otherElement
+	}
+	for i, c := range name {
+		if lower[i] = c; isLetter(c) {
+			lower[i] |= 0x20
+		}
+	}
+	switch string(lower[:len(name)]) {
 	case "a":
 		return elementA
 	case "area":
@@ -109,3 +117,6 @@ func (e element) holdsRawText() bool {
 		1<<elementTextarea | 1<<elementTitle
 	return set&(uint64(1)<<e) != 0
 }
+
+// needsWholeTag reports whether the scan may read more of a start tag than its element.
+func (e element) needsWholeTag() bool { return e > blockElement }

@@ -34,7 +34,8 @@ func (s *Scanner) headerBytes(line string) []byte {
 }
 
 func (s *Scanner) headerText(line string) []byte {
-	return clip(appendFolded(nil, s.headerBytes(line)), maxFact)
+	folded, _ := appendFolded(nil, s.headerBytes(line))
+	return clip(folded, maxFact)
 }
 
 // readLinkHeader reads `<url>; key="value", <url>; ...` (RFC 8288).

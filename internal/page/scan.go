@@ -62,8 +62,8 @@ type span struct {
 	start int
 }
 
-// Scan reads a response's headers and, unless it is nil, its HTML body, which
-// it may modify.
+// Scan reads a response's headers and, unless it is nil, its HTML body.
+// The Document's links point into the body.
 func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 	s.doc = Document{Links: s.doc.Links[:0]}
 	s.text, s.images, s.values = s.text[:0], s.images[:0], s.values[:0]
@@ -85,9 +85,14 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 func (s *Scanner) readHTML(body []byte) {
 	s.tokens.reset(body)
 	for {
-		switch s.tokens.next() {
-		case textToken:
+		kind := s.tokens.next()
+		if len(s.tokens.text) > 0 {
 			s.addText(s.tokens.text)
+		}
+		if s.tokens.element == otherElement && s.inBody && kind != endOfInput {
+			continue
+		}
+		switch kind {
 		case startTag:
 			s.open(s.tokens.element)
 		case endTag:
@@ -124,11 +129,12 @@ func (s *Scanner) addText(raw []byte) {
 
 // appendText appends raw as a person reads it: decoded and folded.
 func (s *Scanner) appendText(dst, raw []byte, inAttribute bool) []byte {
-	if bytes.IndexByte(raw, '&') >= 0 {
+	folded, hasAmpersand := appendFolded(dst, raw)
+	if hasAmpersand {
 		s.decoded = appendUnescaped(s.decoded[:0], raw, inAttribute)
-		raw = s.decoded
+		folded, _ = appendFolded(dst, s.decoded)
 	}
-	return appendFolded(dst, raw)
+	return folded
 }
 
 func (s *Scanner) breakText() {

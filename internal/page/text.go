@@ -2,15 +2,17 @@ package page
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
 )
 
-func isSpace(c byte) bool {
-	return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f')
-}
+// spaceSet has a bit for each white space character of HTML.
+const spaceSet = 1<<' ' | 1<<'\n' | 1<<'\t' | 1<<'\r' | 1<<'\f'
+
+func isSpace(c byte) bool { return spaceSet>>uint64(c)&uint64(1) != 0 }
 
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
@@ -64,21 +66,46 @@ func clip(b []byte, limit int) []byte {
 	return trimSpace(b[:limit])
 }
 
-// appendFolded appends text with each run of white space as one space.
-func appendFolded(dst, text []byte) []byte {
+// appendFolded appends text with each run of white space and control characters
+// as one space. It works on eight bytes at a time, of which most need no change.
+func appendFolded(dst, text []byte) (folded []byte, hasAmpersand bool) {
 	n := len(dst)
-	afterSpace := n == 0 || dst[n-1] == ' '
-	dst = slices.Grow(dst, len(text))[:n+len(text)]
-	for _, c := range text {
-		if c > ' ' {
-			dst[n], afterSpace = c, false
-			n++
-		} else if !afterSpace {
-			dst[n], afterSpace = ' ', true
-			n++
-		}
+	var afterSpace, ampersands uint64 // afterSpace is a byte's high bit
+	if n == 0 || dst[n-1] == ' ' {
+		afterSpace = 0x80
 	}
-	return dst[:n]
+	dst = slices.Grow(dst, len(text)+8)[:n+len(text)+8]
+	for i := 0; i < len(text); i += 8 {
+		size := min(8, len(text)-i)
+		inText := uint64(highBits) >> (-8 * size & 63)
+		word := loadWord(text[i:])
+		other := word ^ lowBits*'&'
+		ampersands |= (other - lowBits) &^ other & inText
+
+		spaces := ^(word | ((word | highBits) - lowBits*0x21)) & inText
+		word = word&^(spaces>>7*0xFF) | spaces>>2
+		repeats := spaces & (spaces<<8 | afterSpace)
+		afterSpace = spaces >> ((8*size - 8) & 63)
+		n += size
+		end := n
+		for ; repeats != 0; repeats = repeats & (repeats - 1) >> 8 {
+			below := (repeats&-repeats)>>7 - 1
+			word = word&below | word>>8&^below
+			n--
+		}
+		binary.LittleEndian.PutUint64(dst[end-size:], word)
+	}
+	return dst[:n], ampersands != 0
+}
+
+// loadWord returns the first eight bytes of b. Those past its length mean nothing.
+func loadWord(b []byte) uint64 {
+	if cap(b) >= 8 {
+		return binary.LittleEndian.Uint64(b[:8])
+	}
+	var padded [8]byte
+	copy(padded[:], b)
+	return binary.LittleEndian.Uint64(padded[:])
 }
 
 // appendUnescaped appends raw with its character references decoded.

@@ -2,111 +2,240 @@ package page
 
 import (
 	"bytes"
-
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/html"
+	"encoding/binary"
+	"math/bits"
 )
 
 type tokenKind uint8
 
 const (
 	endOfInput tokenKind = iota
-	textToken
 	startTag
 	endTag
 )
 
-// attribute is a name in lower case and a value whose entities are not yet decoded.
+// attribute is a name and a value as written: in any case, and with entities.
 type attribute struct{ name, value []byte }
 
-// tokenizer yields the text and the tags of a page, and drops its comments.
+// tokenizer splits a page as the HTML standard's tokenizer does, but copies
+// nothing and jumps over what the scan does not read. General tokenizers took
+// longer than all the rest of a crawl. FuzzTokenizer holds it to x/net/html.
 type tokenizer struct {
-	input *parse.Input
-	lexer *html.Lexer
+	src []byte
+	pos int
 
-	text        []byte
-	element     element
+	text    []byte  // what came before the tag
+	element element // of the tag
+
+	// Set only for the start tag of an element that needsWholeTag.
+	name        []byte
 	attributes  []attribute
 	selfClosing bool
+
+	// names remembers short tag names, as written and packed into a word.
+	names [256]struct {
+		packed  uint64
+		element element
+	}
 }
 
-func (t *tokenizer) reset(src []byte) {
-	t.input = parse.NewInputBytes(src)
-	t.lexer = html.NewLexer(t.input)
-}
+func (t *tokenizer) reset(src []byte) { t.src, t.pos = src, 0 }
 
+// next moves past some text and the tag after it. A comment counts as the end
+// tag of no element.
 func (t *tokenizer) next() tokenKind {
-	for {
-		// A new lexer forgets that raw text follows, which only the caller can know.
-		*t.lexer = *html.NewLexer(t.input)
-		foreign := t.hideForeignTag()
-		switch kind, _ := t.lexer.Next(); kind {
-		case html.ErrorToken:
-			return endOfInput
-		case html.TextToken:
-			t.text = t.lexer.Text()
-			return textToken
-		case html.EndTagToken:
-			t.element = elementNamed(t.lexer.Text())
+	src, start := t.src, t.pos
+	for i := start; ; i++ {
+		if i+2 < len(src) && src[i] != '<' {
+			i = indexFrom(src, i, '<')
+		}
+		if i+2 >= len(src) {
+			return t.finish()
+		}
+		t.text = src[start:i]
+		switch c := src[i+1]; {
+		case c == '/' && isLetter(src[i+2]):
+			return t.readTag(i+2, endTag)
+		case isLetter(c):
+			return t.readTag(i+1, startTag)
+		case c == '/' || c == '!' || c == '?':
+			t.element, t.pos = otherElement, endOfComment(src, i)
 			return endTag
-		case html.StartTagToken:
-			t.element = max(foreign, elementNamed(t.lexer.Text()))
-			return t.readAttributes()
 		}
 	}
 }
 
-// hideForeignTag renames a start tag whose whole element the lexer would
-// swallow, with the rest of the page if the tag closes itself.
-func (t *tokenizer) hideForeignTag() element {
-	rest := t.input.Bytes()[t.input.Offset():]
-	for _, tag := range [...]string{"<svg", "<math", "<xml"} {
-		if n := len(tag); len(rest) > n && equalFold(rest[:n], tag) && endsName(rest[n]) {
-			hidden := elementNamed(bytes.ToLower(rest[1:n]))
-			rest[1] = 'z'
-			return hidden
+// finish takes the rest as text, less the start of a tag that was cut off.
+func (t *tokenizer) finish() tokenKind {
+	t.text, t.pos = t.src[t.pos:], len(t.src)
+	if n := len(t.text); n >= 2 && t.text[n-2] == '<' {
+		if c := t.text[n-1]; isLetter(c) || c == '!' || c == '?' {
+			t.text = t.text[:n-2]
 		}
 	}
-	return otherElement
+	return endOfInput
 }
 
-func endsName(c byte) bool { return isSpace(c) || c == '/' || c == '>' }
+// readTag reads the tag whose name starts at start.
+func (t *tokenizer) readTag(start int, kind tokenKind) tokenKind {
+	src, i := t.src, start
+	var packed uint64
+	for ; i < len(src) && !endsName[src[i]]; i++ {
+		packed = packed<<8 | uint64(src[i])
+	}
+	if known := &t.names[packed*0x9E3779B97F4A7C15>>56]; i-start > 8 {
+		t.element = elementNamed(src[start:i])
+	} else if t.element = known.element; known.packed != packed {
+		t.element = elementNamed(src[start:i])
+		known.packed, known.element = packed, t.element
+	}
 
-func (t *tokenizer) readAttributes() tokenKind {
-	t.attributes = t.attributes[:0]
-	for {
-		switch kind, _ := t.lexer.Next(); kind {
-		case html.AttributeToken:
-			value := t.lexer.AttrVal()
-			if len(value) > 1 && (value[0] == '"' || value[0] == '\'') {
-				value = value[1 : len(value)-1]
+	const class = ` class="`
+	switch {
+	case kind == startTag && t.element.needsWholeTag():
+		t.name, t.attributes, t.selfClosing = src[start:i], t.attributes[:0], false
+		i = t.readAttributes(i, true)
+	case i+len(class) < len(src) && string(src[i:i+len(class)]) == class: // by far the commonest
+		i = indexFrom(src, i+len(class), '"') + 1
+		fallthrough
+	default:
+		if i < len(src) && src[i] != '>' {
+			i = t.readAttributes(i, false)
+		}
+	}
+	if i >= len(src) {
+		return endOfInput
+	}
+	t.pos = i + 1
+	return kind
+}
+
+// readAttributes returns the position of the tag's ">", or past the end if it has none.
+func (t *tokenizer) readAttributes(i int, keep bool) int {
+	src := t.src
+	for i < len(src) {
+		if c := src[i]; endsName[c] {
+			if c == '>' {
+				break
 			}
-			t.attributes = append(t.attributes, attribute{t.lexer.AttrKey(), value})
-		case html.ErrorToken:
-			return endOfInput
-		default:
-			t.selfClosing = kind == html.StartTagVoidToken
-			return startTag
+			i++
+			t.selfClosing = c == '/'
+			continue
+		}
+		t.selfClosing = false
+		nameStart := i
+		for i++; i < len(src) && src[i] != '=' && !endsName[src[i]]; {
+			i++
+		}
+		nameEnd := i
+		valueStart, valueEnd := i, i
+		if i = skipSpace(src, i); i < len(src) && src[i] == '=' {
+			if i = skipSpace(src, i+1); i < len(src) && (src[i] == '"' || src[i] == '\'') {
+				valueStart, valueEnd = i+1, indexFrom(src, i+1, src[i])
+				i = valueEnd + 1
+			} else {
+				for valueStart = i; i < len(src) && src[i] != '>' && !isSpace(src[i]); {
+					i++
+				}
+				valueEnd = i
+			}
+		}
+		if keep {
+			t.attributes = append(t.attributes, attribute{src[nameStart:nameEnd], src[valueStart:valueEnd]})
 		}
 	}
-}
-
-// rawText returns the content of the element just opened, which holds no markup.
-func (t *tokenizer) rawText() []byte {
-	rest := t.input.Bytes()[t.input.Offset():]
-	if len(rest) > 1 && rest[0] == '<' && rest[1] == '/' {
-		return nil
-	}
-	_, text := t.lexer.Next()
-	return text
+	return i
 }
 
 // attribute returns the first attribute of that name, as a browser does.
 func (t *tokenizer) attribute(name string) (value []byte, ok bool) {
 	for i := range t.attributes {
-		if string(t.attributes[i].name) == name {
+		if equalFold(t.attributes[i].name, name) {
 			return t.attributes[i].value, true
 		}
 	}
 	return nil, false
+}
+
+// rawText moves past the content of the element just opened, which holds no
+// markup, and returns it.
+func (t *tokenizer) rawText() []byte {
+	src, start := t.src, t.pos
+	// In a script, "<!--" and then "<script" take the next "</script" for their own.
+	inComment, inInnerScript := false, false
+	for i := indexFrom(src, start, '<'); i < len(src); {
+		switch rest := src[i:]; {
+		case rest[0] == '>':
+			if bytes.HasSuffix(src[:i], []byte("--")) {
+				inComment, inInnerScript = false, false
+			}
+		case bytes.HasPrefix(rest, []byte("</")) && startsWithName(rest[2:], t.name):
+			if !inInnerScript {
+				t.pos = i
+				return src[start:i]
+			}
+			inInnerScript = false
+		case inComment:
+			inInnerScript = inInnerScript || startsWithName(rest[1:], t.name)
+		default:
+			inComment = t.element == elementScript && bytes.HasPrefix(rest, []byte("<!--"))
+		}
+		if i++; !inComment {
+			i = indexFrom(src, i, '<')
+		}
+		for i < len(src) && src[i] != '<' && src[i] != '>' {
+			i++
+		}
+	}
+	t.pos = len(src)
+	return src[start:]
+}
+
+func startsWithName(b, name []byte) bool {
+	return len(b) > len(name) && endsName[b[len(name)]] && bytes.EqualFold(b[:len(name)], name)
+}
+
+// endOfComment returns the position after the comment or declaration that starts at i.
+func endOfComment(src []byte, i int) int {
+	if !bytes.HasPrefix(src[i:], []byte("<!--")) {
+		return min(indexFrom(src, i, '>')+1, len(src))
+	}
+	for end := indexFrom(src, i, '>'); end < len(src); end = indexFrom(src, end+1, '>') {
+		// The opening dashes can close a comment too, as in "<!-->", but not with a "!".
+		if bytes.HasSuffix(src[i+2:end], []byte("--")) || bytes.HasSuffix(src[i+4:end], []byte("--!")) {
+			return end + 1
+		}
+	}
+	return len(src)
+}
+
+// endsName holds the bytes that end a tag's name.
+var endsName = [256]bool{' ': true, '\n': true, '\t': true, '\r': true, '\f': true, '/': true, '>': true}
+
+func skipSpace(src []byte, i int) int {
+	for i < len(src) && isSpace(src[i]) {
+		i++
+	}
+	return i
+}
+
+// A one in each byte of a word, and each byte's high bit.
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// indexFrom returns the position of the first c from i on, or len(src). It is
+// mostly within a word, where a call to bytes.IndexByte costs more than it saves.
+func indexFrom(src []byte, i int, c byte) int {
+	if i+8 <= len(src) {
+		word := binary.LittleEndian.Uint64(src[i:]) ^ lowBits*uint64(c)
+		if found := (word - lowBits) &^ word & highBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	if n := bytes.IndexByte(src[i:], c); n >= 0 {
+		return i + n
+	}
+	return len(src)
 }
