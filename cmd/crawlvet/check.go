@@ -6,11 +6,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/check"
-	"github.com/crawlvet/crawlvet/internal/lookahead"
 	"github.com/crawlvet/crawlvet/internal/origins"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/rows"
@@ -20,15 +20,14 @@ import (
 )
 
 type checkCommand struct {
-	list     listFlags
-	agents   agentFlags
-	out      formatFlags
-	network  networkFlags
-	robots   string
-	only     []string
-	explain  bool
-	summary  bool
-	parallel int
+	list    listFlags
+	agents  agentFlags
+	out     formatFlags
+	network networkFlags
+	robots  string
+	only    []string
+	explain bool
+	summary bool
 
 	config    check.Config
 	shown     []verdict.Verdict // nil for all
@@ -57,7 +56,7 @@ Exit status: 0 all allowed; 1 some blocked; 3 some unknown or invalid.`,
 	f.BoolVar(&c.explain, "explain", false, "show the group, every matching rule and why the winner won")
 	f.StringSliceVar(&c.only, "only", nil, "print only rows with this `VERDICT`: allowed, blocked, unknown, invalid; may repeat")
 	f.BoolVar(&c.summary, "summary", false, "count by agent, verdict and rule, with traffic if the list has it")
-	registerParallel(cmd, &c.parallel)
+	registerParallel(cmd, &c.config.Parallel)
 	c.agents.register(cmd, "Googlebot")
 	c.list.register(cmd)
 	c.out.register(cmd)
@@ -65,25 +64,13 @@ Exit status: 0 all allowed; 1 some blocked; 3 some unknown or invalid.`,
 	return cmd
 }
 
-func registerParallel(cmd *cobra.Command, parallel *int) {
-	cmd.Flags().IntVar(parallel, "parallel", lookahead.DefaultParallel, "fetch from at most `N` origins at a time")
-}
-
-// originsTransport is the transport for the robots.txt of every origin in a list.
-func originsTransport(network *networkFlags, list *listFlags, args []string, parallel int) (*origins.Transport, error) {
-	if parallel < 1 {
-		return nil, errors.New("--parallel must be at least 1")
-	}
-	opts, err := network.options(list.named(args)...)
-	if err != nil {
-		return nil, err
-	}
-	return origins.NewTransport(opts)
-}
-
 func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.configure(cmd, args); err != nil {
 		return err
+	}
+	stop := func() {}
+	if c.config.Transport != nil {
+		stop = showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
 	}
 	var err error
 	switch text := c.out.format() == rows.Text; {
@@ -102,7 +89,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 			})
 		})
 	}
-	if err != nil {
+	if stop(); err != nil {
 		return err
 	}
 	if c.summary {
@@ -134,12 +121,19 @@ func (c *checkCommand) configure(cmd *cobra.Command, args []string) (err error) 
 		return err
 	}
 	if c.robots == "" {
-		c.config.Parallel = c.parallel
-		c.config.Transport, err = originsTransport(&c.network, &c.list, args, c.parallel)
+		err = c.useNetwork(args)
 	} else {
 		err = c.useGivenFile(cmd, args)
 	}
 	c.tally = check.NewTally(c.config)
+	return err
+}
+
+func (c *checkCommand) useNetwork(args []string) error {
+	opts, err := c.network.options(c.list.named(args)...)
+	if err == nil {
+		c.config.Transport, err = origins.NewTransport(opts)
+	}
 	return err
 }
 

@@ -84,7 +84,7 @@ func (c *checkCommand) streamExplanations(cmd *cobra.Command, args []string, out
 			fmt.Fprintf(w, "  %-9s%s\n", label, plain.Text(text))
 		}
 	}
-	gap := ""
+	gap, isScreen := "", isTerminal(out)
 	err := c.stream(cmd, args, func(r *check.Result) error {
 		steps, agent := r.Explain(), c.config.Agents[r.Agent]
 		_, err := fmt.Fprintf(w, "%s%s is %s for %s\n", gap, plain.Text(r.Row.Text), r.Verdict, plain.Text(agent.Token))
@@ -104,6 +104,9 @@ func (c *checkCommand) streamExplanations(cmd *cobra.Command, args []string, out
 		}
 		field("Why", steps.Why)
 		field("Note", steps.Note)
+		if err == nil && isScreen {
+			return w.Flush() // whole lines, which the status line cannot cut
+		}
 		return err
 	})
 	return cmp.Or(w.Flush(), err)

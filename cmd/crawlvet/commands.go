@@ -8,6 +8,7 @@ func commands() []*cobra.Command {
 		newCrawlCommand(),
 		newExportCommand(),
 		newManCommand(),
+		newSurveyCommand(),
 		newVersionCommand(),
 	}
 }

@@ -61,12 +61,24 @@ func (f *formatFlags) write(cmd *cobra.Command, produce func(io.Writer) error) e
 	switch {
 	case !slices.Contains(f.known, string(f.format())):
 		return fmt.Errorf("--format %q: use one of %s", f.name, strings.Join(f.known, ", "))
+	case f.toFile() && isFileOf(cmd, "db", f.path):
+		return errors.New("-o would replace the file of --db")
 	case f.toFile():
 		return writeFile(f.path, produce)
 	case f.format() == rows.XLSX && isTerminal(cmd.OutOrStdout()):
 		return errors.New("a terminal cannot show xlsx: add -o FILE.xlsx")
 	}
 	return produce(cmd.OutOrStdout())
+}
+
+// isFileOf reports whether path is the file that the command's flag names.
+func isFileOf(cmd *cobra.Command, flag, path string) bool {
+	if cmd.Flag(flag) == nil {
+		return false
+	}
+	named, namedErr := os.Stat(cmd.Flag(flag).Value.String())
+	other, otherErr := os.Stat(path)
+	return namedErr == nil && otherErr == nil && os.SameFile(named, other)
 }
 
 // writeRows gives produce a row writer for the chosen format and destination.
@@ -107,6 +119,6 @@ func writeFile(path string, produce func(io.Writer) error) error {
 }
 
 func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
+	file, ok := out.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
@@ -16,12 +17,14 @@ import (
 type Transport struct {
 	base    *fetch.Base
 	timeout time.Duration
+
+	done, waiting atomic.Int64
 }
 
 // NewTransport returns a Transport, or an error that names the unusable option.
 func NewTransport(opts fetch.Options) (*Transport, error) {
 	base, err := fetch.NewBase(opts)
-	return &Transport{base, cmp.Or(opts.Timeout, fetch.DefaultTimeout)}, err
+	return &Transport{base: base, timeout: cmp.Or(opts.Timeout, fetch.DefaultTimeout)}, err
 }
 
 // Listed tells the address guard of a URL in the user's list. A loopback
@@ -32,8 +35,14 @@ func (t *Transport) Listed(u weburl.URL) {
 	}
 }
 
+// Progress counts the requests that have ended, and those that await an answer.
+func (t *Transport) Progress() (done, waiting int64) { return t.done.Load(), t.waiting.Load() }
+
 // RoundTrip keeps no connection open, since no second request would use it.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	t.waiting.Add(1)
+	defer t.waiting.Add(-1)
+	defer t.done.Add(1)
 	if req.URL.Scheme == "ftp" {
 		return t.retrieve(req)
 	}

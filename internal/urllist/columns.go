@@ -68,7 +68,10 @@ func (l *list) chooseColumns(header record, data []record, separator byte) (*lay
 	switch l.Weight {
 	case noWeight:
 	case "":
-		t.weight = trafficColumn(header, t.url)
+		column := trafficColumn(header, t.url)
+		if len(data) >= sampledRows/2 || slices.ContainsFunc(data, func(r record) bool { return r.cell(column) != "" }) {
+			t.weight = column
+		}
 	default:
 		if t.weight = columnNamed(header, l.Weight); t.weight < 0 || t.weight >= t.width {
 			return nil, fmt.Errorf("--weight %q is not among %s", l.Weight, t.labels(upTo(t.width)))

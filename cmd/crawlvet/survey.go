@@ -1,0 +1,189 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/origins"
+	"github.com/crawlvet/crawlvet/internal/rows"
+	"github.com/crawlvet/crawlvet/internal/survey"
+	"github.com/crawlvet/crawlvet/internal/urllist"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+const surveyHTML rows.Format = "html"
+
+type surveyCommand struct {
+	list        listFlags
+	agents      agentFlags
+	out         formatFlags
+	network     networkFlags
+	purposes    []string
+	db          string
+	fresh       bool
+	maxAge      time.Duration
+	summaryOnly bool
+
+	config  survey.Config
+	stats   urllist.Stats
+	summary *survey.Summary
+}
+
+func newSurveyCommand() *cobra.Command {
+	var c surveyCommand
+	cmd := &cobra.Command{
+		Use:   "survey [SITE...] [-i FILE]",
+		Short: "Say which bots each of many sites admits",
+		Long: `Say which bots each of many sites admits: open, partial, blocked or unknown,
+proved from the rules. Each site's robots.txt is fetched once, and no page.
+
+Exit status: 0 every site answered; 3 some are unknown.`,
+		Example: `  crawlvet survey example.com example.org
+  crawlvet survey -i sites.csv --purpose ai-training --db survey.db -o survey.html
+  crawlvet survey -i sites.csv --agent CCBot --db survey.db -o ccbot.csv`,
+		RunE: c.run,
+	}
+	f := cmd.Flags()
+	f.StringSliceVar(&c.purposes, "purpose", nil, fmt.Sprintf("survey the known agents with this `PURPOSE`, or all; may repeat: %s", robots.Purposes()))
+	f.StringVar(&c.db, "db", "", "keep each robots.txt in this SQLite `FILE`, to resume and to ask again with no fetch")
+	f.BoolVar(&c.fresh, "fresh", false, "fetch every site again, whatever --db holds")
+	f.DurationVar(&c.maxAge, "max-age", 0, "fetch again what --db has held for longer than this, such as 24h")
+	f.BoolVar(&c.config.RetryFailed, "retry-failed", false, "fetch again the sites that --db holds as unreachable")
+	f.BoolVar(&c.summaryOnly, "summary", false, "print the shares without the table of sites")
+	registerParallel(cmd, &c.config.Parallel)
+	c.agents.register(cmd, "the known search and AI agents")
+	c.list.options.Hosts = true
+	c.list.register(cmd)
+	c.out.register(cmd, string(surveyHTML))
+	c.network.register(cmd)
+	return cmd
+}
+
+func (c *surveyCommand) run(cmd *cobra.Command, args []string) (err error) {
+	if err := c.configure(cmd, args); err != nil {
+		return err
+	}
+	if c.config.Store != nil {
+		defer func() { err = cmp.Or(c.config.Store.Close(), err) }()
+	}
+	stop := showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
+	err = c.writeSites(cmd, args)
+	if stop(); errors.Is(err, context.Canceled) && c.db != "" {
+		return incompleteError{errors.New("stopped; the same command resumes")}
+	} else if err != nil {
+		return err
+	}
+	if len(c.list.inputs) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s.\n", c.stats)
+	}
+	return cmp.Or(c.printSummary(c.out.summaries(cmd)), outcome(!c.summary.Complete(), false))
+}
+
+func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args)+len(c.list.inputs) == 0:
+		return errors.New("nothing to survey: give sites, or a list with -i FILE (- for standard input)")
+	case c.db == "" && (c.fresh || c.maxAge != 0 || c.config.RetryFailed):
+		return errors.New("--fresh, --max-age and --retry-failed need --db")
+	case c.fresh:
+		c.config.NotBefore = time.Now()
+	case c.maxAge != 0:
+		c.config.NotBefore = time.Now().Add(-c.maxAge)
+	}
+	byPurpose, err := c.agentsByPurpose()
+	if err != nil {
+		return err
+	}
+	if len(c.purposes) > 0 {
+		c.agents.names = append(c.agents.names, byPurpose...)
+	}
+	if c.config.Agents, err = c.agents.resolve(cmd, byPurpose...); err != nil {
+		return err
+	}
+	c.summary = survey.NewSummary(c.config.Agents)
+	opts, err := c.network.options(c.list.named(args)...)
+	if err != nil {
+		return err
+	}
+	if c.config.Transport, err = origins.NewTransport(opts); err != nil || c.db == "" {
+		return err
+	}
+	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, opts)
+	return err
+}
+
+// agentsByPurpose names the catalogue's agents that --purpose picks and --agent does not.
+func (c *surveyCommand) agentsByPurpose() ([]string, error) {
+	ai := []robots.Purpose{robots.AISearch, robots.AITraining, robots.AIOther}
+	var wanted []robots.Purpose
+	for _, name := range c.purposes {
+		switch purpose := robots.Purpose(name); {
+		case name == "all":
+			wanted = robots.Purposes()
+		case name == "ai":
+			wanted = append(wanted, ai...)
+		case slices.Contains(robots.Purposes(), purpose):
+			wanted = append(wanted, purpose)
+		default:
+			return nil, fmt.Errorf("--purpose %q: use ai, all or one of %s", name, robots.Purposes())
+		}
+	}
+	if wanted == nil {
+		wanted = append(ai, robots.Search)
+	}
+	var tokens []string
+	for _, agent := range robots.Agents() {
+		if slices.Contains(wanted, agent.Purpose) && !slices.Contains(c.agents.names, agent.Token) {
+			tokens = append(tokens, agent.Token)
+		}
+	}
+	return tokens, nil
+}
+
+func (c *surveyCommand) writeSites(cmd *cobra.Command, args []string) error {
+	stream := func(show func(*survey.Site) error) error {
+		return survey.Run(cmd.Context(), c.config, func(add func(*urllist.Row) error) (err error) {
+			c.stats, err = c.list.read(cmd, args, add)
+			return err
+		}, func(site *survey.Site) error {
+			c.summary.Add(site)
+			return show(site)
+		})
+	}
+	silent := func(*survey.Site) error { return nil }
+	switch format := c.out.format(); {
+	case format == surveyHTML:
+		return c.out.write(cmd, func(out io.Writer) error {
+			if err := stream(silent); err != nil {
+				return err
+			}
+			return c.summary.WriteHTML(out, time.Now())
+		})
+	case format == rows.Text && c.summaryOnly && !c.out.toFile():
+		return stream(silent)
+	case format == rows.Text:
+		return writeRows(cmd, &c.out, c.siteColumns(), func(w *rows.Writer[survey.Site]) error { return stream(w.Write) })
+	}
+	return writeRows(cmd, &c.out, c.dataColumns(), func(w *rows.Writer[surveyRow]) error {
+		var row surveyRow
+		return stream(func(site *survey.Site) error {
+			row.Site, row.checkedAt = site, rows.Null()
+			if !site.CheckedAt.IsZero() {
+				row.checkedAt = rows.String(site.CheckedAt.UTC().Format(time.RFC3339))
+			}
+			for row.agent = range c.config.Agents {
+				if err := w.Write(&row); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}

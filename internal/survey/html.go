@@ -1,0 +1,40 @@
+package survey
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/theme"
+)
+
+//go:embed survey.html
+var pageTemplate string
+
+const pageCSS = `.sites th { overflow-wrap: anywhere; min-width: 10rem } .shares th { white-space: nowrap }`
+
+// WriteHTML draws the summary as one page that works offline.
+func (s *Summary) WriteHTML(out io.Writer, now time.Time) error {
+	page, err := template.New("survey").Funcs(template.FuncMap{
+		"number":  plain.Number[int],
+		"percent": plain.Percent[int],
+		"text":    plain.Text,
+		"bar": func(a Shares) template.HTML {
+			return theme.Bar(a.Known(), theme.Segment{Tone: "blocked", Label: "blocked", Count: a.Blocked},
+				theme.Segment{Tone: "partial", Label: "partial", Count: a.Partial}, theme.Segment{Tone: "open", Label: "open", Count: a.Open})
+		},
+		"blocked": func(site *Site) string { return site.Blocks(s.agents) },
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return page.Execute(out, struct {
+		*Summary
+		Head   template.HTML
+		Date   string
+		First  []*Site
+		IsPart bool
+	}{s, theme.Head("Which bots these sites admit", pageCSS, ""), now.Format("2 January 2006"), s.first, len(s.first) < s.Sites+s.Files[Invalid]})
+}
