@@ -91,7 +91,7 @@ func (f *File) describeDead(rule int32, readers []*removableSet) DeadRule {
 		for _, e := range s.entriesOf(rule) {
 			for c := range s.claims(e) {
 				instead := s.winner(c.shape)
-				dead.Instead = f.decision(instead, "")
+				dead.Instead = f.decision(instead)
 				dead.Example, _ = s.dialect.witness(c.shape, func(target string) bool { return s.winner(shape(target)) == instead })
 				return dead
 			}
@@ -107,6 +107,7 @@ type removableSet struct {
 }
 
 func newRemovableSet(s *ruleSet) *removableSet {
+	s.budget.spend(compileCost * len(s.entries))
 	present := make(map[glob][]rank, len(s.entries))
 	for _, e := range s.entries {
 		present[e.glob] = append(present[e.glob], e.rank)

@@ -183,7 +183,7 @@ func (d *differ) compare(before, after *ruleSet) *Outcome {
 	o := &Outcome{Proved: true}
 	seen := map[[2]int]bool{}
 	record := func(old, now rank, within shape) {
-		c := Change{Before: d.before.decision(old, ""), After: d.after.decision(now, "")}
+		c := Change{Before: d.before.decision(old), After: d.after.decision(now)}
 		lines := [2]int{c.Before.Line, c.After.Line}
 		if seen[lines] {
 			return

@@ -46,7 +46,7 @@ func (r *Rules) Explain(target string) Explanation {
 		return e
 	}
 	for _, m := range r.matchingRanks(target) {
-		d := r.file.decision(m, r.group)
+		d := r.file.decision(m)
 		e.Matches = append(e.Matches, Match{d.Line, d.Rule, d.Allowed, m.length()})
 	}
 	e.Reason = winnerReason(e.Matches)

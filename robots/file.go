@@ -130,7 +130,7 @@ func (f *File) Truncated() bool { return f.truncated }
 // Size estimates the bytes of memory that f holds once one agent's rules are
 // compiled. It never changes, so a cache can budget with it.
 func (f *File) Size() int {
-	const fixed, perRule, perWildcard, perLine = 1024, 140, 160, 20
+	const fixed, perRule, perWildcard, perLine = 1024, 96, 80, 20
 	wildcards := 0
 	for i := range f.rules {
 		wildcards += strings.Count(f.rules[i].value(f.source), "*")

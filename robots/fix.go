@@ -31,12 +31,12 @@ func Fix(body []byte) (fixed []byte, edits []Edit, err error) {
 		return nil, nil, ErrOverSize
 	}
 	l := lint(body, LintOptions{})
-	notes := slices.DeleteFunc(l.notes, func(n note) bool { return !n.fixable })
+	notes := slices.DeleteFunc(l.notes, func(n *note) bool { return !n.fixable })
 	// Of two edits to a line, removal comes first and is the one kept.
-	slices.SortStableFunc(notes, func(a, b note) int {
+	slices.SortStableFunc(notes, func(a, b *note) int {
 		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(len(a.replacement), len(b.replacement)))
 	})
-	notes = slices.CompactFunc(notes, func(a, b note) bool { return a.line == b.line })
+	notes = slices.CompactFunc(notes, func(a, b *note) bool { return a.line == b.line })
 
 	copied := int32(0)
 	for _, n := range notes {

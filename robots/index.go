@@ -8,166 +8,141 @@ import (
 // index finds the best rule for a target without visiting the others. It is a
 // radix tree of globs in which a wildcard is an edge to a subtree that may
 // start at any later byte of the target.
+//
+// Checks wait on memory more than on anything else, so nodes are small, hold no
+// pointer, and lie beside their siblings.
 type index struct {
-	nodes  []node // nodes[0] is the root, so 0 also means "no node"
+	nodes  []node // nodes[0] is the root
 	labels string
-	// edges is one open-addressed hash table for the children of all nodes. That
-	// makes a step cost the same in a wide node, and needs no pass after inserting.
-	edges []uint32
-	shift uint8
 	// budget is charged for wildcard searches. Only a proof's index has one.
 	budget *budget
 }
 
 type node struct {
-	prefix, exact rank   // the best rule that ends here, without and with "$"
-	next          uint64 // the byteBits of the children's first bytes
-	key           uint32 // edgeKey of the edge that leads here
-	label         span
-	wildcard      uint32 // the subtree for what follows a "*" here
+	// edges has the edgeBit of each child. Children are in the order of their bits.
+	edges uint64
+	// rank is the best rule that ends here. No rule ends at a wildcard, so its
+	// node keeps in this place the edge bits of the second bytes below it.
+	rank       rank
+	firstChild uint32
+	// The text that leads here is first, and then a part of index.labels.
+	labelStart  uint32
+	labelLength uint16
+	children    uint16
+	first       byte
 }
 
-func edgeKey(parent uint32, c byte) uint32 { return parent<<8 | uint32(c) }
-
-// The common bytes of URLs have a bit each in byteBits. The others share the rest.
+// The common bytes of URLs have an edge bit each, and the other bytes share the
+// higher ones. The lowest two are for the edges that match no byte.
 const (
-	commonBytes    = "abcdefghijklmnopqrstuvwxyz0123456789/?&=.-_%;,:+"
-	firstSharedBit = 1 << len(commonBytes)
+	wildcardEdge    = 1 << 0
+	endEdge         = 1 << 1
+	commonBytes     = "abcdefghijklmnopqrstuvwxyz0123456789/?&=.-_%"
+	firstSharedEdge = 2 + len(commonBytes)
 )
 
-var byteBits = func() (folded [256]uint64) {
-	for c := range folded {
-		bit := strings.IndexByte(commonBytes, byte(c))
-		if bit < 0 {
-			bit = len(commonBytes) + c%(64-len(commonBytes))
-		}
-		folded[c] = 1 << bit
+var edgeBit = func() (bit [256]uint64) {
+	for c := range bit {
+		bit[c] = 1 << (firstSharedEdge + c%(64-firstSharedEdge))
 	}
-	return folded
+	for i, c := range []byte(commonBytes) {
+		bit[c] = 1 << (2 + i)
+	}
+	return bit
 }()
 
-// slot is where the edge with this key is, or where it would go.
-func (x *index) slot(key uint32) *uint32 {
-	const goldenRatio = 0x9E3779B1
-	for i := key * goldenRatio >> (x.shift & 31); ; i = (i + 1) & uint32(len(x.edges)-1) {
-		if at := &x.edges[i]; *at == 0 || x.nodes[*at].key == key {
-			return at
+// childAt is the position of the first child with an edge bit that n has.
+func (n *node) childAt(bit uint64) uint32 {
+	return n.firstChild + uint32(bits.OnesCount64(n.edges&(bit-1)))
+}
+
+// child follows the byte c, whose edge bit n has. Siblings that share a bit can
+// push a child further on, so it may still find none.
+func (x *index) child(n *node, c byte) *node {
+	for at := n.childAt(edgeBit[c]); at < n.firstChild+uint32(n.children); at++ {
+		if child := &x.nodes[at]; child.first == c {
+			return child
 		}
 	}
+	return nil
 }
 
-// indexBuilder fills an index.
-type indexBuilder struct {
-	index
-	text strings.Builder // labels is a view of it
-}
-
-func newIndex(entries []entry) index {
-	if len(entries) == 0 {
-		return index{}
-	}
-	size, wildcards := 0, 0
-	for i := range entries {
-		size += len(entries[i].text)
-		wildcards += strings.Count(entries[i].text, "*")
-	}
-	// A glob splits one edge at most, and adds one for each literal part.
-	edges := 2*len(entries) + wildcards
-	tableBits := bits.Len(uint(edges + edges/4))
-	b := indexBuilder{index: index{
-		nodes: make([]node, 1, 1+edges+wildcards),
-		edges: make([]uint32, 1<<tableBits),
-		shift: uint8(32 - tableBits),
-	}}
-	b.text.Grow(size)
-	for i := range entries {
-		winner := b.insert(entries[i].glob)
-		*winner = max(*winner, entries[i].rank)
-	}
-	return b.index
-}
-
-// insert returns where the rank of g's best rule is kept.
-func (b *indexBuilder) insert(g glob) *rank {
-	var at uint32
-	for rest := g.text; ; {
-		end := indexFrom(rest, 0, '*')
-		at = b.insertLiteral(at, rest[:end])
-		if end == len(rest) {
-			break
-		}
-		if b.nodes[at].wildcard == 0 {
-			subtree := b.add(node{})
-			b.nodes[at].wildcard = subtree
-		}
-		at, rest = b.nodes[at].wildcard, rest[end+1:]
-	}
-	if g.anchored {
-		return &b.nodes[at].exact
-	}
-	return &b.nodes[at].prefix
-}
-
-// setWinner replaces the best rule for a glob that the index already holds.
-func (x *index) setWinner(g glob, r rank) {
-	b := indexBuilder{index: *x}
-	*b.insert(g) = r
-}
-
-// insertLiteral returns the node that literal leads to from at.
-func (b *indexBuilder) insertLiteral(at uint32, literal string) uint32 {
-	for literal != "" {
-		key := edgeKey(at, literal[0])
-		slot := b.slot(key)
-		if *slot == 0 {
-			start := int32(b.text.Len())
-			b.text.WriteString(literal)
-			b.labels = b.text.String()
-			b.nodes[at].next |= byteBits[literal[0]]
-			*slot = b.add(node{key: key, label: span{start, int32(b.text.Len())}})
-			return *slot
-		}
-		label := b.nodes[*slot].label.in(b.labels)
-		shared := sharedPrefixLength(label, literal)
-		if shared < len(label) {
-			b.split(slot, int32(shared), label[shared])
-		}
-		at, literal = *slot, literal[shared:]
-	}
-	return at
-}
-
-// split puts a new node on the edge in slot, after length bytes and before c.
-func (b *indexBuilder) split(slot *uint32, length int32, c byte) {
-	child := *slot
-	key, start := b.nodes[child].key, b.nodes[child].label.start
-	*slot = b.add(node{key: key, label: span{start, start + length}, next: byteBits[c]})
-	b.nodes[child].key = edgeKey(*slot, c)
-	b.nodes[child].label.start += length
-	*b.slot(b.nodes[child].key) = child
-}
-
-func (b *indexBuilder) add(n node) uint32 {
-	b.nodes = append(b.nodes, n)
-	return uint32(len(b.nodes) - 1)
-}
-
-func sharedPrefixLength(a, b string) int {
-	n := min(len(a), len(b))
-	for i := range n {
-		if a[i] != b[i] {
-			return i
-		}
-	}
-	return n
-}
+func (x *index) empty() bool { return x.nodes == nil }
 
 // best ranks the winner among the rules that match a canonical target.
 func (x *index) best(target string) rank {
 	if x.empty() || target == ownPath {
 		return 0
 	}
-	best, _ := x.walk(0, target, 0)
+	return max(x.nodes[0].rank, x.walk(&x.nodes[0], target, 0))
+}
+
+// walk follows target[start:] down from n, which is the root or a wildcard.
+func (x *index) walk(n *node, target string, start int) (best rank) {
+	pos := start
+	for {
+		// Only the first occurrence of a literal part needs to go on to the next
+		// wildcard. So each subtree is searched once, and time is never exponential.
+		if n.edges&wildcardEdge != 0 && (start == 0 || strings.LastIndex(target[:pos-1], target[start:pos]) < 0) {
+			best = max(best, x.search(&x.nodes[n.firstChild], target[pos:]))
+		}
+		if pos >= len(target) {
+			if n.edges&endEdge != 0 {
+				best = max(best, x.nodes[n.childAt(endEdge)].rank)
+			}
+			return best
+		}
+		c := target[pos]
+		if n.edges&edgeBit[c] == 0 {
+			return best
+		}
+		if n = x.child(n, c); n == nil {
+			return best
+		}
+		pos++
+		if length := int(n.labelLength); length > 0 {
+			if !strings.HasPrefix(target[pos:], x.labels[n.labelStart:][:length]) {
+				return best
+			}
+			pos += length
+		}
+		best = max(best, n.rank)
+	}
+}
+
+// search tries a wildcard's subtree wherever two bytes of rest can start it.
+func (x *index) search(wildcard *node, rest string) (best rank) {
+	if rest == "" || x.budget != nil && !x.budget.spend(1+len(rest)/16) {
+		return 0
+	}
+	if wildcard.children == 1 {
+		return x.searchOne(wildcard, rest)
+	}
+	firsts, seconds, last := wildcard.edges, uint64(wildcard.rank), len(rest)-1
+	for i := range last {
+		if min(firsts&edgeBit[rest[i]], seconds&edgeBit[rest[i+1]]) != 0 {
+			best = max(best, x.walk(wildcard, rest, i))
+		}
+	}
+	if seconds&endEdge != 0 {
+		best = max(best, x.walk(wildcard, rest, last))
+	}
+	return best
+}
+
+// searchOne is search for a wildcard that only one byte can follow.
+func (x *index) searchOne(wildcard *node, rest string) (best rank) {
+	only := &x.nodes[wildcard.firstChild]
+	// With nothing but a wildcard below it, a literal part need be found just once.
+	once := only.edges&^wildcardEdge == 0
+	label := x.labels[only.labelStart:][:only.labelLength]
+	for i := indexFrom(rest, 0, only.first); i < len(rest); i = indexFrom(rest, i+1, only.first) {
+		if strings.HasPrefix(rest[i+1:], label) {
+			if best = max(best, x.walk(wildcard, rest, i)); once {
+				break
+			}
+		}
+	}
 	return best
 }
 
@@ -177,56 +152,18 @@ func (x *index) unmetered() *index {
 	return &free
 }
 
-func (x *index) empty() bool { return x.nodes == nil }
-
-// walk follows target[start:] down from the node at, which is the root or a
-// wildcard's subtree. settled means that a later start at the same byte value
-// can find nothing more.
-func (x *index) walk(at uint32, target string, start int) (best rank, settled bool) {
-	n, pos := &x.nodes[at], start
-	for steps := 0; ; steps++ {
-		best = max(best, n.prefix)
-		// Only the first occurrence of a literal part needs to go on to the next
-		// wildcard. So each subtree is searched once, and time is never exponential.
-		if n.wildcard != 0 && (start == 0 || strings.LastIndex(target[:pos-1], target[start:pos]) < 0) {
-			best = max(best, x.search(n.wildcard, target[pos:]))
-		}
-		if pos == len(target) {
-			return max(best, n.exact), false
-		}
-		if n.next&byteBits[target[pos]] == 0 {
-			return best, steps == 1 && n.next == 0 && n.exact == 0
-		}
-		if at = *x.slot(edgeKey(at, target[pos])); at == 0 {
-			return best, false
-		}
-		n = &x.nodes[at]
-		label := n.label.in(x.labels)
-		if len(label) > 1 && !strings.HasPrefix(target[pos:], label) {
-			return best, false
-		}
-		pos += len(label)
-	}
-}
-
-// search tries a wildcard's subtree at each byte of rest that can start it.
-func (x *index) search(subtree uint32, rest string) (best rank) {
-	if x.budget != nil && !x.budget.spend(1+len(rest)/16) {
-		return 0
-	}
-	next := x.nodes[subtree].next
-	for i := 0; i < len(rest); i++ {
-		bit := byteBits[rest[i]]
-		if next&bit == 0 {
-			continue
-		}
-		found, settled := x.walk(subtree, rest, i)
-		best = max(best, found)
-		if settled && bit < firstSharedBit {
-			if next &^= bit; next == 0 {
-				break
-			}
+// setWinner replaces the best rule for a glob that the index holds.
+func (x *index) setWinner(g glob, r rank) {
+	n := &x.nodes[0]
+	for rest := g.text; rest != ""; rest = rest[1+n.labelLength:] {
+		if rest[0] == '*' {
+			n = &x.nodes[n.firstChild]
+		} else {
+			n = x.child(n, rest[0])
 		}
 	}
-	return best
+	if g.anchored {
+		n = &x.nodes[n.childAt(endEdge)]
+	}
+	n.rank = r
 }

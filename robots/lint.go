@@ -2,7 +2,6 @@ package robots
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,7 +30,7 @@ type linter struct {
 	file    *File
 	lines   []line // those that are not blank
 	budget  *budget
-	notes   []note
+	notes   []*note
 	flagged map[lineCode]bool // reported or silenced; line 0 is the whole file
 	// broken marks lines with a fault that explains whatever else is odd about them.
 	broken map[int32]bool
@@ -60,6 +59,7 @@ const lintSteps = 4_000_000
 
 func lint(body []byte, options LintOptions) *linter {
 	l := &linter{file: Parse(body), budget: &budget{lintSteps}, flagged: map[lineCode]bool{}, broken: map[int32]bool{}}
+	l.lines = make([]line, 0, len(l.file.rules)+len(l.file.agents)+len(l.file.others))
 	s := newScanner(l.file.source)
 	for s.next() {
 		if !s.trim(s.whole).empty() {
@@ -112,7 +112,7 @@ func (l *linter) lineAt(number int32) line {
 func (l *linter) report(n note) {
 	if at := (lineCode{n.line, n.code}); !l.flagged[at] && !l.flagged[lineCode{0, n.code}] {
 		l.flagged[at] = true
-		l.notes = append(l.notes, n)
+		l.notes = append(l.notes, &n)
 	}
 }
 
@@ -124,7 +124,7 @@ func (l *linter) reportBroken(n note) {
 
 // findings sorts the notes and folds repeats into the last one shown.
 func (l *linter) findings() (findings []Finding) {
-	slices.SortStableFunc(l.notes, func(a, b note) int { return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(b.severity, a.severity)) })
+	slices.SortStableFunc(l.notes, func(a, b *note) int { return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(b.severity, a.severity)) })
 	type kind struct {
 		code     Code
 		severity Severity
@@ -151,6 +151,9 @@ func (l *linter) findings() (findings []Finding) {
 // that cannot be seen written as escapes.
 func clip(s string) string {
 	const limit = 100
+	if len(s) <= limit && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var clipped []byte
 	for s != "" && len(clipped) < limit {
 		r, size := utf8.DecodeRuneInString(s)
@@ -172,4 +175,4 @@ func clip(s string) string {
 func quote(s string) string { return `"` + clip(s) + `"` }
 
 // write words a fix that is a line to write.
-func write(k key, value string) string { return fmt.Sprintf(`Write "%s: %s".`, k, clip(value)) }
+func write(k key, value string) string { return `Write "` + k.String() + ": " + clip(value) + `".` }

@@ -14,9 +14,6 @@ func (l *linter) checkGroups() {
 	checked := make([]bool, len(l.file.groups))
 	for _, a := range audiences {
 		s := l.file.ruleSet(a.groups, RFC, l.budget)
-		if l.budget.spent() {
-			break
-		}
 		l.checkConflicts(s)
 		for _, g := range a.groups {
 			if !checked[g] {

@@ -48,7 +48,8 @@ func (l *linter) intendedKey(at *line) key {
 	if end := strings.IndexAny(name, " \t=;/"); end >= 0 {
 		firstWord = name[:end]
 	}
-	for _, guess := range []string{withoutSeparators(name), withoutSeparators(firstWord)} {
+	guesses := slices.Compact([]string{withoutSeparators(name), withoutSeparators(firstWord)})
+	for _, guess := range guesses {
 		for k := keyUserAgent; k <= keyRequestRate; k++ {
 			// A short key is close to other words by chance.
 			if want := withoutSeparators(k.String()); editDistance(guess, want, 3) <= min(len(want)/3, 2) && (k != keyHost || guess == want) {
@@ -71,13 +72,14 @@ func (l *linter) checkKey(at *line) bool {
 		return false
 	}
 	name, value := l.text(at.name), l.text(at.value)
+	if equalFold(name, at.key.String()) && strings.Contains(l.text(span{at.name.end, at.value.start}), ":") {
+		return true
+	}
 	n := note{
 		code: CodeTypo, severity: Warning, line: at.number, fix: write(at.key, value),
 		fixable: true, replacement: strings.TrimSpace(at.key.String() + ": " + value),
 	}
 	switch {
-	case equalFold(name, at.key.String()) && strings.Contains(l.text(span{at.name.end, at.value.start}), ":"):
-		return true
 	case equalFold(name, at.key.String()):
 		n.message = "The colon is missing. Google reads the line anyway, but other crawlers may skip it."
 	case hasPrefixFold(name, at.key.String()+" ") && strings.ContainsAny(name, "/*") || at.key == keySitemap && strings.HasPrefix(value, "//"):

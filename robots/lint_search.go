@@ -10,6 +10,10 @@ import (
 
 // checkSearchAccess looks for a file that shuts out all crawlers or a main search engine.
 func (l *linter) checkSearchAccess() {
+	blocksAll := func(r rule) bool { return !r.allow && strings.Trim(r.value(l.file.source), "/*$") == "" }
+	if !slices.ContainsFunc(l.file.rules, blocksAll) {
+		return
+	}
 	engines := []Agent{LookupAgent("Googlebot"), LookupAgent("bingbot")}
 	someEngineAdmitted := slices.ContainsFunc(engines, func(a Agent) bool {
 		return l.file.For(a).Access() != Blocked
@@ -70,18 +74,16 @@ func assetSample(pattern string) string {
 }
 
 func (l *linter) checkAssets() {
-	rules := l.file.For(LookupAgent("Googlebot"))
-	for _, g := range rules.groups {
-		for _, r := range l.file.rulesOf(g) {
-			sample := assetSample(r.value(l.file.source))
-			if r.allow || sample == "" || rules.Decide(sample).Line != int(r.line) {
-				continue
-			}
-			l.report(note{
-				code: CodeBlocksAssets, severity: Warning, line: r.line, example: sample,
-				message: fmt.Sprintf("This blocks styles or scripts such as %s for Googlebot, which then cannot render the pages that use them.", clip(sample)),
-				fix:     "Remove the rule, or add longer Allow rules for the files that pages load.",
-			})
+	googlebot := LookupAgent("Googlebot")
+	for _, r := range l.file.rules {
+		sample := assetSample(r.value(l.file.source))
+		if r.allow || sample == "" || l.file.For(googlebot).Decide(sample).Line != int(r.line) {
+			continue
 		}
+		l.report(note{
+			code: CodeBlocksAssets, severity: Warning, line: r.line, example: sample,
+			message: fmt.Sprintf("This blocks styles or scripts such as %s for Googlebot, which then cannot render the pages that use them.", clip(sample)),
+			fix:     "Remove the rule, or add longer Allow rules for the files that pages load.",
+		})
 	}
 }

@@ -18,7 +18,7 @@ const proofSteps = 20_000_000
 
 // Costs in steps.
 const (
-	compileCost = 16 // of one rule
+	compileCost = 24 // of one rule
 	checkCost   = 8  // of one shape, besides its length and its wildcard searches
 )
 

@@ -33,16 +33,24 @@ type Decision struct {
 
 // Decide gives the verdict on target, a URL's path and query as they are sent.
 // Bytes outside ASCII may be raw or percent-encoded. It does not allocate.
-func (r *Rules) Decide(target string) Decision {
-	return r.file.decision(r.winner(target), r.group)
+func (r *Rules) Decide(target string) (d Decision) {
+	d.Allowed, d.Line, d.Rule = r.file.verdict(r.winner(target))
+	d.Group = r.group
+	return d
 }
 
-func (f *File) decision(winner rank, group string) Decision {
+// verdict gives its results apart because copying a Decision costs a tenth of a check.
+func (f *File) verdict(winner rank) (allowed bool, line int, text string) {
 	if winner == 0 {
-		return Decision{Allowed: true, Group: group}
+		return true, 0, ""
 	}
 	rule := &f.rules[winner.rule()]
-	return Decision{Allowed: rule.allow, Line: int(rule.line), Rule: rule.text.in(f.source), Group: group}
+	return rule.allow, int(rule.line), rule.text.in(f.source)
+}
+
+func (f *File) decision(winner rank) (d Decision) {
+	d.Allowed, d.Line, d.Rule = f.verdict(winner)
+	return d
 }
 
 // Agent returns the agent that the rules are for.

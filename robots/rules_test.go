@@ -1,6 +1,7 @@
 package robots_test
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -268,4 +269,25 @@ func TestFileIsSafeToShare(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestSizeIsCloseToTheMemoryHeld(t *testing.T) {
+	cases := loadCases(t, "real-sites")
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	files, estimate, before := make([]*robots.File, len(cases)), 0, heap()
+	for i, c := range cases {
+		files[i] = robots.Parse(c.Body)
+		files[i].For(robots.Agent{Token: "a"})
+		estimate += files[i].Size()
+	}
+	if held := heap() - before; estimate < held || estimate > 2*held {
+		t.Errorf("Size gives %d bytes, and the files hold %d", estimate, held)
+	}
+	runtime.KeepAlive(files)
+	runtime.KeepAlive(cases)
 }
