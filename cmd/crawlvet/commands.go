@@ -7,6 +7,7 @@ func commands() []*cobra.Command {
 		newCheckCommand(),
 		newCrawlCommand(),
 		newExportCommand(),
+		newGenerateCommand(),
 		newManCommand(),
 		newSurveyCommand(),
 		newVersionCommand(),

@@ -1,0 +1,105 @@
+package builder
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// expect checks lines of the form "allowed|blocked AGENT TARGET".
+func expect(t *testing.T, text string, expectations ...string) {
+	t.Helper()
+	file := robots.Parse([]byte(text))
+	for _, e := range expectations {
+		words := strings.Fields(e)
+		if file.For(robots.LookupAgent(words[1])).Decide(words[2]).Allowed != (words[0] == "allowed") {
+			t.Errorf("want %s under:\n%s", e, text)
+		}
+	}
+}
+
+func TestPresetsLintCleanAndDoWhatTheySay(t *testing.T) {
+	expectations := map[string][]string{
+		"allow-all":  {"allowed Googlebot /x", "allowed GPTBot /"},
+		"block-all":  {"blocked Googlebot /", "blocked AdsBot-Google /x", "blocked nobody /x"},
+		"one-engine": {"allowed Googlebot /x", "allowed Googlebot-Image /x", "blocked bingbot /", "blocked Applebot /"},
+		"no-ai-training": {"blocked GPTBot /", "blocked ClaudeBot /", "blocked Google-Extended /", "blocked CCBot /",
+			"allowed Googlebot /", "allowed Applebot /", "allowed OAI-SearchBot /", "allowed Claude-SearchBot /", "allowed ChatGPT-User /"},
+		"wordpress": {"blocked Googlebot /wp-admin", "allowed Googlebot /wp-admin/admin-ajax.php?a=1", "blocked Googlebot /?s=x",
+			"allowed Googlebot /?cats=x", "allowed Googlebot /wp-includes/a.js", "allowed Googlebot /search-tips/"},
+		"shop": {"blocked Googlebot /shoes?page=2&sort=price", "blocked Googlebot /shoes?filter_brand=x", "blocked Googlebot /cart",
+			"allowed Googlebot /cartridges/", "allowed Googlebot /shoes?page=2", "allowed Googlebot /hotels?resort=1"},
+	}
+	for _, p := range Presets(robots.LookupAgent(DefaultEngine)) {
+		if expectations[p.Name] == nil {
+			t.Errorf("%s has no expectations", p.Name)
+		}
+		expect(t, p.Form.Write(nil).Text, expectations[p.Name]...)
+	}
+	for _, engine := range []string{"Googlebot", "bingbot", "Applebot", "DuckDuckBot", "YandexBot", "Baiduspider"} {
+		for _, p := range Presets(robots.LookupAgent(engine)) {
+			file := p.Form.Write(nil)
+			if findings := robots.Lint([]byte(file.Text), robots.LintOptions{}); len(findings) > 0 || file.Problems > 0 {
+				t.Errorf("%s for %s: %+v %+v\n%s", p.Name, engine, findings, file.Groups, file.Text)
+			}
+		}
+	}
+}
+
+func TestRulesAreWrittenAsMeant(t *testing.T) {
+	for rule, want := range map[Rule]string{
+		{Kind: Folder, Value: "admin"}:                      "/admin/ /admin$",
+		{Kind: Folder, Value: " https://a.test/my docs/* "}: "/my%20docs/ /my%20docs$",
+		{Kind: Folder, Value: "/管理/"}:                       "/管理/ /管理$",
+		{Kind: Folder, Value: "/"}:                          "/",
+		{Kind: Folder}:                                      "",
+		{Kind: Page, Value: "/a?b=1"}:                       "/a?b=1$",
+		{Kind: Extension, Value: "*.pdf"}:                   "/*.pdf$ /*.pdf?",
+		{Kind: Parameter, Value: "?sort="}:                  "/*?sort= /*&sort=",
+		{Kind: Pattern, Value: "*/print"}:                   "*/print",
+		{Kind: Pattern, Value: "/a\nAllow: /"}:              "problem",
+		{Kind: Page, Value: "/a#top"}:                       "problem",
+		{Kind: Folder, Value: "/a, /b"}:                     "problem",
+		{Kind: Parameter, Value: "a=1"}:                     "problem",
+	} {
+		patterns, err := rule.patterns()
+		if err != nil {
+			patterns = []string{"problem"}
+		}
+		if !slices.Equal(patterns, strings.Fields(want)) {
+			t.Errorf("%+v gives %q (%v), want %s", rule, patterns, err, want)
+		}
+	}
+}
+
+func TestNamedGroupsKeepWhatTheyDoNotOverrule(t *testing.T) {
+	file := Form{Groups: []Group{
+		{Agents: "*", Rules: append(block(Folder, "/admin", "/drafts"), Rule{true, Folder, "/admin/help"})},
+		{Agents: "bingbot", Rules: []Rule{{false, Folder, "/tmp"}, {true, Folder, "/drafts"}}},
+		{Agents: "GPTBot", Rules: []Rule{{Kind: Everything}}},
+		{Agents: "ClaudeBot", Rules: []Rule{{Kind: Everything}, {true, Pattern, "/d"}}},
+		{Agents: "AhrefsBot", Alone: true},
+		{Agents: "CCBot", Rules: block(Page, "/x")},
+	}}.Write([]string{"/admin/a", "/administrator"})
+	expect(t, file.Text,
+		"blocked bingbot /admin/a", "allowed bingbot /admin/help/a", "blocked bingbot /tmp", "allowed bingbot /drafts/a",
+		"blocked GPTBot /admin/help/a", "blocked ClaudeBot /admin/help/a", "blocked ClaudeBot /drafts/a", "allowed ClaudeBot /docs",
+		"allowed AhrefsBot /admin/a", "allowed AhrefsBot /x")
+	if note := file.Groups[0].Rules[0].Text; !strings.HasSuffix(note, "A bare /admin would also catch your /administrator.") {
+		t.Errorf("the note is %q", note)
+	}
+}
+
+func TestBadFieldsAreLeftOutAndCounted(t *testing.T) {
+	file := Form{
+		Comment:  "a\rDisallow: /",
+		Groups:   []Group{{Agents: "Bot/2.1, GPTBot", Rules: block(Page, "/a#b")}, {Agents: "*", CrawlDelay: "soon"}, {Rules: block(Page, "/a")}},
+		Sitemaps: []string{"/sitemap.xml", "", "https://a.test/s.xml"},
+	}.Write(nil)
+	want := "# a\n# Disallow: /\n\nUser-agent: GPTBot\nDisallow:\n\nUser-agent: *\nDisallow:\n\nSitemap: https://a.test/s.xml\n"
+	if file.Text != want || file.Problems != 5 {
+		t.Errorf("%d problems in:\n%s", file.Problems, file.Text)
+	}
+}
