@@ -9,6 +9,7 @@ func commands() []*cobra.Command {
 		newExportCommand(),
 		newGenerateCommand(),
 		newManCommand(),
+		newServeCommand(),
 		newSurveyCommand(),
 		newVersionCommand(),
 	}

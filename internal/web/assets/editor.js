@@ -1,0 +1,122 @@
+/** @import { Light, Mark } from './api.js' */
+import { call, latest } from './api.js';
+import { element, find, onClick } from './dom.js';
+import { download } from './files.js';
+
+const lineHeight = 20; // as in page.css
+const lintDelay = 150; // ms, so that verdicts go first
+
+/** A robots.txt in a text area, with line numbers, lit lines and lint findings. */
+export class Editor {
+  crlf = false;
+  origin = '';
+  onChange = () => {};
+  #text = '';
+  #lineCount = 1;
+  #lines;
+  #size;
+  #lint;
+  #lintTimer = 0;
+  #thorough = false;
+  /** @type {Map<number, Light>} */
+  #lights = new Map();
+  /** @type {Map<number, Mark>} */
+  #marks = new Map();
+
+  /** @param {string} id */
+  constructor(id) {
+    const root = find(`#${id}-editor`, HTMLElement);
+    const findings = find(`#${id}-lint`, HTMLElement);
+    this.area = find('textarea', HTMLTextAreaElement, root);
+    this.#lines = find('.lines', HTMLElement, root);
+    this.#size = find('.size', HTMLElement, root);
+    this.#lint = latest(async () => {
+      const answer = await call('lint', { robots: this.file, thorough: this.#thorough });
+      findings.innerHTML = answer.html;
+      this.#marks = new Map(answer.marks?.map(mark => [mark.line, mark]));
+      this.#draw();
+    }, notice => findings.replaceChildren(notice));
+
+    this.area.addEventListener('input', () => this.#changed());
+    this.area.addEventListener('scroll', () => this.#draw());
+    new ResizeObserver(() => this.#draw()).observe(this.area);
+    onClick(findings, '[data-line]', button => this.goTo(Number(button.dataset.line)));
+    onClick(findings, '[name=thorough]', () => {
+      this.#thorough = true;
+      this.#lint();
+    });
+    onClick(root, '[name=download]', () => download(this.file));
+    onClick(root, '[name=copy]', async button => {
+      button.textContent = await navigator.clipboard.writeText(this.file).then(() => 'Copied', () => 'Not allowed to copy');
+      setTimeout(() => { button.textContent = 'Copy'; }, 1500);
+    });
+  }
+
+  get text() {
+    return this.#text;
+  }
+
+  set text(text) {
+    this.area.value = text;
+    this.#changed();
+  }
+
+  /** The text with its own line ends. */
+  get file() {
+    return this.crlf ? this.#text.replaceAll('\n', '\r\n') : this.#text;
+  }
+
+  /** @param {Light[]} lights */
+  light(lights) {
+    this.#lights = new Map(lights.map(light => [light.line, light]));
+    this.#draw();
+  }
+
+  /** @param {number} line */
+  reveal(line) {
+    const top = (line - 1) * lineHeight;
+    const { scrollTop, clientHeight } = this.area;
+    if (top < scrollTop || top + 2 * lineHeight > scrollTop + clientHeight) this.area.scrollTop = top - clientHeight / 2;
+  }
+
+  /** @param {number} line */
+  goTo(line) {
+    const start = this.#text.split('\n', line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+    this.area.setSelectionRange(start, start);
+    this.area.focus();
+    this.reveal(line);
+  }
+
+  #changed() {
+    this.#text = this.area.value;
+    this.#lineCount = 1;
+    for (let at = -1; (at = this.#text.indexOf('\n', at + 1)) >= 0;) this.#lineCount++;
+    this.#thorough = false;
+    this.onChange();
+    this.#draw();
+    clearTimeout(this.#lintTimer);
+    this.#lintTimer = setTimeout(() => {
+      const bytes = new Blob([this.file]).size;
+      this.#size.textContent = bytes < 10_240 ? `${bytes.toLocaleString('en')} bytes` : `${(bytes / 1024).toFixed(1)} KiB, of the 500 that crawlers read`;
+      this.#lint();
+    }, lintDelay);
+  }
+
+  #draw() {
+    const { scrollTop, clientHeight } = this.area;
+    const above = Math.floor(scrollTop / lineHeight);
+    const last = Math.min(this.#lineCount, above + Math.ceil(clientHeight / lineHeight) + 1);
+    const rows = [];
+    for (let line = above + 1; line <= last; line++) {
+      const row = element('div', this.#lights.get(line)?.kind ?? '', String(line));
+      const mark = this.#marks.get(line);
+      if (mark) {
+        row.title = mark.message;
+        row.append(element('i', mark.severity));
+      }
+      rows.push(row);
+    }
+    this.#lines.replaceChildren(...rows);
+    this.#lines.style.translate = `0 ${above * lineHeight - scrollTop}px`;
+  }
+}

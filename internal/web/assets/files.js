@@ -1,0 +1,43 @@
+import { find } from './dom.js';
+
+/**
+ * Takes a file from a button's dialog, or dropped on a zone.
+ * @param {{button: string, input: string, zone: string}} selectors
+ * @param {(file: File) => void} take
+ */
+export function acceptFile(selectors, take) {
+  const input = find(selectors.input, HTMLInputElement);
+  const zone = find(selectors.zone, HTMLElement);
+  find(selectors.button, HTMLElement).addEventListener('click', () => input.click());
+  input.addEventListener('change', () => {
+    if (input.files?.[0]) take(input.files[0]);
+    input.value = '';
+  });
+  zone.addEventListener('dragover', event => zone.classList.toggle('dropping', holdsFiles(event)));
+  zone.addEventListener('dragleave', () => zone.classList.remove('dropping'));
+  zone.addEventListener('drop', event => {
+    zone.classList.remove('dropping');
+    if (event.dataTransfer?.files[0]) take(event.dataTransfer.files[0]);
+  });
+}
+
+/** Keeps a dropped file from replacing the page, and the user's work with it. */
+export function catchDrops() {
+  for (const type of /** @type {const} */ (['dragover', 'drop'])) {
+    document.addEventListener(type, event => holdsFiles(event) && event.preventDefault());
+  }
+}
+
+/** @param {DragEvent} event */
+function holdsFiles(event) {
+  return event.dataTransfer?.types.includes('Files') ?? false;
+}
+
+/** @param {string} text */
+export function download(text) {
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }));
+  link.download = 'robots.txt';
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

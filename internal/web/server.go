@@ -1,0 +1,150 @@
+// Package web is the page behind "crawlvet serve". The page's scripts only send
+// what the user typed and show what comes back: every answer is worked out here.
+package web
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/crawlvet/crawlvet/internal/builder"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/theme"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// Limits on the size of a request.
+const (
+	maxRequest = 16 << 20
+	maxRobots  = 4 << 20
+	maxUpload  = 128 << 20
+)
+
+var (
+	//go:embed assets
+	assets embed.FS
+	//go:embed templates
+	templateFiles embed.FS
+)
+
+// Config sets up the page.
+type Config struct {
+	// Transport fetches the robots.txt files that the page asks for. It must guard addresses.
+	Transport http.RoundTripper
+	// Start is what the editor first holds. Nil means an example.
+	Start *Document
+}
+
+type server struct {
+	Config
+	templates *template.Template
+	lists     *lru.Cache[string, *urlList] // uploads, by id
+}
+
+// New returns the handler for the page and for all that it asks.
+func New(config Config) http.Handler {
+	s := &server{Config: config}
+	s.lists, _ = lru.New[string, *urlList](keptLists) // fails only for a size below 1
+	s.templates = template.Must(template.New("").Funcs(theme.Funcs()).ParseFS(templateFiles, "templates/*.html"))
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", s.page)
+	mux.Handle("GET /theme.css", text("theme.css", theme.CSS()))
+	// The paths are those of the source tree, so the type checker can follow imports.
+	files, _ := assets.ReadDir("assets")
+	for _, file := range files {
+		content, _ := assets.ReadFile("assets/" + file.Name())
+		mux.Handle("GET /web/assets/"+file.Name(), text(file.Name(), string(content)))
+	}
+	mux.Handle("POST /api/start", call(s.start))
+	mux.Handle("POST /api/open", upload(maxRobots, s.open))
+	mux.Handle("POST /api/fetch", call(s.fetch))
+	mux.Handle("POST /api/list", upload(maxUpload, s.addList))
+	mux.Handle("POST /api/test", call(s.test))
+	mux.Handle("POST /api/lint", call(s.lint))
+	mux.Handle("POST /api/build", call(s.build))
+	mux.Handle("POST /api/review", call(s.review))
+	return guard(mux)
+}
+
+// text serves a style or script. The system's table of types cannot be trusted with scripts.
+func text(name, content string) http.HandlerFunc {
+	kind := map[string]string{".css": "text/css", ".js": "text/javascript"}[path.Ext(name)]
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", mime.FormatMediaType(kind, map[string]string{"charset": "utf-8"}))
+		_, _ = io.WriteString(w, content)
+	}
+}
+
+// upload answers in JSON a request whose body is at most limit bytes.
+func upload[Out any](limit int64, answer func(*http.Request) (Out, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var out Out
+		var err error = &http.MaxBytesError{Limit: limit}
+		if r.ContentLength <= limit {
+			r.Body = http.MaxBytesReader(w, r.Body, limit)
+			out, err = answer(r)
+		}
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			message := fmt.Sprintf("That is more than the page takes (%d MiB). The command line takes more.", limit>>20)
+			http.Error(w, message, http.StatusRequestEntityTooLarge)
+		} else if err != nil {
+			http.Error(w, plain.Sentence(plain.Text(err.Error())), http.StatusBadRequest)
+		} else {
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(out) // fails only when the page has gone
+		}
+	}
+}
+
+// call is upload for a request in JSON.
+func call[In, Out any](answer func(*http.Request, In) (Out, error)) http.HandlerFunc {
+	return upload(maxRequest, func(r *http.Request) (out Out, err error) {
+		var in In
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+			return out, fmt.Errorf("the request is not the JSON that was expected: %w", err)
+		}
+		return answer(r, in)
+	})
+}
+
+// render fills a template, which escapes all text in data.
+func render[T any](s *server, name string, data T) (string, error) {
+	var html strings.Builder
+	err := s.templates.ExecuteTemplate(&html, name, data)
+	return html.String(), err
+}
+
+type pageView struct {
+	Agents  []robots.Agent
+	Presets []builder.Preset
+}
+
+func (s *server) page(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_ = s.templates.ExecuteTemplate(w, "page.html", pageView{robots.Agents(), presets()})
+}
+
+type startAnswer struct {
+	Document *Document        `json:"document"`
+	URLs     string           `json:"urls"`
+	Agents   []string         `json:"agents"`
+	Presets  []builder.Preset `json:"presets"`
+}
+
+func (s *server) start(*http.Request, struct{}) (startAnswer, error) {
+	answer := startAnswer{Document: s.Start, URLs: "/\n", Agents: []string{"Googlebot", "bingbot", "GPTBot"}, Presets: presets()}
+	if s.Start == nil {
+		answer.Document, answer.URLs = &Document{Name: "An example", Text: exampleRobots, Example: true}, exampleURLs
+	}
+	return answer, nil
+}
