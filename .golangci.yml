@@ -6,6 +6,10 @@ linters:
     - misspell
     - unconvert
     - wastedassign
+  settings:
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/crawlvet/crawlvet/internal/testserver
   exclusions:
     presets:
       - std-error-handling

@@ -32,6 +32,9 @@ func NewPacer(base *Base, limits Limits) *Pacer {
 // Limits returns the limits, with the defaults filled in.
 func (p *Pacer) Limits() Limits { return p.limits }
 
+// KeepsCookies reports whether requests carry the cookies that earlier answers set.
+func (p *Pacer) KeepsCookies() bool { return p.base.jar != nil }
+
 // Gate returns a gate that goes on from a host's known pace. A host name must
 // have one gate in use at a time.
 func (p *Pacer) Gate(pace Pace) *Gate {

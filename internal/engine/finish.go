@@ -18,9 +18,9 @@ type Ending struct {
 }
 
 // Refill queues what was left out only because of the order in which pages
-// came: URLs that are within --max-depth after all, or on an origin that joined
-// later. Call it when the queue is empty. If it queues nothing, the crawl is
-// over, and the Ending says how.
+// came: URLs that are within --max-depth after all, on an origin that joined
+// later, or behind a cookie that came later. Call it when the queue is empty.
+// If it queues nothing, the crawl is over, and the Ending says how.
 func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) {
 	totals, err := e.crawl.CurrentTotals(ctx)
 	if err == nil {
@@ -28,6 +28,9 @@ func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) 
 	}
 	if err == nil {
 		err = e.queueJoined(ctx)
+	}
+	if err == nil && e.opts.Pacer.KeepsCookies() {
+		err = e.crawl.RetryCookieRedirects(ctx)
 	}
 	if err != nil {
 		return false, end, err

@@ -74,8 +74,8 @@ type turn struct {
 	ctx, sending, lasting context.Context
 	end                   time.Time
 
-	admitting sync.Mutex // held to take the next job and wait for the gate
-	over      bool       // no more requests in this turn
+	admitting chan struct{} // held to take the next job and wait for the gate
+	over      bool          // no more requests in this turn
 
 	mu       sync.Mutex
 	batch    store.Batch
@@ -92,7 +92,7 @@ func (e *Engine) Turn(ctx context.Context, claim Claim) (Report, error) {
 	t := &turn{
 		Engine: e, claim: claim, gate: e.opts.Pacer.Gate(claim.Pace),
 		ctx: ctx, lasting: context.WithoutCancel(ctx), end: time.Now().Add(turnWindow),
-		batch: store.Batch{Host: claim.Host, Judge: e.judgeEarly},
+		batch: store.Batch{Host: claim.Host, Judge: e.judgeEarly}, admitting: make(chan struct{}, 1),
 	}
 	var abort context.CancelFunc
 	t.sending, abort = context.WithCancel(t.lasting)
@@ -206,8 +206,8 @@ func (t *turn) fetchAll(origin store.Origin, rules *robotscache.Result, jobs []*
 
 // admitNext takes the first of the jobs once it may be sent, or returns nil.
 func (t *turn) admitNext(jobs *[]*store.Job, rules *robotscache.Result) (*store.Job, fetch.Pass) {
-	t.admitting.Lock()
-	defer t.admitting.Unlock()
+	t.admitting <- struct{}{}
+	defer func() { <-t.admitting }()
 	if len(*jobs) == 0 {
 		return nil, fetch.Pass{}
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"sync"
@@ -118,9 +119,34 @@ func (c *Crawl) SetStatus(ctx context.Context, status Status, limit string) erro
 func (c *Crawl) RetryFailed(ctx context.Context) error {
 	_, err := c.write(ctx, func(w *write) {
 		w.requeue("state = ? OR id IN (SELECT id FROM @responses WHERE status >= 500)", int64(Failed))
-		w.exec("DELETE FROM @responses WHERE id IN (SELECT id FROM @urls WHERE state = 0)")
+		w.forgetQueuedResponses()
 	})
 	return err
+}
+
+// RetryCookieRedirects queues, once more, each redirect that a redirect with a
+// cookie leads to: now that the cookie is held, it may answer otherwise.
+func (c *Crawl) RetryCookieRedirects(ctx context.Context) error {
+	_, err := c.write(ctx, func(w *write) {
+		var targets values
+		var packed sql.RawBytes
+		w.each(`SELECT links FROM @responses WHERE status / 100 = 3 AND rare LIKE '%"cookie":%'`, nil, values{&packed}, func() {
+			for _, link := range PackedLinks(packed).Append(nil) {
+				targets = append(targets, int64(link.To))
+			}
+		})
+		const firstRedirect = "state = 1 AND attempts = 1 AND " + isPage +
+			" AND EXISTS (SELECT 1 FROM @responses r WHERE r.id = @urls.id AND status / 100 = 3)"
+		n := w.execIn("UPDATE @urls SET state = 0 WHERE "+firstRedirect+" AND id IN", nil, targets)
+		w.count(Fetched, false, -n)
+		w.count(Queued, false, n)
+		w.forgetQueuedResponses()
+	})
+	return err
+}
+
+func (w *write) forgetQueuedResponses() {
+	w.exec("DELETE FROM @responses WHERE id IN (SELECT id FROM @urls WHERE state = 0)")
 }
 
 func (c *Crawl) read(ctx context.Context, work func(*txn)) error {

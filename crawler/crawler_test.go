@@ -1,0 +1,65 @@
+package crawler_test
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/crawlvet/crawlvet/crawler"
+	"github.com/crawlvet/crawlvet/fetch"
+	. "github.com/crawlvet/crawlvet/internal/testserver"
+)
+
+func TestStoredPagesCanBeRead(t *testing.T) {
+	site := Start(t, Routes{"/robots.txt": Text("User-agent: mybot", "Disallow: /no"), "/": HTML(`<title>Home</title><a href=/no></a><a href=/gone></a>`)})
+	cfg := crawler.Config{Seeds: []string{site.URL}, Store: filepath.Join(t.TempDir(), "a.db"), Agent: "mybot", Limits: fetch.Limits{Rate: fetch.Unlimited}}
+	summary, err := crawler.Crawl(t.Context(), cfg)
+	if want := (crawler.Summary{Fetched: 2, Blocked: 1, Complete: true}); err != nil || summary != want {
+		t.Fatalf("%+v, %v", summary, err)
+	}
+	var got []string
+	for page, err := range crawler.Pages(t.Context(), cfg.Store) {
+		got = append(got, fmt.Sprintln(strings.TrimPrefix(page.URL, site.URL), page.State, page.Status, page.Title+page.Reason, err))
+	}
+	if want := []string{"/ fetched 200 Home <nil>\n", "/no blocked 0 Disallow: /no <nil>\n", "/gone fetched 404  <nil>\n"}; !slices.Equal(got, want) {
+		t.Errorf("pages: %q", got)
+	}
+}
+
+func TestNoEmptySuccess(t *testing.T) {
+	crawl := func(routes Routes) error {
+		_, err := crawler.Crawl(t.Context(), crawler.Config{Seeds: []string{Start(t, routes).URL}, MaxWait: time.Millisecond})
+		return err
+	}
+	if err := crawl(Routes{"/robots.txt": Text("User-agent: *", "Disallow: /")}); !errors.As(err, new(*fetch.BlockedError)) {
+		t.Errorf("blocked seed: %v", err)
+	}
+	if err := crawl(Routes{"/robots.txt": Answer(503, "")}); !errors.As(err, new(*fetch.DeferredError)) {
+		t.Errorf("unreachable robots.txt: %v", err)
+	}
+}
+
+func TestPublicPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
+	heavy := []string{"colly", "sqlite", "database/sql", "river", "pgx"}
+	for pkg, banned := range map[string][]string{
+		"robots": {"."}, "weburl": heavy, "robotscache": heavy, "fetch": heavy, "crawler": {"river", "pgx"},
+	} {
+		out, err := exec.Command("go", "list", "-deps", "-f", "{{if .DepOnly}}{{.ImportPath}}{{end}}", "../"+pkg).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for dep := range strings.FieldsSeq(string(out)) {
+			root, _, _ := strings.Cut(dep, "/")
+			for _, word := range banned {
+				if word == "." && strings.Contains(root, ".") || word != "." && (strings.Contains(dep, "/"+word) || dep == word) {
+					t.Errorf("%s links %s", pkg, dep)
+				}
+			}
+		}
+	}
+}
