@@ -17,6 +17,7 @@ type DB struct {
 	sql     *sql.DB
 	closer  io.Closer
 	dialect dialect
+	kept    keptStatements
 	label   string // names the store in errors, with no password
 }
 
@@ -61,7 +62,7 @@ func (db *DB) explain(err error) error {
 }
 
 func (db *DB) begin(ctx context.Context, opts *sql.TxOptions) *txn {
-	t := &txn{ctx: ctx, dialect: db.dialect, prepared: map[string]*sql.Stmt{}}
+	t := &txn{ctx: ctx, dialect: db.dialect, kept: &db.kept, prepared: map[statementKey]*sql.Stmt{}}
 	t.tx, t.err = db.sql.BeginTx(ctx, opts)
 	return t
 }
@@ -75,6 +76,9 @@ func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, work func(*txn)
 	defer t.tx.Rollback() //nolint:errcheck // it fails only once the transaction is over
 	if work(t); t.err == nil {
 		t.err = t.tx.Commit()
+	}
+	if t.err == nil {
+		db.keepStatements(ctx, t)
 	}
 	return db.explain(t.err)
 }

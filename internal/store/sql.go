@@ -24,7 +24,10 @@ type dialect struct {
 
 func sqliteDialect() dialect {
 	return dialect{
-		words:     strings.NewReplacer(" HASHED", "", " FOR UPDATE", ""),
+		// Any error undoes the whole transaction, so OR FAIL loses nothing, and it
+		// spares SQLite a journal for undoing each statement alone.
+		words: strings.NewReplacer(" HASHED", "", " FOR UPDATE", "",
+			"INSERT INTO ", "INSERT OR FAIL INTO ", "UPDATE crawl", "UPDATE OR FAIL crawl"),
 		batchRows: 16,
 		prepares:  true,
 		snapshot:  sql.TxOptions{ReadOnly: true},
@@ -56,7 +59,8 @@ type txn struct {
 	tx       *sql.Tx
 	dialect  dialect
 	prefix   string
-	prepared map[string]*sql.Stmt
+	kept     *keptStatements
+	prepared map[statementKey]*sql.Stmt // nil for one that has run once, unprepared
 	err      error
 }
 
@@ -66,29 +70,16 @@ func (t *txn) fail(err error) {
 	}
 }
 
-// statement returns query prepared, or nil to run it directly.
-func (t *txn) statement(query string) *sql.Stmt {
-	stmt, seen := t.prepared[query]
-	if stmt == nil && t.dialect.prepares {
-		if seen { // only what is used twice is worth keeping
-			stmt, t.err = t.tx.PrepareContext(t.ctx, query)
-		}
-		t.prepared[query] = stmt
-	}
-	return stmt
-}
-
 // exec runs a statement and returns the number of rows that it changed.
 func (t *txn) exec(query string, args ...any) int {
 	if t.err != nil {
 		return 0
 	}
-	query = t.dialect.translate(query, t.prefix)
 	var result sql.Result
 	if stmt := t.statement(query); stmt != nil {
 		result, t.err = stmt.ExecContext(t.ctx, args...)
 	} else if t.err == nil {
-		result, t.err = t.tx.ExecContext(t.ctx, query, args...)
+		result, t.err = t.tx.ExecContext(t.ctx, t.dialect.translate(query, t.prefix), args...)
 	}
 	if t.err != nil {
 		return 0
@@ -104,12 +95,11 @@ func (t *txn) each(query string, args, into values, row func()) {
 	if t.err != nil {
 		return
 	}
-	query = t.dialect.translate(query, t.prefix)
 	var rows *sql.Rows
 	if stmt := t.statement(query); stmt != nil {
 		rows, t.err = stmt.QueryContext(t.ctx, args...)
 	} else if t.err == nil {
-		rows, t.err = t.tx.QueryContext(t.ctx, query, args...)
+		rows, t.err = t.tx.QueryContext(t.ctx, t.dialect.translate(query, t.prefix), args...)
 	}
 	if t.err != nil {
 		return
