@@ -54,6 +54,7 @@ type Engine struct {
 	copies   *copyCounter
 	budget   budget
 	workers  sync.Pool
+	readers  sync.Pool
 	// bigBodies bounds the memory that many large responses at once can take.
 	bigBodies chan struct{}
 	told      sync.Map // the keys of notices already given
@@ -82,6 +83,7 @@ func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error)
 		bigBodies: make(chan struct{}, maxBigBodies),
 	}
 	e.workers.New = func() any { return newWorker(e) }
+	e.readers.New = func() any { return new(reader) }
 	if override := crawl.Settings.Override; override != nil {
 		record := override.Record()
 		record.Expires = time.Now().AddDate(100, 0, 0)

@@ -15,7 +15,7 @@ const notWeb = "not an http or https URL"
 // follower decides what each link of one response asks for.
 type follower struct {
 	*turn
-	worker *worker
+	reader *reader
 	job    *store.Job
 	role   store.Role // of the job's origin
 	onSite bool
@@ -41,8 +41,8 @@ func (f *follower) followPage(doc *page.Document) {
 			base = declared
 		}
 	}
-	inBody := newResolver(f.targets, base, doc.Encoding, &f.worker.key)
-	inHeader := newResolver(f.targets, f.job.URL, nil, &f.worker.key)
+	inBody := newResolver(f.targets, base, doc.Encoding)
+	inHeader := newResolver(f.targets, f.job.URL, nil)
 	for i := range doc.Links {
 		link, resolver := &doc.Links[i], &inBody
 		if link.Flags&page.FromHeader != 0 {
@@ -95,7 +95,7 @@ func (f *follower) follow(to *target, link *page.Link) {
 	if followed && f.opts.MaxDepth != nil && (int(d.Depth) > *f.opts.MaxDepth || f.job.IsSitemap) {
 		d.Want = store.WantTooDeep
 	}
-	f.worker.links.Add(d, link, followed && !f.job.IsSitemap)
+	f.reader.links.Add(d, link, followed && !f.job.IsSitemap)
 }
 
 // want is the scope's decision on one link, but for --max-depth.

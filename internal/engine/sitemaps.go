@@ -83,5 +83,5 @@ func (f *follower) followSitemap(u weburl.URL, link *page.Link) {
 	if d.Depth > maxIndexDepth || d.Redirects > scope.MaxRedirects {
 		d.Want, d.Why = store.WantTrap, "too many indexes or redirects in a row lead to it"
 	}
-	f.worker.links.Add(d, link, false)
+	f.reader.links.Add(d, link, false)
 }

@@ -3,10 +3,9 @@ package engine
 import (
 	"bytes"
 	"context"
-	"strconv"
+	"hash/maphash"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -18,8 +17,8 @@ import (
 )
 
 const (
-	cachedTargets = 1 << 16
-	maxCachedKey  = 512
+	targetsPerGeneration = 1 << 16
+	maxCachedURL         = 1024 // with the base that it is resolved against
 )
 
 // target is a URL with what the scope makes of it alone. Apart from the store's
@@ -27,35 +26,63 @@ const (
 type target struct {
 	store.Target
 	isWeb, onSite, excluded bool
-	dated                   bool // it holds four digits in a row
+	dated                   bool // it could be a calendar's step
 	trap                    string
 }
 
 // targetCache remembers what references resolve to, since most of a page's
-// links are also on the pages before it.
+// links are also on the pages before it. It is read for every link, where the
+// list of an LRU cache cost a tenth of a crawl; so it forgets in bulk what a whole
+// generation has not asked for.
 type targetCache struct {
 	scope *scope.Scope
-	mu    sync.Mutex
-	lru   *simplelru.LRU[string, *target] // nil for a reference that is no URL
+	seeds [2]maphash.Seed
+
+	mu         sync.Mutex
+	young, old map[targetKey]*target // nil for a reference that is no URL
 }
+
+// targetKey is a hash of 128 bits under secret seeds, so no two collide in practice.
+type targetKey [2]uint64
 
 func newTargetCache(sc *scope.Scope) *targetCache {
-	lru, _ := simplelru.NewLRU[string, *target](cachedTargets, nil) // the only error is for a size below one
-	return &targetCache{scope: sc, lru: lru}
+	return &targetCache{scope: sc, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, young: map[targetKey]*target{}}
 }
 
-func (c *targetCache) get(key string) (*target, bool) {
+func (c *targetCache) keyOf(s string) targetKey {
+	return targetKey{maphash.String(c.seeds[0], s), maphash.String(c.seeds[1], s)}
+}
+
+// keyWithin is the key of a reference that is resolved against what stem is the key of.
+func (c *targetCache) keyWithin(stem targetKey, ref []byte) targetKey {
+	// Crossed, or a stem and a reference that changed places would have one key.
+	return targetKey{stem[1] + maphash.Bytes(c.seeds[0], ref), stem[0] - maphash.Bytes(c.seeds[1], ref)}
+}
+
+func (c *targetCache) get(key targetKey) (*target, bool) {
 	c.mu.Lock()
-	t, ok := c.lru.Get(key)
+	t, ok := c.young[key]
+	if !ok {
+		if t, ok = c.old[key]; ok {
+			c.add(key, t)
+		}
+	}
 	c.mu.Unlock()
 	// The scope only grows, so only "off the site" can go stale.
 	return t, ok && (t == nil || t.onSite || !c.scope.Contains(t.URL.Origin()))
 }
 
-func (c *targetCache) put(key string, t *target) {
+func (c *targetCache) put(key targetKey, t *target) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lru.Add(key, t)
+	c.add(key, t)
+}
+
+func (c *targetCache) add(key targetKey, t *target) {
+	if len(c.young) >= targetsPerGeneration {
+		c.old, c.young = c.young, map[targetKey]*target{}
+	}
+	c.young[key] = t
 }
 
 // prepare is classify after --drop-param.
@@ -76,7 +103,7 @@ func (c *targetCache) classify(u weburl.URL) *target {
 
 // fromBefore returns the target of each link of the crawl before.
 func (c *targetCache) fromBefore(ctx context.Context, crawl *store.Crawl, links []store.Link) ([]*target, error) {
-	key := func(id store.ID) string { return "#" + strconv.FormatInt(int64(id), 36) }
+	key := func(id store.ID) targetKey { return targetKey{0, uint64(id)} }
 	targets := make([]*target, len(links))
 	missing := map[store.ID]*target{}
 	var ids []store.ID
@@ -106,49 +133,46 @@ func (c *targetCache) fromBefore(ctx context.Context, crawl *store.Crawl, links 
 type resolver struct {
 	cache    *targetCache
 	base     weburl.URL
-	folder   string // base, up to its path's last slash
 	encoding encoding.Encoding
-	key      *[]byte
+	// The keys of the base's origin, and of the base up to its path's last slash.
+	origin, folder targetKey
 }
 
-func newResolver(cache *targetCache, base weburl.URL, enc encoding.Encoding, scratch *[]byte) resolver {
+func newResolver(cache *targetCache, base weburl.URL, enc encoding.Encoding) resolver {
 	folder := base.String()[:len(base.Origin())+strings.LastIndexByte(base.Path(), '/')+1]
-	return resolver{cache, base, folder, enc, scratch}
+	return resolver{cache, base, enc, cache.keyOf(base.Origin()), cache.keyOf(folder)}
 }
 
 // resolve returns nil for a reference that is no URL to crawl, such as mailto:.
 func (r *resolver) resolve(ref []byte) *target {
-	if i := bytes.IndexByte(ref, '#'); i >= 0 {
-		ref = ref[:i+1] // the # stays, or a space before it would be trimmed
+	if i := bytes.IndexByte(ref, '#'); i > 0 && ref[i-1] > ' ' { // a space that came last would be trimmed
+		ref = ref[:i]
 	}
-	stem := r.stem(ref)
-	if stem == "" || len(stem)+len(ref) > maxCachedKey {
+	stem, cacheable := r.stem(ref)
+	if !cacheable {
 		return r.resolveAnew(ref)
 	}
-	key := append(append(append((*r.key)[:0], stem...), ' '), ref...)
-	*r.key = key
-	t, ok := r.cache.get(unsafe.String(&key[0], len(key))) // a look-up keeps no key
+	key := r.cache.keyWithin(stem, ref)
+	t, ok := r.cache.get(key)
 	if !ok {
 		t = r.resolveAnew(ref)
-		r.cache.put(string(key), t)
+		r.cache.put(key, t)
 	}
 	return t
 }
 
-// stem is as much of the base as the reference depends on, or "" if that is all
-// of it or the page's encoding too.
-func (r *resolver) stem(ref []byte) string {
+// stem is the key of as much of the base as the reference depends on. It reports
+// false if that is all of it, or the page's encoding too.
+func (r *resolver) stem(ref []byte) (targetKey, bool) {
 	switch {
-	case len(ref) == 0 || ref[0] <= ' ' || ref[0] == '?' || ref[0] == '#':
-		return ""
+	case len(ref) == 0 || len(ref)+len(r.base.String()) > maxCachedURL || ref[0] <= ' ' || ref[0] == '?' || ref[0] == '#':
+		return targetKey{}, false
 	case r.encoding != nil && bytes.IndexByte(ref, '?') >= 0:
-		return ""
+		return targetKey{}, false
 	case ref[0] == '/' || bytes.HasPrefix(ref, []byte("https://")) || bytes.HasPrefix(ref, []byte("http://")):
-		return r.base.Origin()
-	case bytes.IndexByte(ref, ':') >= 0: // "http:?q" is relative to the whole base
-		return ""
+		return r.origin, true
 	}
-	return r.folder
+	return r.folder, bytes.IndexByte(ref, ':') < 0 // "http:?q" is relative to the whole base
 }
 
 func (r *resolver) resolveAnew(ref []byte) *target {

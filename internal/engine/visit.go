@@ -18,14 +18,16 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
 	w := t.workers.Get().(*worker)
 	defer w.done()
 	pass.Repeat = job.Attempts > 0
-	f := &follower{turn: t, worker: w, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin)}
+	f := &follower{turn: t, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin)}
 
 	var x *exchange
 	var response *store.Response
 	if job.IsSitemap {
+		f.reader = w.borrowReader()
 		x, response = f.readSitemap(pass)
 	} else {
 		x = w.get(t.sending, job, pass, f.onSite)
+		f.reader = w.borrowReader()
 	}
 	result := store.Result{Job: job, Verdict: outcome(x, job.Attempts+1)}
 	if result.State != store.Queued && x.status != 0 {
@@ -100,7 +102,7 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	if f.opts.OnResponse != nil && x.err == nil {
 		f.opts.OnResponse(f.job.URL, x.status, x.header, x.html)
 	}
-	doc := f.worker.scanner.Scan(x.header, x.html)
+	doc := f.reader.scanner.Scan(x.header, x.html)
 	if x.status == http.StatusNotModified && f.job.Before != nil {
 		return f.reusePage(x, doc)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// smallBody is as much as any worker may read, and keep for its next page.
+	// smallBody is as much as any worker may read at once.
 	smallBody    = 1 << 20
 	maxBigBodies = 4
 	// worthDraining is the size up to which reading an unwanted body is cheaper
@@ -25,18 +25,29 @@ const (
 	sniffBytes    = 512
 )
 
-// worker requests one page at a time through its own synchronous collector, and
-// reuses its buffers. colly's robots check, limits and visited set stay off:
-// each would contradict ours.
+// worker requests one page at a time through its own synchronous collector.
+// colly's robots check, limits and visited set stay off: each would contradict ours.
 type worker struct {
 	engine    *Engine
 	collector *colly.Collector
-	scanner   page.Scanner
-	links     store.LinksBuilder
-	key       []byte // scratch for the target cache
-	buffer    []byte
+	*reader   // nil until there is an answer to read
 	holdsBig  bool
 	exchange  exchange
+}
+
+// reader is the memory for reading one answer. A worker mostly waits, and holds
+// none meanwhile, so a few serve a thousand hosts and stay in the CPU's cache.
+type reader struct {
+	buffer  []byte
+	scanner page.Scanner
+	links   store.LinksBuilder
+}
+
+func (w *worker) borrowReader() *reader {
+	if w.reader == nil {
+		w.reader = w.engine.readers.Get().(*reader)
+	}
+	return w.reader
 }
 
 // exchange is one request and its answer, as the transport saw them. colly
@@ -90,10 +101,12 @@ func (w *worker) get(ctx context.Context, job *store.Job, pass fetch.Pass, wantB
 // done gives the worker back.
 func (w *worker) done() {
 	if w.holdsBig {
-		<-w.engine.bigBodies // and the worker goes too, with all the buffers that the page swelled
-		return
+		<-w.engine.bigBodies
 	}
-	w.exchange, w.collector.Context = exchange{}, nil
+	if w.reader != nil && !w.holdsBig { // else it goes, with all the buffers that the page swelled
+		w.engine.readers.Put(w.reader)
+	}
+	w.exchange, w.collector.Context, w.reader, w.holdsBig = exchange{}, nil, nil, false
 	w.engine.workers.Put(w)
 }
 
@@ -117,6 +130,7 @@ func (w *worker) RoundTrip(req *http.Request) (*http.Response, error) {
 
 func (w *worker) readBody(ctx context.Context, resp *http.Response) error {
 	x, contentType := &w.exchange, resp.Header.Get("Content-Type")
+	w.borrowReader()
 	w.buffer = w.buffer[:0]
 	wanted := x.wantBody && x.status/100 != 3
 	if wanted && contentType == "" {
@@ -132,6 +146,7 @@ func (w *worker) readBody(ctx context.Context, resp *http.Response) error {
 		return nil
 	}
 	limit := w.engine.crawl.Settings.MaxBody
+	w.buffer = slices.Grow(w.buffer, int(min(resp.ContentLength+1, limit, smallBody)))
 	more, err := w.fill(ctx, resp.Body, limit+1)
 	if err != nil {
 		return err

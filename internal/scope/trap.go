@@ -87,11 +87,21 @@ func yearAt(s string, i int) (int, bool) {
 // isTurnOfYear reports whether the years at i are named so, or are followed by
 // the months 12 and 1.
 func isTurnOfYear(a, b string, i int) bool {
-	if strings.HasSuffix(strings.ToLower(b[:i]), "year=") {
+	if namesYear(b[:i]) {
 		return true
 	}
 	x, y := firstNumber(a[i+4:]), firstNumber(b[i+4:])
 	return min(x, y) == 1 && max(x, y) == 12
+}
+
+// isTurnOfYearAt is what isTurnOfYear asks of its second URL alone.
+func isTurnOfYearAt(s string, i int) bool {
+	month := firstNumber(s[i+4:])
+	return month == 1 || month == 12 || namesYear(s[:i])
+}
+
+func namesYear(before string) bool {
+	return strings.EqualFold(before[max(0, len(before)-len("year=")):], "year=")
 }
 
 func firstNumber(s string) int {
@@ -103,7 +113,7 @@ func firstNumber(s string) int {
 // HasYear reports whether a path and query could be part of a [CalendarStep].
 func HasYear(target string) bool {
 	for i := range len(target) {
-		if _, ok := yearAt(target, i); ok {
+		if _, ok := yearAt(target, i); ok && isTurnOfYearAt(target, i) {
 			return true
 		}
 	}
