@@ -20,7 +20,9 @@ func main() {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
+	stopProfile := startProfile(os.Getenv("CRAWLVET_CPU_PROFILE"))
 	err := newRootCommand().ExecuteContext(ctx)
+	stopProfile()
 	status := exitStatusOf(err)
 	if _, silent := errors.AsType[exitStatus](err); err != nil && !silent {
 		fmt.Fprintln(os.Stderr, "crawlvet:", plain.Lines(err.Error()))

@@ -31,12 +31,13 @@ type Document struct {
 // Scanner reads responses one after another and reuses its buffers. The zero
 // value is ready. It is not safe for concurrent use.
 type Scanner struct {
-	doc     Document
-	tokens  tokenizer
-	text    []byte // the visible text
-	images  []byte // the image addresses, for the hash
-	values  []byte // decoded values that links point into
-	decoded []byte // one run of text, between decoding and folding
+	doc        Document
+	tokens     tokenizer
+	text       []byte // the visible text
+	images     []byte // the image addresses, for the hash
+	values     []byte // decoded values that links point into
+	decoded    []byte // one run of text, between decoding and folding
+	references references
 	position
 }
 
@@ -68,6 +69,9 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 	s.doc = Document{Links: s.doc.Links[:0]}
 	s.text, s.images, s.values = s.text[:0], s.images[:0], s.values[:0]
 	s.position = position{}
+	if s.references == nil {
+		s.references = references{}
+	}
 
 	s.readHeader(header)
 	if body != nil {
@@ -131,7 +135,7 @@ func (s *Scanner) addText(raw []byte) {
 func (s *Scanner) appendText(dst, raw []byte, inAttribute bool) []byte {
 	folded, hasAmpersand := appendFolded(dst, raw)
 	if hasAmpersand {
-		s.decoded = appendUnescaped(s.decoded[:0], raw, inAttribute)
+		s.decoded = s.references.appendUnescaped(s.decoded[:0], raw, inAttribute)
 		folded, _ = appendFolded(dst, s.decoded)
 	}
 	return folded
@@ -293,7 +297,7 @@ func (s *Scanner) value(name string) ([]byte, bool) {
 	value, ok := s.tokens.attribute(name)
 	if bytes.IndexByte(value, '&') >= 0 {
 		start := len(s.values)
-		s.values = appendUnescaped(s.values, value, true)
+		s.values = s.references.appendUnescaped(s.values, value, true)
 		value = s.values[start:]
 	}
 	return trimSpace(value), ok

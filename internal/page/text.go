@@ -108,8 +108,11 @@ func loadWord(b []byte) uint64 {
 	return binary.LittleEndian.Uint64(padded[:])
 }
 
+// references remembers what character references, such as "&euro;", stand for.
+type references map[string]string
+
 // appendUnescaped appends raw with its character references decoded.
-func appendUnescaped(dst, raw []byte, inAttribute bool) []byte {
+func (known references) appendUnescaped(dst, raw []byte, inAttribute bool) []byte {
 	for {
 		i := bytes.IndexByte(raw, '&')
 		if i < 0 {
@@ -129,28 +132,17 @@ func appendUnescaped(dst, raw []byte, inAttribute bool) []byte {
 			dst, raw = append(dst, raw[:n]...), raw[n:] // ?a=1&copy=2
 			continue
 		}
-		dst, raw = appendReference(dst, raw[:n], inAttribute), raw[n:]
+		dst, raw = known.append(dst, raw[:n], inAttribute), raw[n:]
 	}
 }
 
-func appendReference(dst, reference []byte, inAttribute bool) []byte {
-	switch string(reference) {
-	case "&":
-		return append(dst, '&')
-	case "&amp;":
-		return append(dst, '&')
-	case "&lt;":
-		return append(dst, '<')
-	case "&gt;":
-		return append(dst, '>')
-	case "&quot;":
-		return append(dst, '"')
-	case "&#39;":
-		return append(dst, '\'')
-	case "&nbsp;":
-		return append(dst, "\u00a0"...)
+func (known references) append(dst, reference []byte, inAttribute bool) []byte {
+	decoded, ok := known[string(reference)]
+	if !ok {
+		if decoded = html.UnescapeString(string(reference)); len(known) < 1000 && len(reference) < 16 {
+			known[string(reference)] = decoded
+		}
 	}
-	decoded := html.UnescapeString(string(reference))
 	onlyPrefix := len(decoded) > 1 && decoded[len(decoded)-1] == reference[len(reference)-1]
 	if inAttribute && onlyPrefix && reference[1] != '#' {
 		return append(dst, reference...) // &region is not ®ion

@@ -43,7 +43,7 @@ func ourTokens(tokens *tokenizer, src []byte) string {
 			return w.String()
 		}
 		for i, a := range tokens.attributes {
-			tokens.attributes[i].value = appendUnescaped(nil, a.value, true)
+			tokens.attributes[i].value = references{}.appendUnescaped(nil, a.value, true)
 		}
 		w.tag(kind, tokens.element, tokens.selfClosing, tokens.attributes)
 		if kind == startTag && tokens.element.holdsRawText() {
