@@ -25,13 +25,14 @@ var (
 // Fix mends the findings of [Lint] that are Fixable: misspelled keys that Google
 // reads anyway, missing colons, versions after a name, and rules that others
 // make needless. Comments, line ends and all other lines are kept. The result is
-// proved to give every agent the same verdicts in both dialects.
-func Fix(body []byte) (fixed []byte, edits []Edit, err error) {
+// proved to give every agent the same verdicts in both dialects. Findings with a
+// code in except are left alone.
+func Fix(body []byte, except ...Code) (fixed []byte, edits []Edit, err error) {
 	if len(body) > MaxSize {
 		return nil, nil, ErrOverSize
 	}
 	l := lint(body, LintOptions{})
-	notes := slices.DeleteFunc(l.notes, func(n *note) bool { return !n.fixable })
+	notes := slices.DeleteFunc(l.notes, func(n *note) bool { return !n.fixable || slices.Contains(except, n.code) })
 	// Of two edits to a line, removal comes first and is the one kept.
 	slices.SortStableFunc(notes, func(a, b *note) int {
 		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(len(a.replacement), len(b.replacement)))

@@ -4,13 +4,17 @@ import "github.com/spf13/cobra"
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newAgentsCommand(),
 		newCheckCommand(),
 		newCrawlCommand(),
+		newDiffCommand(),
 		newExportCommand(),
 		newGenerateCommand(),
+		newLintCommand(),
 		newManCommand(),
 		newServeCommand(),
 		newSurveyCommand(),
+		newTestCommand(),
 		newVersionCommand(),
 	}
 }

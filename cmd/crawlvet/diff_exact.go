@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/ci"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/verdict"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// compareExactly compares the files over every URL.
+func (c *diffCommand) compareExactly(agents []robots.Agent) error {
+	options := robots.DiffOptions{Agents: agents}
+	if c.agents.dialect != "" {
+		dialect, err := robots.ParseDialect(c.agents.dialect)
+		if err != nil {
+			return fmt.Errorf("--dialect: %w", err)
+		}
+		options.Dialect = &dialect
+	}
+	difference := robots.Diff(c.before.file, c.after.file, options)
+	c.failed, c.incomplete = difference.Changed(), !difference.Proved()
+
+	changes := 0
+	for _, o := range difference.Outcomes {
+		switch changes += len(o.Changes); {
+		case !o.Proved:
+			c.note("For %s: not proved. The rules overlap in too many ways to try them all, so changes may be missing.", agentList(o.Agents))
+		case o.Changes == nil && !difference.Equivalent():
+			c.note("No verdict changes for %s.", agentList(o.Agents))
+		}
+		if o.Changes != nil {
+			c.addOutcome(o)
+		}
+	}
+	c.addSettings(difference.Settings)
+
+	who := "any agent"
+	if agents != nil {
+		who = agentList(agents)
+	}
+	sides := c.before.name + " and " + c.after.name
+	switch {
+	case difference.Equivalent():
+		c.summary.Headlines = []string{fmt.Sprintf("%s are equivalent: no URL changes its verdict for %s.", sides, who)}
+	case changes == 0:
+		c.summary.Headlines = []string{sides + ": no change found, but not proved."}
+	default:
+		c.summary.Headlines = []string{fmt.Sprintf("%s differ: %s, each with an example URL.", sides, plain.Count(changes, "change"))}
+	}
+	return nil
+}
+
+func (c *diffCommand) note(format string, args ...any) {
+	c.summary.Notes = append(c.summary.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *diffCommand) addOutcome(o robots.Outcome) {
+	who := agentList(o.Agents)
+	table := ci.Table{
+		Heading: "For " + who + c.groupChange(o.Agents[0]),
+		Columns: []ci.Column{{Name: "Now"}, {Name: "Example", Literal: true}, {Name: "Before", Literal: true}, {Name: "After", Literal: true}},
+	}
+	for i := range o.Changes {
+		change := &o.Changes[i]
+		now := verdict.Of(change.After)
+		table.Add(string(now), change.Witness, ruleAt(change.Before), ruleAt(change.After))
+		c.annotate(change.After.Line, !change.After.Allowed, fmt.Sprintf("%s is now %s for %s (before, %s)", change.Witness, now, who, ruleAt(change.Before)))
+	}
+	c.summary.Tables = append(c.summary.Tables, table)
+	c.rowSets = append(c.rowSets, func(yield func(diffRow) bool) {
+		for _, a := range o.Agents {
+			for i := range o.Changes {
+				if change := &o.Changes[i]; !yield(diffRow{url: change.Witness, agent: c.nameOf(a), before: &change.Before, after: &change.After}) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// groupChange explains the changes that puzzle most: those with no edited rule behind them.
+func (c *diffCommand) groupChange(a robots.Agent) string {
+	before, after := c.before.file.For(a).Choice(), c.after.file.For(a).Choice()
+	switch {
+	case before == robots.DefaultGroup && (after == robots.OwnGroup || after == robots.ParentGroup):
+		return " (a named group now replaces the * group)"
+	case after == robots.DefaultGroup && (before == robots.OwnGroup || before == robots.ParentGroup):
+		return " (the named group is gone, so the * group applies)"
+	}
+	return ""
+}
+
+func (c *diffCommand) addSettings(settings []robots.SettingChange) {
+	for _, s := range settings {
+		var text string
+		switch {
+		case s.Agents != nil:
+			text = fmt.Sprintf("%s for %s: was %s, now %s", s.Name, agentList(s.Agents), cmp.Or(s.Before, "not set"), cmp.Or(s.After, "not set"))
+		case s.After == "":
+			text = s.Name + " removed: " + s.Before
+		default:
+			text = s.Name + " added: " + s.After
+		}
+		c.note("%s", text)
+		c.annotate(0, false, text)
+	}
+}
+
+func agentList(agents []robots.Agent) string {
+	const most = 12
+	var names []string
+	for _, a := range agents[:min(len(agents), most)] {
+		if a.Token == "*" {
+			a.Token = "* (agents with no group of their own)"
+		}
+		names = append(names, a.Token)
+	}
+	if len(agents) > most {
+		return strings.Join(names, ", ") + " and " + plain.Number(len(agents)-most) + " more"
+	}
+	return strings.Join(names, ", ")
+}
