@@ -20,7 +20,10 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-const maxHeaderBytes = 1 << 20
+const (
+	maxHeaderBytes = 1 << 20
+	maxIdleSockets = 1024
+)
 
 // Base is the RoundTripper beneath [Transport]. It guards addresses, sets the
 // standard headers, bounds each request's time and decodes bodies under a cap.
@@ -29,6 +32,7 @@ type Base struct {
 	opts      Options
 	dialer    *dialer
 	transport *http.Transport
+	sockets   sockets
 	jar       *cookiejar.Jar
 	trusted   map[string]bool // the origins that get opts.Header
 	userAgent []string
@@ -52,20 +56,22 @@ func NewBase(opts Options) (*Base, error) {
 	if opts.Cookies {
 		b.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
 	}
+	idle := min(openfiles.Limit()/4, maxIdleSockets)
 	b.transport = &http.Transport{
 		Proxy:                  b.route,
-		DialContext:            b.dialer.dial,
+		DialContext:            b.sockets.dialContext,
 		TLSClientConfig:        opts.TLS.Clone(),
 		TLSHandshakeTimeout:    opts.Timeout,
 		ForceAttemptHTTP2:      true,
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: maxHeaderBytes,
-		MaxIdleConns:           min(openfiles.Limit()/4, 2048),
+		MaxIdleConns:           idle * 3 / 4, // below the number at which all idle ones are closed
 		MaxIdleConnsPerHost:    256,
 		IdleConnTimeout:        30 * time.Second,
 	}
+	b.sockets.dial, b.sockets.closeIdle, b.sockets.spare = b.dialer.dial, b.CloseIdleConnections, int64(idle)
 	if opts.Proxy != nil {
-		b.transport.DialContext = b.dialer.opts.Dial // the user named the proxy
+		b.sockets.dial = b.dialer.opts.Dial // the user named the proxy
 	}
 	return b, nil
 }
@@ -151,7 +157,13 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 	b.setHeaders(out, u)
 	body := &body{ctx: ctx, cancel: cancel, left: b.opts.MaxBody}
 
+	b.sockets.requests.Add(1)
 	resp, err := b.transport.RoundTrip(out)
+	b.sockets.requests.Add(-1)
+	if err == nil && resp.StatusCode < http.StatusOK {
+		resp.Body.Close() // after a 101 it is the bare connection, which no time-out ends
+		err = fmt.Errorf("the server answered with the status %03d, which is no final answer", resp.StatusCode)
+	}
 	if err != nil {
 		err = body.explain(err)
 		cancel()
@@ -196,18 +208,13 @@ func cookieURL(u weburl.URL) *url.URL {
 	return &url.URL{Scheme: u.Scheme(), Host: u.Host(), Path: u.Path()}
 }
 
-// sentOnce, in a request's context, forbids net/http to send the request again
-// when a kept connection dies before the answer: that would skip a Crawl-delay.
-type sentOnce struct{}
-
 // route picks the proxy. net/http calls it before each attempt at a request,
-// which makes it the one place where an attempt can be stopped.
+// which makes it the one place where an attempt can be held back.
 func (b *Base) route(req *http.Request) (*url.URL, error) {
-	if sent, ok := req.Context().Value(sentOnce{}).(*bool); ok {
-		if *sent {
-			return nil, errors.New("the server closed the connection without an answer")
+	if a, ok := req.Context().Value(attemptsKey{}).(*attempts); ok {
+		if err := a.next(req.Context()); err != nil {
+			return nil, err
 		}
-		*sent = true
 	}
 	if b.opts.Proxy == nil {
 		return nil, nil

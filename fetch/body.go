@@ -4,7 +4,9 @@ import (
 	"compress/zlib"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,6 +20,9 @@ import (
 const (
 	maxCodings    = 3
 	maxZstdWindow = 8 << 20 // RFC 9659
+	// layerSlack is for a decoder's reading ahead of what it has given.
+	layerSlack    = 16 << 20
+	maxErrorBytes = 300
 )
 
 // body is a response body that is decoded, capped and bounded in time.
@@ -85,6 +90,7 @@ func (b *body) decoder() io.Reader {
 	}
 	var r io.Reader = b.raw
 	for _, coding := range slices.Backward(b.codings) {
+		r = &layer{body: b, r: r, left: min(b.left, math.MaxInt64-layerSlack) + layerSlack}
 		var err error
 		switch coding {
 		case "br":
@@ -102,6 +108,26 @@ func (b *body) decoder() io.Reader {
 		}
 	}
 	return r
+}
+
+// layer is the input of one decoder. A bomb can keep decoders busy without giving
+// a byte or touching the network, so the cap and the time-out bind here too.
+type layer struct {
+	body *body
+	r    io.Reader
+	left int64
+}
+
+func (l *layer) Read(p []byte) (int, error) {
+	if l.left <= 0 {
+		return 0, errors.New("the body is compressed data that opens into next to nothing")
+	}
+	if err := l.body.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := l.r.Read(p)
+	l.left -= int64(n)
+	return n, err
 }
 
 type failing struct{ err error }
@@ -122,6 +148,9 @@ func (b *body) Close() error {
 func (b *body) explain(err error) error {
 	if b.ctx.Err() != nil {
 		return context.Cause(b.ctx)
+	}
+	if text := err.Error(); len(text) > maxErrorBytes && !IsFinal(err) {
+		return fmt.Errorf("%.*s…", maxErrorBytes, text) // net/http quotes all of a malformed line
 	}
 	return err
 }

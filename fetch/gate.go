@@ -20,12 +20,12 @@ import (
 type Pacer struct {
 	base      *Base
 	limits    Limits
-	addresses *lru.Cache[netip.Addr, *rate.Limiter]
+	addresses *lru.Cache[netip.Addr, *address]
 }
 
 // NewPacer returns a Pacer whose gates send through base.
 func NewPacer(base *Base, limits Limits) *Pacer {
-	addresses, _ := lru.New[netip.Addr, *rate.Limiter](1 << 14) // the only error is for a size below one
+	addresses, _ := lru.New[netip.Addr, *address](1 << 14) // the only error is for a size below one
 	return &Pacer{base: base, limits: limits.WithDefaults(), addresses: addresses}
 }
 
@@ -39,41 +39,8 @@ func (p *Pacer) KeepsCookies() bool { return p.base.jar != nil }
 // have one gate in use at a time.
 func (p *Pacer) Gate(pace Pace) *Gate {
 	g := &Gate{pacer: p, pace: pace, front: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
-	if p.limits.Rate > 0 {
-		g.limiter = rate.NewLimiter(rate.Limit(p.limits.Rate), 1)
-		if !pace.LastSent.IsZero() {
-			g.limiter.AllowN(pace.LastSent, 1)
-		}
-	}
+	g.restartLimiter()
 	return g
-}
-
-func (p *Pacer) waitForAddress(ctx context.Context, u weburl.URL) error {
-	if p.limits.RatePerAddress < 0 || p.base.opts.Proxy != nil {
-		return nil
-	}
-	addrs, err := p.base.dialer.resolve(ctx, u.Hostname(), portOf(u))
-	if err != nil {
-		return ctx.Err() // any other error is the request's own, and it will meet it
-	}
-	limiter, ok := p.addresses.Get(addrs[0])
-	if !ok {
-		limiter = rate.NewLimiter(rate.Limit(p.limits.RatePerAddress), 1)
-		if first, lost, _ := p.addresses.PeekOrAdd(addrs[0], limiter); lost {
-			limiter = first
-		}
-	}
-	return limiter.Wait(ctx)
-}
-
-func portOf(u weburl.URL) string {
-	switch {
-	case u.Port() != "":
-		return u.Port()
-	case u.Scheme() == "https":
-		return "443"
-	}
-	return "80"
 }
 
 // Gate lets the requests for one host name through at that host's pace.
@@ -86,6 +53,30 @@ type Gate struct {
 	pace     Pace
 	limiter  *rate.Limiter
 	inFlight int
+	// recall is when to ask again for an address that was booked out.
+	recall time.Time
+}
+
+func (g *Gate) restartLimiter() {
+	if perSecond := g.pacer.limits.Rate; perSecond > 0 {
+		g.limiter = rate.NewLimiter(rate.Limit(perSecond), 1)
+		if !g.pace.LastSent.IsZero() {
+			g.limiter.AllowN(g.pace.LastSent, 1)
+		}
+	}
+}
+
+// Absorb takes in requests that another gate sent to the host, and what the host asked of it.
+func (g *Gate) Absorb(other Pace) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if other.LastSent.After(g.pace.LastSent) {
+		g.pace.LastSent = other.LastSent
+		g.restartLimiter()
+	}
+	g.pace.LastAnswer = later(g.pace.LastAnswer, other.LastAnswer)
+	g.pace.RetryAfter = later(g.pace.RetryAfter, other.RetryAfter)
+	g.pace.CrawlDelay = max(g.pace.CrawlDelay, other.CrawlDelay)
 }
 
 // Pace returns the state that a later gate for the same host must start from.
@@ -121,6 +112,9 @@ func (g *Gate) rested() bool {
 
 func (g *Gate) due(now time.Time) (time.Time, string) {
 	until, reason := g.pace.NotBefore()
+	if g.recall.After(until) {
+		until, reason = g.recall, ReasonRate
+	}
 	if g.limiter != nil {
 		if lack := 1 - g.limiter.TokensAt(now); lack > 0 {
 			// Rounded up, or the token would not quite be there.
@@ -139,14 +133,16 @@ func (g *Gate) Enter(ctx context.Context, u weburl.URL, latest time.Time) (Pass,
 	return g.enter(ctx, u, func(time.Time) time.Time { return latest })
 }
 
-func (g *Gate) enter(ctx context.Context, u weburl.URL, latest func(now time.Time) time.Time) (Pass, error) {
+func (g *Gate) enter(ctx context.Context, u weburl.URL, limit func(now time.Time) time.Time) (Pass, error) {
+	latest := limit
 	select {
 	case g.front <- struct{}{}:
 		defer func() { <-g.front }()
 	case <-ctx.Done():
 		return Pass{}, ctx.Err()
 	}
-	addressReady := g.pacer.limits.RatePerAddress < 0
+	// A proxy resolves names itself, so their addresses are unknown.
+	addressReady := g.pacer.limits.RatePerAddress < 0 || g.pacer.base.opts.Proxy != nil
 	for ctx.Err() == nil {
 		g.mu.Lock()
 		now := time.Now()
@@ -162,10 +158,12 @@ func (g *Gate) enter(ctx context.Context, u weburl.URL, latest func(now time.Tim
 
 		switch {
 		case ready:
-			if err := g.pacer.waitForAddress(ctx, u); err != nil {
-				return Pass{}, err
+			at, booked := g.pacer.bookAddress(ctx, u, latest(now))
+			g.update(func() { g.recall = at })
+			if !booked {
+				return Pass{}, &DeferredError{Host: u.Hostname(), Until: at, Reason: ReasonRate}
 			}
-			addressReady = true
+			addressReady, latest = true, func(now time.Time) time.Time { return later(at, limit(now)) }
 		case until.After(now) && until.After(latest(now)):
 			return Pass{}, &DeferredError{Host: u.Hostname(), Until: until, Reason: reason}
 		case full:
@@ -183,7 +181,7 @@ func (g *Gate) admit(u weburl.URL, now time.Time) Pass {
 	}
 	g.inFlight++
 	g.pace.LastSent = now
-	return Pass{gate: g, url: u, delayed: g.pace.CrawlDelay > 0}
+	return Pass{gate: g, url: u, paced: g.limiter != nil || g.pace.CrawlDelay > 0}
 }
 
 func (g *Gate) sleep(ctx context.Context, alarm <-chan time.Time) {
@@ -211,9 +209,9 @@ type Pass struct {
 	// Repeat is as in [Outcome].
 	Repeat bool
 
-	gate    *Gate
-	url     weburl.URL
-	delayed bool
+	gate  *Gate
+	url   weburl.URL
+	paced bool
 }
 
 // Cancel gives the pass back unused.
@@ -224,8 +222,8 @@ func (p Pass) Cancel() { p.gate.leave() }
 // closed or times out.
 func (p Pass) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	if p.delayed {
-		ctx = context.WithValue(ctx, sentOnce{}, new(bool))
+	if p.paced {
+		ctx = context.WithValue(ctx, attemptsKey{}, &attempts{gate: p.gate})
 	}
 	resp, err := p.gate.pacer.base.send(ctx, req, p.url)
 	now := time.Now()

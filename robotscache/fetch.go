@@ -115,7 +115,7 @@ func get(ctx context.Context, rt http.RoundTripper, address weburl.URL) (answer,
 		return answer{}, err
 	}
 	defer resp.Body.Close()
-	got := answer{Copy{URL: address.String(), Status: resp.StatusCode, ContentType: resp.Header.Get("Content-Type")}, resp.Header}
+	got := answer{Copy{URL: address.String(), Status: resp.StatusCode, ContentType: httpfield.Short(resp.Header, "Content-Type")}, resp.Header}
 	if got.Found() {
 		// The byte past the cap lets the parser see that the last line was cut.
 		got.Body, err = io.ReadAll(io.LimitReader(resp.Body, robots.MaxSize+1))

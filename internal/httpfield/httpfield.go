@@ -1,4 +1,4 @@
-// Package httpfield reads the HTTP response fields that say how long to wait.
+// Package httpfield reads the HTTP response fields that are kept, or say how long to wait.
 package httpfield
 
 import (
@@ -40,6 +40,17 @@ func MaxAge(h http.Header) (time.Duration, bool) {
 		}
 	}
 	return 0, false
+}
+
+// Short returns a field's first value, cut to a length that is safe to keep for
+// every URL: a server may send a megabyte.
+func Short(h http.Header, name string) string {
+	const most = 1000
+	value := h.Get(name)
+	if len(value) > most {
+		return strings.Clone(value[:most])
+	}
+	return value
 }
 
 // seconds reads digits only. A number too large for 31 bits saturates.
