@@ -52,6 +52,7 @@ type Engine struct {
 	override *robotscache.Result
 	targets  *targetCache
 	copies   *copyCounter
+	gates    *gates
 	budget   budget
 	workers  sync.Pool
 	readers  sync.Pool
@@ -79,6 +80,7 @@ func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error)
 		robots:    robotscache.New(nil, fetch.CacheOptions(agent)), // only Refresh fetches, through the turn's gate
 		targets:   newTargetCache(sc),
 		copies:    newCopyCounter(),
+		gates:     newGates(opts.Pacer),
 		budget:    budget{limit: opts.MaxPages},
 		bigBodies: make(chan struct{}, maxBigBodies),
 	}

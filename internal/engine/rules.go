@@ -1,9 +1,8 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
-	"net/http"
+	"slices"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
@@ -65,7 +64,9 @@ func (t *turn) needsRobots(origin store.Origin) bool { return !t.knownRobots(ori
 // refreshRobots fetches an origin's file at the host's pace, and reports whether it got to.
 func (t *turn) refreshRobots(origin store.Origin) bool {
 	before := t.knownRobots(origin)
-	rules, err := t.robots.Refresh(t.sending, &robotsTransport{turn: t, repeat: before.Failure != nil}, origin.Origin)
+	transport := &robotsTransport{turn: t, repeat: before.Failure != nil}
+	defer transport.leaveGates()
+	rules, err := t.robots.Refresh(t.sending, transport, origin.Origin)
 	if err != nil { // held back or cancelled, so there is nothing to record
 		t.over = true
 		return false
@@ -75,46 +76,13 @@ func (t *turn) refreshRobots(origin store.Origin) bool {
 	return true
 }
 
-// robotsTransport sends one robots.txt request and its redirects through the turn's gate.
-type robotsTransport struct {
-	*turn
-	repeat  bool
-	started bool
-}
-
-func (r *robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	u, err := weburl.FromNetURL(req.URL)
-	if err != nil {
-		return nil, err
-	}
-	var pass fetch.Pass
-	switch {
-	case store.HostOf(u) != r.claim.Host:
-		// Another host's turn is not ours to take for one hop of one file.
-		pass, err = r.stillHeld(r.opts.Pacer.Gate(fetch.Pace{}).Enter(r.ctx, u, r.end))
-	case r.started:
-		// A chain that gave up its turn would start over for ever, so a hop waits as long as it must.
-		pass, err = r.stillHeld(r.gate.Enter(r.ctx, u, time.Now().Add(r.opts.maxWait())))
-		if deferred, ok := errors.AsType[*fetch.DeferredError](err); ok {
-			return nil, fmt.Errorf("it redirects, and %s forbids following that before %s", deferred.Reason, deferred.Until.Format(time.DateTime))
-		}
-	default:
-		pass, err = r.enter(u)
-	}
-	if err != nil {
-		return nil, robotscache.ErrNotSent
-	}
-	r.started, pass.Repeat = true, r.repeat
-	return pass.RoundTrip(req)
-}
-
 // applyCrawlDelay makes the host keep to the longest delay that any of its origins asks for.
-func (t *turn) applyCrawlDelay(origins []store.Origin) {
+func (t *turn) applyCrawlDelay(host store.Host) {
 	var longest time.Duration
-	for _, origin := range origins {
+	for i, origin := range slices.Concat(host.Queued, host.Idle) {
 		if rules := t.knownRobots(origin); rules.File != nil {
 			longest = max(longest, rules.File.For(t.agent).CrawlDelay())
-		} else if rules.Copy != nil { // unreachable now, which is no reason to speed up
+		} else if rules.Copy != nil || i < len(host.Queued) { // unknown now, which is no reason to speed up
 			longest = max(longest, t.claim.Pace.CrawlDelay)
 		}
 	}

@@ -90,10 +90,11 @@ type turn struct {
 // commits what it has.
 func (e *Engine) Turn(ctx context.Context, claim Claim) (Report, error) {
 	t := &turn{
-		Engine: e, claim: claim, gate: e.opts.Pacer.Gate(claim.Pace),
+		Engine: e, claim: claim, gate: e.gates.join(claim.Host, claim.Pace),
 		ctx: ctx, lasting: context.WithoutCancel(ctx), end: time.Now().Add(turnWindow),
 		batch: store.Batch{Host: claim.Host, Judge: e.judgeEarly}, admitting: make(chan struct{}, 1),
 	}
+	defer e.gates.leave(claim.Host)
 	var abort context.CancelFunc
 	t.sending, abort = context.WithCancel(t.lasting)
 	defer abort()
@@ -118,17 +119,14 @@ func (t *turn) work() (robotsWait *Wait) {
 	if t.failed(err) || t.failed(t.catchUp(t.lasting, host.Totals)) {
 		return nil
 	}
-	origins := slices.Concat(host.Queued, host.Idle)
-	if !slices.ContainsFunc(host.Queued, t.needsRobots) {
-		t.applyCrawlDelay(origins)
-	}
+	t.applyCrawlDelay(host)
 	onlyWaiting := true
 	for _, origin := range host.Queued {
 		if t.over || t.err != nil {
 			return nil
 		}
 		if t.needsRobots(origin) && !t.claim.GiveUp && t.refreshRobots(origin) {
-			t.applyCrawlDelay(origins)
+			t.applyCrawlDelay(host)
 			// Stored before any page is asked for, the delay outlives a kill.
 			t.over = t.gate.Pace().CrawlDelay > 0
 		}

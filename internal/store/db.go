@@ -94,6 +94,11 @@ func (db *DB) Pace(ctx context.Context, host string) (pace fetch.Pace, err error
 	return pace, err
 }
 
+// Pace is [DB.Pace].
+func (c *Crawl) Pace(ctx context.Context, host string) (fetch.Pace, error) {
+	return c.db.Pace(ctx, host)
+}
+
 // RevisePaces replaces the pace of every host.
 func (db *DB) RevisePaces(ctx context.Context, revise func(fetch.Pace) fetch.Pace) error {
 	return db.transact(ctx, nil, func(t *txn) {
