@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,6 +17,8 @@ type dialect struct {
 	numbered bool
 	// batchRows is the most rows that one statement carries.
 	batchRows int
+	// insertsSingly spares SQLite the journal with which it could undo an insert of several rows.
+	insertsSingly bool
 	// prepares is set where the driver does not keep prepared statements itself.
 	prepares bool
 	// snapshot gives a read transaction one view of the data.
@@ -24,13 +27,11 @@ type dialect struct {
 
 func sqliteDialect() dialect {
 	return dialect{
-		// Any error undoes the whole transaction, so OR FAIL loses nothing, and it
-		// spares SQLite a journal for undoing each statement alone.
-		words: strings.NewReplacer(" HASHED", "", " FOR UPDATE", "",
-			"INSERT INTO ", "INSERT OR FAIL INTO ", "UPDATE crawl", "UPDATE OR FAIL crawl"),
-		batchRows: 16,
-		prepares:  true,
-		snapshot:  sql.TxOptions{ReadOnly: true},
+		words:         strings.NewReplacer(" HASHED", "", " FOR UPDATE", ""),
+		batchRows:     16,
+		insertsSingly: true,
+		prepares:      true,
+		snapshot:      sql.TxOptions{ReadOnly: true},
 	}
 }
 
@@ -130,7 +131,15 @@ func (t *txn) inBatches(args values, width int, run func(marks string, batch val
 
 // insert adds rows to "table (columns)".
 func (t *txn) insert(table string, args values) {
-	t.inBatches(args, strings.Count(table, ",")+1, func(marks string, batch values) {
+	width := strings.Count(table, ",") + 1
+	if t.dialect.insertsSingly {
+		query := "INSERT INTO " + table + " VALUES (?" + strings.Repeat(",?", width-1) + ")"
+		for row := range slices.Chunk(args, width) {
+			t.exec(query, row...)
+		}
+		return
+	}
+	t.inBatches(args, width, func(marks string, batch values) {
 		t.exec("INSERT INTO "+table+" VALUES "+marks, batch...)
 	})
 }
