@@ -1,0 +1,150 @@
+// Package postgres opens our schemas in a PostgreSQL database, and refuses
+// untouched any that is another program's or newer than this program.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+const (
+	// MaxConns is the most connections that one process opens.
+	MaxConns       = 8
+	connectTimeout = 10 * time.Second
+	migrationLock  = 0x63726177_6c766574 // "crawlvet"
+)
+
+// Format describes one schema.
+type Format struct {
+	Name   string // "crawl", for messages
+	Schema string
+	// Migrations[i] takes the schema from version i to i+1. One that has been
+	// released never changes.
+	Migrations []string
+	// Before, if set, runs ahead of any migration, outside its transaction.
+	Before func(context.Context, *sql.DB) error
+}
+
+// Options say how a process uses the database.
+type Options struct {
+	// Create makes the schema if it is missing.
+	Create bool
+	// Process names the connections in pg_stat_activity.
+	Process string
+	// Settings are SET statements for each connection.
+	Settings string
+}
+
+// DB is an open database, whose connections look for tables in the one schema.
+type DB struct {
+	*sql.DB
+	// Label is the URL without its passwords.
+	Label string
+}
+
+// Open connects to the database at a postgres:// URL.
+func Open(ctx context.Context, address string, format Format, opts Options) (*DB, error) {
+	config, label, err := parse(address)
+	if err != nil {
+		return nil, err
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	config.RuntimeParams["application_name"] = cmp.Or(opts.Process, "crawlvet")
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	db := &DB{Label: label, DB: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET search_path = "+format.Schema+"; "+opts.Settings)
+		return err
+	}))}
+	db.SetMaxOpenConns(MaxConns)
+	db.SetMaxIdleConns(MaxConns)
+	if err := format.open(ctx, db.DB, opts.Create); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("%s: %w", label, Brief(err))
+	}
+	return db, nil
+}
+
+// Brief shortens a failure to connect, which has a line for each way that was tried.
+func Brief(err error) error {
+	if failed, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		text := failed.Unwrap().Error()
+		return errors.New("cannot connect: " + text[strings.LastIndexByte(text, '\n')+1:])
+	}
+	return err
+}
+
+func (f Format) open(ctx context.Context, db *sql.DB, create bool) error {
+	version, _, err := f.version(ctx, db)
+	switch {
+	case err != nil || version == len(f.Migrations):
+		return err
+	case version == 0 && !create:
+		return fmt.Errorf("it holds no %s", f.Name)
+	}
+	// Processes that start together take turns. The lock ends with its transaction.
+	lock, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer lock.Rollback() //nolint:errcheck // it changed nothing
+	if _, err := lock.ExecContext(ctx, fmt.Sprintf("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d)", int64(migrationLock))); err != nil {
+		return err
+	}
+	version, marked, err := f.version(ctx, db)
+	if err == nil && !marked {
+		err = f.mark(ctx, db)
+	}
+	if err == nil && f.Before != nil {
+		err = f.Before(ctx, db)
+	}
+	for ; err == nil && version < len(f.Migrations); version++ {
+		// Statements sent together are one transaction.
+		_, err = db.ExecContext(ctx, fmt.Sprintf("%s; UPDATE crawlvet_format SET version = %d", f.Migrations[version], version+1))
+	}
+	return err
+}
+
+// version reads the schema's version, and whether it has been marked as ours.
+func (f Format) version(ctx context.Context, db *sql.DB) (version int, marked bool, err error) {
+	var used bool
+	err = db.QueryRowContext(ctx, `SELECT COUNT(*) > 0, COUNT(*) FILTER (WHERE relname = 'crawlvet_format') > 0
+		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = $1`, f.Schema).Scan(&used, &marked)
+	if err == nil && marked {
+		err = db.QueryRowContext(ctx, "SELECT version FROM "+f.Schema+".crawlvet_format").Scan(&version)
+	}
+	switch {
+	case err != nil:
+	case used && !marked:
+		err = fmt.Errorf("its schema %s is another program's; it was left as it is", f.Schema)
+	case version > len(f.Migrations) || version < 0:
+		err = fmt.Errorf("it has format %d, from a newer crawlvet (this one reads up to %d); it was left as it is", version, len(f.Migrations))
+	}
+	return version, marked, err
+}
+
+func (f Format) mark(ctx context.Context, db *sql.DB) error {
+	var encoding string
+	var exists bool
+	err := db.QueryRowContext(ctx, "SELECT current_setting('server_encoding'), to_regnamespace($1) IS NOT NULL", f.Schema).Scan(&encoding, &exists)
+	if err != nil {
+		return err
+	}
+	if encoding != "UTF8" && encoding != "SQL_ASCII" {
+		return fmt.Errorf("its encoding is %s, which cannot hold every site's text; make one with: createdb -E UTF8 -T template0", encoding)
+	}
+	statements := "CREATE TABLE " + f.Schema + ".crawlvet_format AS SELECT 0 AS version"
+	if !exists { // IF NOT EXISTS would ask for a right that the owner of a ready schema may lack
+		statements = "CREATE SCHEMA " + f.Schema + "; " + statements
+	}
+	_, err = db.ExecContext(ctx, statements)
+	return err
+}
