@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
@@ -55,10 +56,11 @@ type Engine struct {
 	gates    *gates
 	budget   budget
 	workers  sync.Pool
-	readers  sync.Pool
-	// bigBodies bounds the memory that many large responses at once can take.
-	bigBodies chan struct{}
-	told      sync.Map // the keys of notices already given
+	spool    spool
+	readers  *readers
+	// uncommitted is the weight of the links that turns hold.
+	uncommitted atomic.Int64
+	told        sync.Map // the keys of notices already given
 
 	rootsMu sync.Mutex
 	roots   int
@@ -77,15 +79,14 @@ func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error)
 	}
 	e := &Engine{
 		opts: opts, crawl: crawl, agent: agent, scope: sc,
-		robots:    robotscache.New(nil, fetch.CacheOptions(agent)), // only Refresh fetches, through the turn's gate
-		targets:   newTargetCache(sc),
-		copies:    newCopyCounter(),
-		gates:     newGates(opts.Pacer),
-		budget:    budget{limit: opts.MaxPages},
-		bigBodies: make(chan struct{}, maxBigBodies),
+		robots:  robotscache.New(nil, fetch.CacheOptions(agent)), // only Refresh fetches, through the turn's gate
+		targets: newTargetCache(sc),
+		copies:  newCopyCounter(),
+		gates:   newGates(opts.Pacer),
+		budget:  budget{limit: opts.MaxPages},
+		readers: newReaders(),
 	}
 	e.workers.New = func() any { return newWorker(e) }
-	e.readers.New = func() any { return new(reader) }
 	if override := crawl.Settings.Override; override != nil {
 		record := override.Record()
 		record.Expires = time.Now().AddDate(100, 0, 0)

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/httpfield"
 	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -16,6 +17,7 @@ const notWeb = "not an http or https URL"
 type follower struct {
 	*turn
 	reader *reader
+	body   *download
 	job    *store.Job
 	role   store.Role // of the job's origin
 	onSite bool
@@ -23,6 +25,8 @@ type follower struct {
 	nofollow bool   // the page tells the agent that we obey not to follow its links
 	trap     string // why the page's links are taken for a trap
 	year     int
+	// weight is that of all links so far, and pending of those not committed midway.
+	weight, pending int
 }
 
 func (f *follower) readFacts(facts *page.Facts) {
@@ -43,7 +47,7 @@ func (f *follower) followPage(doc *page.Document) {
 	}
 	inBody := newResolver(f.targets, base, doc.Encoding)
 	inHeader := newResolver(f.targets, f.job.URL, nil)
-	for i := range doc.Links {
+	for i := 0; i < len(doc.Links) && !f.overflows(); i++ {
 		link, resolver := &doc.Links[i], &inBody
 		if link.Flags&page.FromHeader != 0 {
 			resolver = &inHeader
@@ -67,10 +71,10 @@ func (f *follower) followRedirect(x *exchange, response *store.Response) {
 	}
 	u, err := f.job.URL.Resolve(location)
 	if err != nil {
-		response.BadLocation = location
+		response.BadLocation = httpfield.Short(x.header, "Location")
 		return
 	}
-	if cookie, err := http.ParseSetCookie(x.header.Get("Set-Cookie")); err == nil {
+	if cookie, err := http.ParseSetCookie(httpfield.Short(x.header, "Set-Cookie")); err == nil {
 		response.Cookie = cookie.Name
 	}
 	link := &page.Link{Kind: page.Redirect, Flags: page.FromHeader}
@@ -95,7 +99,7 @@ func (f *follower) follow(to *target, link *page.Link) {
 	if followed && f.opts.MaxDepth != nil && (int(d.Depth) > *f.opts.MaxDepth || f.job.IsSitemap) {
 		d.Want = store.WantTooDeep
 	}
-	f.reader.links.Add(d, link, followed && !f.job.IsSitemap)
+	f.addLink(d, link, followed && !f.job.IsSitemap)
 }
 
 // want is the scope's decision on one link, but for --max-depth.

@@ -76,6 +76,13 @@ func (t *turn) refreshRobots(origin store.Origin) bool {
 	return true
 }
 
+// forgetRobots drops files whose commit failed: what the store lacks is not ours.
+func (t *turn) forgetRobots(files []store.OriginRobots) {
+	for _, file := range files {
+		t.robots.Restore(file.Origin.Origin, robotscache.Record{})
+	}
+}
+
 // applyCrawlDelay makes the host keep to the longest delay that any of its origins asks for.
 func (t *turn) applyCrawlDelay(host store.Host) {
 	var longest time.Duration

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"net/http"
+	"io"
 	"slices"
-	"time"
 
-	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/sitemap"
@@ -37,31 +35,21 @@ func (t *turn) seekSitemaps(origin store.Origin, rules *robotscache.Result) {
 	t.batch.Sought = append(t.batch.Sought, origin)
 }
 
-// readSitemap streams a sitemap into links. It bypasses colly, which would hold
-// the whole file and rewrite its charset.
-func (f *follower) readSitemap(pass fetch.Pass) (*exchange, *store.Response) {
-	start := time.Now()
-	req := &http.Request{Method: http.MethodGet, URL: f.job.URL.NetURL()}
-	resp, err := pass.RoundTrip(req.WithContext(f.sending))
-	if err != nil {
-		return &exchange{err: err}, nil
-	}
-	defer resp.Body.Close()
-	x := &exchange{status: resp.StatusCode, header: resp.Header, size: resp.ContentLength}
-	var problems []sitemap.Problem
-	if x.status/100 == 2 {
-		problems, x.err = sitemap.Read(resp.Body, f.followEntry)
-	}
-	x.elapsed = time.Since(start)
+// readSitemap streams a sitemap from the spool into links.
+func (f *follower) readSitemap(x *exchange) *store.Response {
 	response := x.response()
-	response.Problems = problems
-	return x, response
+	if x.err == nil && x.status/100 == 2 {
+		var err error
+		response.Problems, err = sitemap.Read(io.NewSectionReader(f.body, 0, f.body.size), f.followEntry)
+		f.failed(err)
+	}
+	return response
 }
 
 func (f *follower) followEntry(entry sitemap.Entry) error {
 	u, err := f.job.URL.Resolve(entry.Loc)
 	switch {
-	case err != nil: // the reader has reported it
+	case err != nil || f.overflows(): // the reader has reported the first
 	case entry.IsSitemap:
 		f.followSitemap(u, &page.Link{Kind: page.Sitemap})
 	default:
@@ -83,5 +71,5 @@ func (f *follower) followSitemap(u weburl.URL, link *page.Link) {
 	if d.Depth > maxIndexDepth || d.Redirects > scope.MaxRedirects {
 		d.Want, d.Why = store.WantTrap, "too many indexes or redirects in a row lead to it"
 	}
-	f.reader.links.Add(d, link, false)
+	f.addLink(d, link, false)
 }

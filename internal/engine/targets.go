@@ -18,6 +18,7 @@ import (
 
 const (
 	targetsPerGeneration = 1 << 16
+	textPerGeneration    = 8 << 20
 	maxCachedURL         = 1024 // with the base that it is resolved against
 )
 
@@ -40,6 +41,7 @@ type targetCache struct {
 
 	mu         sync.Mutex
 	young, old map[targetKey]*target // nil for a reference that is no URL
+	youngText  int
 }
 
 // targetKey is a hash of 128 bits under secret seeds, so no two collide in practice.
@@ -79,10 +81,12 @@ func (c *targetCache) put(key targetKey, t *target) {
 }
 
 func (c *targetCache) add(key targetKey, t *target) {
-	if len(c.young) >= targetsPerGeneration {
-		c.old, c.young = c.young, map[targetKey]*target{}
+	if len(c.young) >= targetsPerGeneration || c.youngText >= textPerGeneration {
+		c.old, c.young, c.youngText = c.young, map[targetKey]*target{}, 0
 	}
-	c.young[key] = t
+	if c.young[key] = t; t != nil {
+		c.youngText += len(t.URL.String())
+	}
 }
 
 // prepare is classify after --drop-param.

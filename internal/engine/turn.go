@@ -19,9 +19,8 @@ const (
 	turnWindow = 2 * time.Second // no request starts later
 	// maxPause is the longest wait that a turn sits out; a host that needs more
 	// gives up its worker. It is just above the gap of the default rate.
-	maxPause     = 250 * time.Millisecond
-	maxTurnJobs  = 512
-	maxTurnLinks = 100_000
+	maxPause    = 250 * time.Millisecond
+	maxTurnJobs = 512
 	// stopGrace lets requests in flight finish after a stop, so that a resumed
 	// crawl need not ask for them again.
 	stopGrace = 3 * time.Second
@@ -41,6 +40,8 @@ type Claim struct {
 	Held func() bool
 	// Hook, if set, runs last in the turn's transaction; its error undoes the turn.
 	Hook func(*sql.Tx, Report) error
+	// Midway is Hook for the commits that a turn with many links makes before its last.
+	Midway func(*sql.Tx, store.Committed) error
 }
 
 // Report is how a turn ended.
@@ -77,11 +78,14 @@ type turn struct {
 	admitting chan struct{} // held to take the next job and wait for the gate
 	over      bool          // no more requests in this turn
 
+	committing sync.Mutex // held for a commit midway
+	woken      []string   // by those commits
+
 	mu       sync.Mutex
 	batch    store.Batch
 	inFlight int
-	links    int
-	pages    int // taken from the budget
+	held     int // the weight of the batch's links
+	pages    int // in the batch, and taken from the budget
 	progress bool
 	err      error
 }
@@ -102,10 +106,9 @@ func (e *Engine) Turn(ctx context.Context, claim Claim) (Report, error) {
 
 	report, err := t.commit(t.work())
 	e.budget.settle(report.Totals.Fetched, t.pages)
+	e.uncommitted.Add(int64(-t.held))
 	if err != nil {
-		for _, fetched := range t.batch.Robots {
-			e.robots.Restore(fetched.Origin.Origin, robotscache.Record{}) // the store lacks it, so it is not ours
-		}
+		t.forgetRobots(t.batch.Robots)
 		return Report{Pace: t.gate.Pace()}, err
 	}
 	t.tellCrawlDelay(report)
@@ -232,7 +235,7 @@ func (t *turn) admitNext(jobs *[]*store.Job, rules *robotscache.Result) (*store.
 func (t *turn) full() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.err != nil || t.links > maxTurnLinks || time.Now().After(t.end)
+	return t.err != nil || time.Now().After(t.end)
 }
 
 func (t *turn) enter(u weburl.URL) (fetch.Pass, error) {
@@ -266,7 +269,9 @@ func (t *turn) record(result store.Result) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.batch.Results = append(t.batch.Results, result)
-	t.links += result.Links.Len()
+	if result.State == store.Fetched && !result.Job.IsSitemap {
+		t.pages++
+	}
 	t.progress = t.progress || result.State != store.Queued
 }
 
@@ -289,6 +294,7 @@ func (t *turn) commit(robotsWait *Wait) (Report, error) {
 	}
 	t.batch.Pace = t.gate.Pace()
 	report := func(committed store.Committed) Report {
+		committed.Woken = slices.Compact(slices.Sorted(slices.Values(slices.Concat(committed.Woken, t.woken))))
 		wait := Wait{Host: t.claim.Host}
 		wait.Until, wait.Reason = t.gate.Due()
 		if robotsWait != nil && !slices.Contains(committed.Woken, t.claim.Host) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/httpfield"
 	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
@@ -18,39 +19,56 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
 	w := t.workers.Get().(*worker)
 	defer w.done()
 	pass.Repeat = job.Attempts > 0
-	f := &follower{turn: t, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin)}
+	f := &follower{turn: t, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin), body: &w.body}
 
 	var x *exchange
-	var response *store.Response
 	if job.IsSitemap {
-		f.reader = w.borrowReader()
-		x, response = f.readSitemap(pass)
+		x = w.getSitemap(t.sending, job, pass)
 	} else {
 		x = w.get(t.sending, job, pass, f.onSite)
-		f.reader = w.borrowReader()
+	}
+	if isOurs(x.err) {
+		t.failed(x.err)
 	}
 	result := store.Result{Job: job, Verdict: outcome(x, job.Attempts+1)}
-	if result.State != store.Queued && x.status != 0 {
-		if !job.IsSitemap {
-			response = f.readPage(x)
-		}
-		f.followRedirect(x, response)
-		result.Response = response
-	}
-	if links := w.links.Take(); result.State == store.Fetched {
-		result.Links = links
-	}
-	if x.err == nil || t.sending.Err() == nil { // what we cancelled says nothing about the page
+	switch {
+	case x.err != nil && t.sending.Err() != nil: // what we cancelled says nothing about the page
+	case result.State == store.Queued || x.status == 0:
 		t.record(result)
+	default:
+		// The reader is kept until the links are counted, or there would be no bound on those that are not.
+		t.readers.lend(job.IsSitemap || w.body.size > smallBody, func(r *reader) {
+			f.reader = r
+			f.read(x, &result)
+			t.record(result)
+			t.hold(f.pending + factWeight*(1+len(result.Response.Directives)+len(result.Response.Problems)))
+		})
 	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.inFlight--
-	if result.State == store.Fetched && !job.IsSitemap {
-		t.pages++
-	} else {
+	if t.inFlight--; result.State != store.Fetched {
 		t.refund(job)
+	}
+}
+
+// isOurs tells a failure of this machine from one of the site.
+func isOurs(err error) bool {
+	_, ours := errors.AsType[*store.Error](err)
+	return ours
+}
+
+// read fills in the response and links of a URL that has had its last answer.
+func (f *follower) read(x *exchange, result *store.Result) {
+	if f.job.IsSitemap {
+		result.Response = f.readSitemap(x)
+	} else {
+		result.Response = f.readPage(x)
+	}
+	f.followRedirect(x, result.Response)
+	result.Response.Truncated = result.Response.Truncated || f.overflows()
+	if links := f.reader.links.Take(); result.State == store.Fetched {
+		result.Links = links
 	}
 }
 
@@ -92,28 +110,40 @@ func describe(err error) string {
 
 func (x *exchange) response() *store.Response {
 	return &store.Response{
-		Status: x.status, ContentType: x.header.Get("Content-Type"), Size: x.size, Truncated: x.truncated,
-		Elapsed: x.elapsed, HTML: x.html != nil, ETag: x.header.Get("Etag"), LastModified: x.header.Get("Last-Modified"),
+		Status: x.status, ContentType: httpfield.Short(x.header, "Content-Type"), Size: x.size, Truncated: x.truncated, Elapsed: x.elapsed,
+		HTML: x.isHTML, ETag: httpfield.Short(x.header, "Etag"), LastModified: httpfield.Short(x.header, "Last-Modified"),
 	}
 }
 
 // readPage turns an exchange into facts, and gathers the links of a good page.
 func (f *follower) readPage(x *exchange) *store.Response {
-	if f.opts.OnResponse != nil && x.err == nil {
-		f.opts.OnResponse(f.job.URL, x.status, x.header, x.html)
+	var html []byte
+	if x.isHTML {
+		size := int(min(f.body.size, f.crawl.Settings.MaxBody))
+		f.reader.buffer = slices.Grow(f.reader.buffer[:0], size+1) // never nil, which would mean no HTML
+		html = f.reader.buffer[:size]
+		_, err := f.body.ReadAt(html, 0)
+		f.failed(err)
+		f.body.discard()
 	}
-	doc := f.reader.scanner.Scan(x.header, x.html)
+	if f.opts.OnResponse != nil && x.err == nil {
+		f.opts.OnResponse(f.job.URL, x.status, x.header, html)
+	}
+	doc := f.reader.scanner.Scan(x.header, html)
 	if x.status == http.StatusNotModified && f.job.Before != nil {
 		return f.reusePage(x, doc)
 	}
 	response := x.response()
-	response.Facts = doc.Facts
+	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
 	if f.onSite && x.status/100 == 2 {
 		f.readFacts(&response.Facts)
 		f.followPage(doc)
 	}
 	return response
 }
+
+// reusedAtOnce bounds the links of an unchanged page whose URLs are in memory.
+const reusedAtOnce = 4096
 
 // reusePage takes the facts and links of the crawl before, since a 304 has no
 // body and need repeat few headers.
@@ -127,17 +157,18 @@ func (f *follower) reusePage(x *exchange, headers *page.Document) *store.Respons
 		fromHeader := func(d page.Directive) bool { return d.Name == "" }
 		response.Directives = slices.Concat(headers.Directives, slices.DeleteFunc(response.Directives, fromHeader))
 	}
-	targets, err := f.targets.fromBefore(f.lasting, f.crawl, links)
-	if f.failed(err) {
-		return response
-	}
 	f.readFacts(&response.Facts)
-	for i, link := range links {
-		if targets[i] == nil {
-			f.failed(fmt.Errorf("the earlier crawl of %s is damaged; start anew with --fresh", f.job.URL))
+	for links := range slices.Chunk(links, reusedAtOnce) {
+		targets, err := f.targets.fromBefore(f.lasting, f.crawl, links)
+		if err == nil && slices.Contains(targets, nil) {
+			err = fmt.Errorf("the earlier crawl of %s is damaged; start anew with --fresh", f.job.URL)
+		}
+		if f.failed(err) {
 			break
 		}
-		f.follow(targets[i], &page.Link{Text: []byte(link.Text), Rel: []byte(link.Rel), Kind: link.Kind, Flags: link.Flags})
+		for i, link := range links {
+			f.follow(targets[i], &page.Link{Text: []byte(link.Text), Rel: []byte(link.Rel), Kind: link.Kind, Flags: link.Flags})
+		}
 	}
 	return response
 }

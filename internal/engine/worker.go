@@ -2,23 +2,19 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/gocolly/colly/v2"
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/sitemap"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
 const (
-	// smallBody is as much as any worker may read at once.
-	smallBody    = 1 << 20
-	maxBigBodies = 4
 	// worthDraining is the size up to which reading an unwanted body is cheaper
 	// than the new connection that dropping it costs.
 	worthDraining = 32 << 10
@@ -30,36 +26,20 @@ const (
 type worker struct {
 	engine    *Engine
 	collector *colly.Collector
-	*reader   // nil until there is an answer to read
-	holdsBig  bool
+	body      download
 	exchange  exchange
-}
-
-// reader is the memory for reading one answer. A worker mostly waits, and holds
-// none meanwhile, so a few serve a thousand hosts and stay in the CPU's cache.
-type reader struct {
-	buffer  []byte
-	scanner page.Scanner
-	links   store.LinksBuilder
-}
-
-func (w *worker) borrowReader() *reader {
-	if w.reader == nil {
-		w.reader = w.engine.readers.Get().(*reader)
-	}
-	return w.reader
 }
 
 // exchange is one request and its answer, as the transport saw them. colly
 // would lose the answer to a malformed Location, and rewrite the body's charset.
 type exchange struct {
-	pass     fetch.Pass
-	wantBody bool
-	sent     bool
+	pass                fetch.Pass
+	wantBody, isSitemap bool
+	sent                bool
 
 	status    int
 	header    http.Header
-	html      []byte // nil unless the body is HTML and was wanted
+	isHTML    bool // and its body was wanted
 	size      int64
 	truncated bool
 	elapsed   time.Duration
@@ -67,7 +47,7 @@ type exchange struct {
 }
 
 func newWorker(e *Engine) *worker {
-	w := &worker{engine: e, collector: new(colly.Collector)} // NewCollector would obey COLLY_* variables
+	w := &worker{engine: e, body: download{spool: &e.spool}, collector: new(colly.Collector)} // NewCollector would obey COLLY_* variables
 	w.collector.Init()
 	w.collector.AllowURLRevisit = true
 	w.collector.ParseHTTPErrorResponse = true
@@ -98,15 +78,20 @@ func (w *worker) get(ctx context.Context, job *store.Job, pass fetch.Pass, wantB
 	return &w.exchange
 }
 
+// getSitemap is get without colly, which would treat a .gz path as its own to open.
+func (w *worker) getSitemap(ctx context.Context, job *store.Job, pass fetch.Pass) *exchange {
+	w.exchange = exchange{pass: pass, isSitemap: true}
+	req := &http.Request{Method: http.MethodGet, URL: job.URL.NetURL()}
+	if resp, err := w.RoundTrip(req.WithContext(ctx)); err == nil { // an error is in the exchange
+		resp.Body.Close()
+	}
+	return &w.exchange
+}
+
 // done gives the worker back.
 func (w *worker) done() {
-	if w.holdsBig {
-		<-w.engine.bigBodies
-	}
-	if w.reader != nil && !w.holdsBig { // else it goes, with all the buffers that the page swelled
-		w.engine.readers.Put(w.reader)
-	}
-	w.exchange, w.collector.Context, w.reader, w.holdsBig = exchange{}, nil, nil, false
+	w.body.discard()
+	w.exchange, w.collector.Context = exchange{}, nil
 	w.engine.workers.Put(w)
 }
 
@@ -119,7 +104,7 @@ func (w *worker) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	x.status, x.header, x.size = resp.StatusCode, resp.Header, resp.ContentLength
-	if err := w.readBody(req.Context(), resp); x.status/100 == 2 {
+	if err := w.readBody(resp); x.status/100 == 2 || isOurs(err) {
 		x.err = err // for any other status, the status is the answer
 	}
 	x.elapsed = time.Since(start)
@@ -128,16 +113,18 @@ func (w *worker) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func (w *worker) readBody(ctx context.Context, resp *http.Response) error {
+func (w *worker) readBody(resp *http.Response) error {
 	x, contentType := &w.exchange, resp.Header.Get("Content-Type")
-	w.borrowReader()
-	w.buffer = w.buffer[:0]
+	if x.isSitemap && x.status/100 == 2 {
+		_, err := w.body.fill(resp.Body, sitemap.MaxBytes+1)
+		return err
+	}
 	wanted := x.wantBody && x.status/100 != 3
 	if wanted && contentType == "" {
-		if _, err := w.fill(ctx, resp.Body, sniffBytes); err != nil {
+		if _, err := w.body.fill(resp.Body, sniffBytes); err != nil {
 			return err
 		}
-		contentType = http.DetectContentType(w.buffer)
+		contentType = http.DetectContentType(w.body.last[:w.body.size])
 	}
 	if !wanted || !page.IsHTML(contentType) {
 		if 0 <= resp.ContentLength && resp.ContentLength <= worthDraining {
@@ -146,41 +133,13 @@ func (w *worker) readBody(ctx context.Context, resp *http.Response) error {
 		return nil
 	}
 	limit := w.engine.crawl.Settings.MaxBody
-	w.buffer = slices.Grow(w.buffer, int(min(resp.ContentLength+1, limit, smallBody)))
-	more, err := w.fill(ctx, resp.Body, limit+1)
+	more, err := w.body.fill(resp.Body, limit+1)
 	if err != nil {
 		return err
 	}
-	x.html, x.truncated = w.buffer[:min(int64(len(w.buffer)), limit)], more
-	if x.size = int64(len(x.html)); more {
+	x.isHTML, x.truncated, x.size = true, more, min(w.body.size, limit)
+	if more {
 		x.size = max(x.size, resp.ContentLength)
 	}
 	return nil
-}
-
-// fill reads until the buffer holds limit bytes, and reports whether it got that far.
-func (w *worker) fill(ctx context.Context, body io.Reader, limit int64) (bool, error) {
-	for int64(len(w.buffer)) < limit {
-		if len(w.buffer) >= smallBody && !w.holdsBig {
-			select {
-			case w.engine.bigBodies <- struct{}{}:
-				w.holdsBig = true
-			case <-ctx.Done():
-				return false, ctx.Err()
-			}
-		}
-		if len(w.buffer) == cap(w.buffer) {
-			w.buffer = slices.Grow(w.buffer, max(len(w.buffer), 16<<10))
-		}
-		n, err := body.Read(w.buffer[len(w.buffer):min(int64(cap(w.buffer)), limit)])
-		w.buffer = w.buffer[:len(w.buffer)+n]
-		if errors.Is(err, fetch.ErrBodyTooLarge) {
-			return true, nil
-		} else if err == io.EOF {
-			break
-		} else if err != nil {
-			return false, err
-		}
-	}
-	return int64(len(w.buffer)) >= limit, nil
 }

@@ -39,10 +39,21 @@ func (s *Scanner) readLinks(e element) {
 	}
 }
 
+// MaxLinks is the most links that are read of one response.
+const MaxLinks = 250_000
+
+func (s *Scanner) addLink(link Link) bool {
+	if len(s.doc.Links) == MaxLinks {
+		return false
+	}
+	s.doc.Links = append(s.doc.Links, link)
+	return true
+}
+
 // addAttribute adds the URL in an attribute. An empty one loads nothing.
 func (s *Scanner) addAttribute(name string, kind Kind, text []byte) {
 	if ref, _ := s.value(name); len(ref) > 0 {
-		s.doc.Links = append(s.doc.Links, Link{Ref: ref, Text: text, Kind: kind})
+		s.addLink(Link{Ref: ref, Text: text, Kind: kind})
 	}
 }
 
@@ -55,8 +66,7 @@ func (s *Scanner) addAnchor(text []byte) bool {
 	if rel := link.Rel; len(rel) > 0 && (hasWord(rel, "nofollow") || hasWord(rel, "ugc") || hasWord(rel, "sponsored")) {
 		link.Flags = Nofollow
 	}
-	s.doc.Links = append(s.doc.Links, link)
-	return true
+	return s.addLink(link)
 }
 
 // closeAnchor gives the open anchor its text: failing that, its image's alt text, as Google does.
@@ -101,7 +111,7 @@ func (s *Scanner) addSrcset(alt []byte) {
 			end++
 		}
 		ref := bytes.TrimRight(rest[:end], ",")
-		s.doc.Links = append(s.doc.Links, Link{Ref: ref, Text: alt, Kind: Image})
+		s.addLink(Link{Ref: ref, Text: alt, Kind: Image})
 		if rest = rest[end:]; len(ref) == end {
 			_, rest, _ = bytes.Cut(rest, []byte(",")) // the descriptors
 		}
@@ -142,7 +152,7 @@ func (s *Scanner) readLinkElement() {
 
 func (s *Scanner) addRelation(r relation) {
 	add := func(kind Kind, text []byte, flags Flags) {
-		s.doc.Links = append(s.doc.Links, Link{Ref: r.ref, Text: text, Rel: r.rel, Kind: kind, Flags: flags})
+		s.addLink(Link{Ref: r.ref, Text: text, Rel: r.rel, Kind: kind, Flags: flags})
 	}
 	hint := r.flags
 	if !isFullURL(r.ref) {
@@ -201,6 +211,6 @@ func (s *Scanner) addRefresh(content []byte, flags Flags) {
 		rest, _, _ = bytes.Cut(rest[1:], rest[:1])
 	}
 	if rest = trimSpace(rest); len(rest) > 0 {
-		s.doc.Links = append(s.doc.Links, Link{Ref: rest, Text: clip(delay, maxLinkText), Kind: Refresh, Flags: flags})
+		s.addLink(Link{Ref: rest, Text: clip(delay, maxLinkText), Kind: Refresh, Flags: flags})
 	}
 }

@@ -107,7 +107,7 @@ func (p *parser) read(r io.Reader) error {
 		if magic, _ := in.Peek(2); string(magic) != "\x1f\x8b" {
 			break
 		}
-		unzipped, err := gzip.NewReader(in)
+		unzipped, err := gzip.NewReader(p.limit(in)) // or a layer could be endless and give no text
 		if err != nil {
 			p.stop(1, err)
 			return p.err

@@ -22,6 +22,9 @@ type Batch struct {
 	Roots   []Root
 	Found   []Discovery // URLs found other than by a link
 	Results []Result
+	// Unfinished, if set, is a page still being read. Its targets so far get
+	// their rows, so that it can keep their IDs and let them go.
+	Unfinished *LinksBuilder
 
 	// Judge, if set, may settle a wanted URL at once, without its being queued.
 	Judge func(weburl.URL, Want) Verdict
@@ -152,6 +155,9 @@ func (w *write) apply(batch *Batch) {
 	recorded := w.settle(batch.Results)
 	w.discover(batch, recorded)
 	w.saveResponses(recorded)
+	if batch.Unfinished != nil {
+		batch.Unfinished.compact()
+	}
 }
 
 // saveRobots stores a file. If it differs from the one before, what that one

@@ -66,10 +66,16 @@ func (w *write) discover(batch *Batch, results []*Result) {
 	for i := range batch.Found {
 		note(&batch.Found[i])
 	}
-	for _, r := range results {
-		for i := range r.Links.list {
-			note(&r.Links.list[i].Discovery)
+	noteAll := func(links []outlink) {
+		for i := range links {
+			note(&links[i].Discovery)
 		}
+	}
+	for _, r := range results {
+		noteAll(r.Links.list)
+	}
+	if batch.Unfinished != nil {
+		noteAll(batch.Unfinished.list)
 	}
 
 	var key string

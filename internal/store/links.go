@@ -21,12 +21,15 @@ const (
 	idShift     = 6
 
 	maxLabelBytes = 1 << 30
+	// maxNewLabels is more text than a page holds, unless one alt serves a vast srcset.
+	maxNewLabels = 16 << 20
 )
 
 var errDamagedLinks = errors.New("a page's stored links are damaged")
 
 // Links are one page's links on their way into the store.
 type Links struct {
+	early  []byte // packed, and before those of list
 	list   []outlink
 	labels []byte
 }
@@ -40,6 +43,7 @@ type outlink struct {
 
 // LinksBuilder gathers one page's links at a time, and reuses its memory.
 type LinksBuilder struct {
+	early          []byte
 	list           []outlink
 	labels, packed []byte
 }
@@ -47,27 +51,33 @@ type LinksBuilder struct {
 // Add appends a link to d's target.
 func (b *LinksBuilder) Add(d Discovery, link *page.Link, followed bool) {
 	b.list = append(b.list, outlink{d, link.Kind, link.Flags, followed})
+	if len(b.labels) > maxNewLabels {
+		b.labels = append(b.labels, 0, 0)
+		return
+	}
 	b.labels = append(binary.AppendUvarint(b.labels, uint64(len(link.Text))), link.Text...)
 	b.labels = append(binary.AppendUvarint(b.labels, uint64(len(link.Rel))), link.Rel...)
 }
 
 // Take returns the links that were added, and starts a new page.
 func (b *LinksBuilder) Take() Links {
-	if len(b.list) == 0 {
+	if len(b.early)+len(b.list) == 0 {
 		return Links{}
 	}
 	b.packed = s2.Encode(b.packed[:cap(b.packed)], b.labels)
-	links := Links{slices.Clone(b.list), slices.Clone(b.packed)}
-	b.list, b.labels = b.list[:0], b.labels[:0]
+	links := Links{b.early, slices.Clone(b.list), slices.Clone(b.packed)}
+	b.early, b.list, b.labels = nil, b.list[:0], b.labels[:0]
 	return links
 }
 
-// Len returns the number of links.
-func (l Links) Len() int { return len(l.list) }
+// compact needs every target to have its row.
+func (b *LinksBuilder) compact() {
+	b.early, b.list = Links{early: b.early, list: b.list}.pack(), b.list[:0]
+}
 
 // pack needs every target to have its row.
 func (l Links) pack() []byte {
-	packed := make([]byte, 0, 4*len(l.list))
+	packed := slices.Grow(l.early, 4*len(l.list))
 	for i := range l.list {
 		link := &l.list[i]
 		word := uint64(link.Target.id)<<idShift | uint64(link.kind)

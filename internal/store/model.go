@@ -184,7 +184,7 @@ type Response struct {
 	Status      int
 	ContentType string
 	Size        int64 // after decompression; -1 for a body that was dropped with no length stated
-	Truncated   bool  // cut at --max-body
+	Truncated   bool  // cut at --max-body, or at the limit on links
 	Elapsed     time.Duration
 	Unchanged   bool // a 304, so the rest is from the crawl before
 	HTML        bool // the body was scanned
