@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
+
+	"github.com/crawlvet/crawlvet/internal/nginx"
 )
 
 // A crawler that has spent this long on a site gets no further run there.
@@ -100,7 +102,7 @@ func (b *bench) race(root string, pages []string, contenders []contender) error 
 	if err != nil {
 		return err
 	}
-	defer server.stop()
+	defer server.Stop()
 	for round := range b.runs {
 		log.Printf("crawling %s, round %d", root, round+1)
 		for i := range contenders {
@@ -114,9 +116,9 @@ func (b *bench) race(root string, pages []string, contenders []contender) error 
 	return nil
 }
 
-func (b *bench) crawlOnce(c *contender, server *nginx, pages []string) error {
+func (b *bench) crawlOnce(c *contender, server *nginx.Server, pages []string) error {
 	j := c.job
-	j.args = append(slices.Clone(j.args), server.url)
+	j.args = append(slices.Clone(j.args), server.URL)
 	var err error
 	if j.dir, err = os.MkdirTemp(b.dir, "crawl-"); err != nil {
 		return err
@@ -126,7 +128,7 @@ func (b *bench) crawlOnce(c *contender, server *nginx, pages []string) error {
 	if err != nil {
 		return err
 	}
-	served, err := server.takeLog()
+	served, err := takeServed(server)
 	if err != nil {
 		return err
 	}

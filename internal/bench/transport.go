@@ -12,10 +12,10 @@ func (b *bench) transport() error {
 	if err != nil {
 		return err
 	}
-	defer server.stop()
+	defer server.Stop()
 	var plain, polite, extra sample
 	for range b.runs {
-		rates, err := measureJSON[struct{ Plain, Polite float64 }](b, b.path("bin", "transport"), server.url+shopPath(1)[1:])
+		rates, err := measureJSON[struct{ Plain, Polite float64 }](b, b.path("bin", "transport"), server.URL+shopPath(1)[1:])
 		if err != nil {
 			return err
 		}

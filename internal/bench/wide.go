@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
+
+	"github.com/crawlvet/crawlvet/internal/nginx"
 )
 
 // maxGrowth is how many times the CPU a job ten times the size may take. Sorting
@@ -28,7 +30,7 @@ type command struct {
 
 // wide times every command at a usual size and at ten times that.
 func (b *bench) wide() error {
-	shops := shopCrawls{bench: b, servers: make(map[int]*nginx)}
+	shops := shopCrawls{bench: b, servers: make(map[int]*nginx.Server)}
 	defer shops.close()
 	commands := append(b.fileCommands(), shops.commands()...)
 	var names []string
@@ -134,12 +136,12 @@ func (b *bench) fileCommands() []command {
 // shopCrawls serves and crawls a shop of each size once, for the commands that read a crawl.
 type shopCrawls struct {
 	*bench
-	servers map[int]*nginx
+	servers map[int]*nginx.Server
 }
 
 func (s shopCrawls) close() {
 	for _, server := range s.servers {
-		server.stop()
+		server.Stop()
 	}
 	_ = os.RemoveAll(s.path("stores"))
 }
@@ -156,7 +158,7 @@ func (s shopCrawls) seed(size int) (string, error) {
 		}
 		s.servers[size] = server
 	}
-	return s.servers[size].url, os.MkdirAll(s.path("stores"), 0o755)
+	return s.servers[size].URL, os.MkdirAll(s.path("stores"), 0o755)
 }
 
 func (s shopCrawls) store(name string, size int) string {

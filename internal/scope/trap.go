@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -60,62 +61,45 @@ const digits = "0123456789"
 // years that no real page is about. Only a year that is followed by a month, or
 // is named as one, counts: /item/2099 to /item/2100 is no calendar.
 func CalendarStep(from, to weburl.URL, thisYear int) bool {
-	target, origin := to.Target(), from.Target()
-	for i := 0; i < len(target) && i < len(origin); i++ {
-		if year, ok := yearAt(target, i); ok {
-			before, dated := yearAt(origin, i)
-			stepsOut := year == before+1 && year > thisYear+maxYearsAhead || year == before-1 && year < firstTrueYear
-			return dated && stepsOut && isTurnOfYear(origin, target, i)
+	before, headBefore, tailBefore := cutYear(from.Target())
+	year, head, tail := cutYear(to.Target())
+	stepsOut := year == before+1 && year > thisYear+maxYearsAhead || year == before-1 && year < firstTrueYear
+	if !stepsOut || before < 0 || year < 0 || withoutDigits(head) != withoutDigits(headBefore) {
+		return false
+	}
+	x, y := firstNumber(tailBefore), firstNumber(tail)
+	return min(x, y) == 1 && max(x, y) == 12 || namesYear(head)
+}
+
+// HasYear reports whether a path and query could be part of a [CalendarStep].
+func HasYear(target string) bool {
+	year, head, tail := cutYear(target)
+	month := firstNumber(tail)
+	return year >= 0 && (month == 1 || month == 12 || namesYear(head))
+}
+
+func namesYear(head string) bool {
+	return strings.EqualFold(head[max(0, len(head)-len("year=")):], "year=")
+}
+
+// cutYear splits s around its first number of four digits, or returns -1.
+func cutYear(s string) (year int, head, tail string) {
+	for start := 0; start < len(s); start++ {
+		end := len(s) - len(strings.TrimLeft(s[start:], digits))
+		if end-start == 4 {
+			return firstNumber(s[start:]), s[:start], s[end:]
 		}
-		if target[i] != origin[i] && !isDigit(target[i]) {
-			break
-		}
+		start = end
 	}
-	return false
+	return -1, "", ""
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func yearAt(s string, i int) (int, bool) {
-	if i+4 > len(s) || !isDigit(s[i]) || i > 0 && isDigit(s[i-1]) || i+4 < len(s) && isDigit(s[i+4]) {
-		return 0, false
-	}
-	year, err := strconv.Atoi(s[i : i+4])
-	return year, err == nil
-}
-
-// isTurnOfYear reports whether the years at i are named so, or are followed by
-// the months 12 and 1.
-func isTurnOfYear(a, b string, i int) bool {
-	if namesYear(b[:i]) {
-		return true
-	}
-	x, y := firstNumber(a[i+4:]), firstNumber(b[i+4:])
-	return min(x, y) == 1 && max(x, y) == 12
-}
-
-// isTurnOfYearAt is what isTurnOfYear asks of its second URL alone.
-func isTurnOfYearAt(s string, i int) bool {
-	month := firstNumber(s[i+4:])
-	return month == 1 || month == 12 || namesYear(s[:i])
-}
-
-func namesYear(before string) bool {
-	return strings.EqualFold(before[max(0, len(before)-len("year=")):], "year=")
+func withoutDigits(s string) string {
+	return strings.Join(strings.FieldsFunc(s, unicode.IsDigit), "")
 }
 
 func firstNumber(s string) int {
 	s = strings.TrimLeftFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 	n, _ := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, digits))])
 	return n
-}
-
-// HasYear reports whether a path and query could be part of a [CalendarStep].
-func HasYear(target string) bool {
-	for i := range len(target) {
-		if _, ok := yearAt(target, i); ok && isTurnOfYearAt(target, i) {
-			return true
-		}
-	}
-	return false
 }

@@ -1,6 +1,8 @@
-package main
+// Package nginx serves a folder on loopback, for tests and benchmarks that need a real server.
+package nginx
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -10,7 +12,7 @@ import (
 	"time"
 )
 
-const nginxConfig = `daemon off;
+const config = `daemon off;
 master_process off;
 pid nginx.pid;
 events { worker_connections 1024; }
@@ -27,15 +29,16 @@ http {
 }
 `
 
-// nginx serves one folder on loopback.
-type nginx struct {
-	url string // of the root, with its slash
+// Server is a running nginx.
+type Server struct {
+	URL string // of the root, with its slash
 	log string
 	cmd *exec.Cmd
 }
 
-func (b *bench) serve(root string) (*nginx, error) {
-	dir, err := os.MkdirTemp(b.dir, "nginx-")
+// Start serves root, and keeps its own files under scratch.
+func Start(ctx context.Context, scratch, root string) (*Server, error) {
+	dir, err := os.MkdirTemp(scratch, "nginx-")
 	if err != nil {
 		return nil, err
 	}
@@ -43,43 +46,46 @@ func (b *bench) serve(root string) (*nginx, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, address, root), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, config, address, root), 0o644); err != nil {
 		return nil, err
 	}
 	program, err := exec.LookPath("nginx")
 	if err != nil {
 		program = "/usr/sbin/nginx"
 	}
-	n := &nginx{url: "http://" + address + "/", log: filepath.Join(dir, "access.log")}
-	n.cmd = exec.CommandContext(b.ctx, program, "-p", dir, "-c", "nginx.conf", "-e", "error.log")
+	n := &Server{URL: "http://" + address + "/", log: filepath.Join(dir, "access.log")}
+	n.cmd = exec.CommandContext(ctx, program, "-p", dir, "-c", "nginx.conf", "-e", "error.log")
 	if err := n.cmd.Start(); err != nil {
 		return nil, err
 	}
 	if err := awaitListener(address); err != nil {
-		n.stop()
+		n.Stop()
 		return nil, fmt.Errorf("nginx did not start: %w", err)
 	}
 	return n, nil
 }
 
-func (n *nginx) stop() {
+// Stop ends the server.
+func (n *Server) Stop() {
 	_ = n.cmd.Process.Kill()
 	_ = n.cmd.Wait()
 }
 
-// takeLog returns how often each path was answered with 200 or 304 since the last call.
-func (n *nginx) takeLog() (map[string]int, error) {
+// Hit is one line of the server's log.
+type Hit struct{ Status, Path string }
+
+// TakeLog returns the requests since the last call, in order.
+func (n *Server) TakeLog() ([]Hit, error) {
 	text, err := os.ReadFile(n.log)
 	if err != nil {
 		return nil, err
 	}
-	served := make(map[string]int)
+	var hits []Hit
 	for line := range strings.Lines(string(text)) {
-		if status, path, _ := strings.Cut(strings.TrimSpace(line), " "); status == "200" || status == "304" {
-			served[path]++
-		}
+		status, path, _ := strings.Cut(strings.TrimSpace(line), " ")
+		hits = append(hits, Hit{status, path})
 	}
-	return served, os.Truncate(n.log, 0)
+	return hits, os.Truncate(n.log, 0)
 }
 
 func freeAddress() (string, error) {

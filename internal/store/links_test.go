@@ -1,0 +1,43 @@
+package store
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/crawlvet/crawlvet/internal/page"
+)
+
+func TestLinksSurvivePacking(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := rapid.SliceOf(rapid.Custom(func(t *rapid.T) Link {
+			return Link{
+				To: ID(rapid.Int64Range(1, 1<<40).Draw(t, "id")), Kind: page.Kind(rapid.Uint8Max(uint8(page.Sitemap)).Draw(t, "kind")),
+				Flags: page.Flags(rapid.Uint8().Draw(t, "flags")), Followed: rapid.Bool().Draw(t, "followed"),
+				Text: rapid.String().Draw(t, "text"), Rel: rapid.String().Draw(t, "rel"),
+			}
+		})).Draw(t, "links")
+		var builder LinksBuilder
+		for _, l := range want {
+			builder.Add(Discovery{Target: &Target{id: l.To}}, &page.Link{Kind: l.Kind, Flags: l.Flags, Text: []byte(l.Text), Rel: []byte(l.Rel)}, l.Followed)
+		}
+		links := builder.Take()
+		packed := PackedLinks(links.pack())
+		got := packed.Append(nil)
+		if err := label(got, links.labels); err != nil || packed.check(1<<40) != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %v, %v", got, err)
+		}
+	})
+}
+
+func FuzzDamagedLinksStayInBounds(f *testing.F) {
+	f.Add([]byte{0x40, 0x91, 0x01, 0x01}, []byte{4, 12, 1, 'a', 0, 0})
+	f.Fuzz(func(t *testing.T, packed, labels []byte) {
+		links := PackedLinks(packed).Append(nil)
+		_ = label(links, labels)
+		if PackedLinks(packed).check(100) == nil && slices.ContainsFunc(links, func(l Link) bool { return l.To < 1 || l.To > 100 || l.Kind > page.Sitemap }) {
+			t.Errorf("the check passed %v", links)
+		}
+	})
+}
