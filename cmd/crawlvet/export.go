@@ -92,7 +92,7 @@ func pageColumns(view *audit.View) []rows.Column[audit.Page] {
 		{Name: "state", Value: func(p *page) rows.Cell { return rows.String(p.State.String()) }},
 		{Name: "status", Value: func(p *page) rows.Cell { return numberIf(p.Status() != 0, p.Status()) }},
 		{Name: "depth", Value: func(p *page) rows.Cell { return numberIf(p.Depth != audit.Unreached, p.Depth) }},
-		{Name: "verdict", Value: func(p *page) rows.Cell { return rows.String(p.Verdict.String()) }},
+		{Name: "verdict", Value: func(p *page) rows.Cell { return rows.String(p.Verdict) }},
 		{Name: "line", Detail: true, Value: func(p *page) rows.Cell { return rows.Number(p.Line) }},
 		{Name: "rule", Detail: true, Value: func(p *page) rows.Cell { return rows.String(p.Rule) }},
 		{Name: "indexable", Value: func(p *page) rows.Cell { return answerCell(p.Indexable) }},
@@ -169,12 +169,12 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 	}
 	return writeRows(cmd, &f.out, columns, func(w *rows.Writer[finding]) error {
 		for _, found := range view.Findings() {
-			urls := []string{found.URL}
+			parts := []finding{found}
 			if f.eachURL {
-				urls = found.URLs()
+				parts = found.Split()
 			}
-			for _, found.URL = range urls {
-				if err := w.Write(&found); err != nil {
+			for i := range parts {
+				if err := w.Write(&parts[i]); err != nil {
 					return err
 				}
 			}

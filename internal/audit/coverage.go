@@ -36,7 +36,7 @@ type coverage struct {
 	homeUnreached  bool
 }
 
-func (v *View) coverage() coverage {
+func (v *View) measureCoverage() coverage {
 	var c coverage
 	for p := range v.All {
 		switch {
@@ -69,7 +69,7 @@ func (v *View) wasBlocked(p *Page) bool {
 
 // Notices adds to the crawl's own those that depend on the agent and the draft.
 func (v *View) Notices() []string {
-	notices, c := v.Crawl.Notices(), v.coverage()
+	notices, c := v.Crawl.Notices(), v.coverage
 	if c.blockedForUs > 0 {
 		notices = append(notices, fmt.Sprintf("the audit is partial: robots.txt blocks our crawler from %s open to %s; the site's owner can crawl with --obey %[2]s",
 			plain.Count(c.blockedForUs, "URL"), v.Agent.Token))
@@ -84,7 +84,7 @@ func (v *View) Notices() []string {
 // LinkGap says why the site's links are not all known, or returns "" if they are.
 // With a gap, a depth may be too high, and no orphan or deep page is claimed.
 func (v *View) LinkGap() string {
-	switch c := v.coverage(); {
+	switch c := v.coverage; {
 	case v.Status != store.Complete:
 		return "the crawl is partial"
 	case v.Settings.Scope.NoFollow:

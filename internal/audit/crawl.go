@@ -26,6 +26,7 @@ type Crawl struct {
 	Origins []*Origin // by name
 	URLs    []URL     // by address; a sitemap file follows a page at the same one
 
+	home   *Origin
 	refs   []Ref    // by store.ID
 	labels []string // by Link.label
 }
@@ -142,6 +143,7 @@ func load(s *store.Snapshot, eachResponse responseScan) (*Crawl, error) {
 		return nil, err
 	}
 	c.passUsesOn()
+	c.home = c.findHome()
 	return c, nil
 }
 
@@ -309,9 +311,11 @@ func (c *Crawl) EachLink(s *store.Snapshot, visit func(*LinkRow) error) error {
 	return nil
 }
 
-// Home returns the origin that the site is served from: of those that the crawl
-// started at, the one with the most pages.
-func (c *Crawl) Home() *Origin {
+// Home returns the origin that the site is served from: of those in
+// scope, the one with the most pages.
+func (c *Crawl) Home() *Origin { return c.home }
+
+func (c *Crawl) findHome() *Origin {
 	if len(c.Origins) == 0 {
 		return &Origin{}
 	}

@@ -18,106 +18,182 @@ type Finding struct {
 	Evidence, Fix string
 	// Line is the line of robots.txt behind it, or 0.
 	Line int
-	// Affected is in order of URL. It is empty for a finding about a robots.txt itself.
+	// Affected is in order of URL. It is empty for a finding about the text of a robots.txt.
 	Affected []*Page
 
-	// variant tells apart findings of one code about one URL, the same way in every crawl.
-	variant  string
-	describe describer
+	symptom symptom
+	cases   []instance // one for each of Affected
 }
 
-// describer words a finding about some pages, of which there is at least one.
-// It may leave out Code, URL and Affected.
-type describer func(pages []*Page) Finding
-
-// URLs returns the address of every affected page, or else the finding's own.
-func (f *Finding) URLs() []string {
-	if len(f.Affected) == 0 {
-		return []string{f.URL}
-	}
-	urls := make([]string, len(f.Affected))
-	for i, p := range f.Affected {
-		urls[i] = p.Address
-	}
-	return urls
+// symptom is what alike cases have in common.
+type symptom struct {
+	code     Code
+	severity robots.Severity
+	fix      string
+	// variant tells apart the findings of one code about one URL, in every crawl alike.
+	variant string
+	// kin keeps apart cases that cannot have one cause.
+	kin  string
+	line int
+	at   string // the finding's URL, if that is not the first page's
 }
+
+// instance is one page's share in a finding.
+type instance struct {
+	page *Page
+	// cause is the same for pages that are known to suffer from one mistake.
+	cause    string
+	evidence func() string
+}
+
+// crowd is how many causes with one symptom are taken for a single mistake, as
+// in a template. Fewer are each a slip of their own.
+const crowd = 10
 
 // Findings derives every finding, the gravest first.
 func (v *View) Findings() []Finding {
-	a := &auditor{View: v, inTrap: make([]bool, len(v.Pages))}
-	for _, check := range a.checks() {
-		check()
+	a := &auditor{View: v, inTrap: make([]bool, len(v.Pages)), linkGap: v.LinkGap(), hreflang: v.gatherHreflang()}
+	a.checkTraps() // first, since it marks the pages that the others pass over
+	a.checkRobotsFiles()
+	a.checkAccess()
+	a.checkResponses()
+	a.checkRedirects()
+	a.checkSitemapFiles()
+	a.checkSitemapEntries()
+	a.checkReach()
+	a.checkIndexing()
+	a.checkDuplicates()
+	a.checkHreflang()
+	for s, cases := range a.noted.all {
+		a.findings = append(a.findings, fold(s, cases)...)
 	}
-	sortFindings(a.findings)
+	slices.SortStableFunc(a.findings, compareFindings)
 	return a.findings
 }
 
-func sortFindings(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		if a.Severity != b.Severity || a.Code != b.Code {
-			return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Code.rank(), b.Code.rank()), cmp.Compare(a.Code, b.Code))
-		}
-		return cmp.Or(cmp.Compare(len(b.Affected), len(a.Affected)), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Line, b.Line))
-	})
+func compareFindings(a, b Finding) int {
+	if a.Severity != b.Severity || a.Code != b.Code {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Code.rank(), b.Code.rank()), cmp.Compare(a.Code, b.Code))
+	}
+	return cmp.Or(cmp.Compare(len(b.Affected), len(a.Affected)), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Line, b.Line))
 }
 
 // auditor gathers the findings of one view.
 type auditor struct {
 	*View
 	findings []Finding
+	noted    groups[symptom, instance]
+	linkGap  string
+	hreflang [][]Link // by Ref
 	// inTrap marks the pages that a trap made up, whose other faults are the trap's.
 	inTrap []bool
 }
 
-func (a *auditor) add(code Code, pages []*Page, describe describer) {
-	a.findings = append(a.findings, newFinding(code, pages, describe))
-}
-
-func newFinding(code Code, pages []*Page, describe describer) Finding {
-	f := describe(pages)
-	f.Code, f.URL, f.Affected, f.describe = code, cmp.Or(f.URL, pages[0].Address), pages, describe
-	return f
-}
-
-// groups sorts pages by cause, and keeps the order in which causes first appear.
-type groups[K comparable] struct {
-	keys  []K
-	pages map[K][]*Page
-}
-
-func (g *groups[K]) put(key K, p *Page) {
-	if g.pages == nil {
-		g.pages = map[K][]*Page{}
-	}
-	pages, known := g.pages[key]
-	if !known {
-		g.keys = append(g.keys, key)
-	} else if pages[len(pages)-1] == p {
-		return
-	}
-	g.pages[key] = append(pages, p)
-}
-
-func (g *groups[K]) all(yield func(K, []*Page) bool) {
-	for _, key := range g.keys {
-		if !yield(key, g.pages[key]) {
+// each visits the URLs that are worth a finding of their own.
+func (a *auditor) each(yield func(*Page) bool) {
+	for p := range a.All {
+		if !a.inTrap[p.Ref] && !yield(p) {
 			return
 		}
 	}
 }
 
-// crowd is how many pages with the same symptom are taken to share a cause,
-// such as a template. Fewer are each a slip of their own.
-const crowd = 10
+// note records a fault that is the page's own, as far as can be told.
+func (a *auditor) note(s symptom, p *Page, evidence func() string) {
+	a.noteShared(s, p.Address, p, evidence)
+}
 
-// addAlike adds one finding for a crowd of pages, or else one for each.
-func (a *auditor) addAlike(code Code, pages []*Page, describe describer) {
-	if len(pages) >= crowd {
-		a.add(code, pages, describe)
-		return
+// noteShared records a fault whose cause other pages may share.
+func (a *auditor) noteShared(s symptom, cause string, p *Page, evidence func() string) {
+	a.noted.put(s, instance{p, cause, evidence})
+}
+
+// noteRule records a fault that the line which blocks a URL causes.
+func (a *auditor) noteRule(s symptom, blocked, p *Page, evidence func() string) {
+	s.kin, s.line = blocked.Origin.Name, blocked.Line
+	a.noteShared(s, "", p, evidence)
+}
+
+func fold(s symptom, cases []instance) []Finding {
+	slices.SortStableFunc(cases, func(a, b instance) int { return cmp.Compare(a.page.Ref, b.page.Ref) })
+	var byCause groups[string, instance]
+	for _, c := range cases {
+		if byCause.put(c.cause, c); len(byCause.keys) == crowd {
+			return []Finding{newFinding(s, cases)}
+		}
 	}
-	for i := range pages {
-		a.add(code, pages[i:i+1], describe)
+	var findings []Finding
+	for _, shared := range byCause.all {
+		findings = append(findings, newFinding(s, shared))
+	}
+	return findings
+}
+
+func newFinding(s symptom, cases []instance) Finding {
+	cases = slices.CompactFunc(cases, func(a, b instance) bool { return a.page == b.page })
+	f := Finding{Code: s.code, Severity: s.severity, Fix: s.fix, Line: s.line, symptom: s, cases: cases}
+	f.Affected = make([]*Page, len(cases))
+	for i, c := range cases {
+		f.Affected[i] = c.page
+	}
+	first := f.Affected[0]
+	f.URL, f.Evidence = cmp.Or(s.at, first.Address), cases[0].evidence()
+	if len(cases) > 1 {
+		f.Evidence += "; likewise " + examples(f.Affected[1:], first.Origin)
+	}
+	return f
+}
+
+// Split returns a finding for each affected URL, with that URL's own evidence.
+func (f *Finding) Split() []Finding {
+	if len(f.cases) == 0 {
+		return []Finding{*f}
+	}
+	s := f.symptom
+	s.at = ""
+	all := make([]Finding, len(f.cases))
+	for i := range f.cases {
+		all[i] = newFinding(s, f.cases[i:i+1])
+	}
+	return all
+}
+
+// narrow returns the finding for only the URLs that keep accepts, and whether there are any.
+func (f *Finding) narrow(keep func(address string) bool) (Finding, bool) {
+	if len(f.cases) == 0 {
+		return *f, keep(f.URL)
+	}
+	cases := slices.DeleteFunc(slices.Clone(f.cases), func(c instance) bool { return !keep(c.page.Address) })
+	if len(cases) == 0 {
+		return Finding{}, false
+	}
+	return newFinding(f.symptom, cases), true
+}
+
+// groups sorts values by key, and keeps the order in which the keys first appear.
+type groups[K comparable, V any] struct {
+	keys   []K
+	index  map[K]int
+	values [][]V
+}
+
+func (g *groups[K, V]) put(key K, value V) {
+	i, known := g.index[key]
+	if !known {
+		if g.index == nil {
+			g.index = map[K]int{}
+		}
+		i = len(g.keys)
+		g.index[key], g.keys, g.values = i, append(g.keys, key), append(g.values, nil)
+	}
+	g.values[i] = append(g.values[i], value)
+}
+
+func (g *groups[K, V]) all(yield func(K, []V) bool) {
+	for i, key := range g.keys {
+		if !yield(key, g.values[i]) {
+			return
+		}
 	}
 }
 
@@ -126,7 +202,7 @@ func examples(pages []*Page, from *Origin) string {
 	const shown = 3
 	var names []string
 	for _, p := range pages[:min(shown, len(pages))] {
-		names = append(names, p.Short(from))
+		names = append(names, clip(p.Short(from)))
 	}
 	text := strings.Join(names, ", ")
 	if len(pages) > shown {
@@ -135,10 +211,48 @@ func examples(pages []*Page, from *Origin) string {
 	return text
 }
 
-// likewise follows evidence about the first page with word of the rest.
-func likewise(evidence string, pages []*Page) string {
-	if len(pages) == 1 {
-		return evidence
+// clip keeps a trap's URL from filling the screen. A prepared URL is ASCII.
+func clip(address string) string {
+	const longest = 200
+	if len(address) > longest {
+		return address[:longest] + "…"
 	}
-	return evidence + "; likewise " + examples(pages[1:], pages[0].Origin)
+	return address
+}
+
+// source says how the crawl came to p, back through any redirects to a link.
+func source(p *Page) string {
+	const mostHops = 5
+	text := ""
+	for hops := 0; hops < mostHops && p.FoundOn != nil && p.FoundOn.RedirectTo == p && p.Inlinks == 1 && !p.Given; hops++ {
+		if p = p.FoundOn; hops == 0 {
+			text = "reached by a redirect from " + p.Address + ", which is "
+		} else {
+			text += "reached from " + p.Address + ", which is "
+		}
+	}
+	switch {
+	case p.IsSeed:
+		return text + "a seed of the crawl"
+	case p.Inlinks > 0:
+		verb := "linked from "
+		if p.IsAsset() {
+			verb = "loaded by "
+		}
+		return text + verb + andOthers(p.FoundOn, p.Inlinks)
+	case p.Given:
+		return text + "in the list given"
+	case p.Sitemap != nil:
+		return text + "listed in " + p.Sitemap.Address
+	case p.FoundOn != nil:
+		return text + "named by " + p.FoundOn.Address
+	}
+	return text + "named in a sitemap's hreflang"
+}
+
+func andOthers(first *Page, total int) string {
+	if total <= 1 {
+		return first.Address
+	}
+	return first.Address + " and " + plain.Count(total-1, "other page")
 }

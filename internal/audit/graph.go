@@ -7,15 +7,19 @@ import (
 	"github.com/crawlvet/crawlvet/internal/page"
 )
 
-// follows reports whether the agent, which must be able to fetch p, would go on along a link.
-func (p *Page) follows(link Link) bool {
+func (p *Page) followableKinds() kinds {
 	switch {
-	case p.Verdict != Allowed || link.Flags&(page.Nofollow|page.Ignored) != 0:
-		return false
-	case clickKinds.has(link.Kind):
-		return !p.Directives.Nofollow
+	case p.Verdict != Allowed:
+		return 0
+	case p.Directives.Nofollow:
+		return ^kinds(1 << page.Anchor)
 	}
-	return true
+	return ^kinds(0)
+}
+
+// follows reports whether the agent would see one of p's links and go on along it.
+func (p *Page) follows(link Link) bool {
+	return p.followable.has(link.Kind) && link.Flags&(page.Nofollow|page.Ignored) == 0
 }
 
 // measureDepth walks the links breadth first. Each level is taken in order of
@@ -137,7 +141,7 @@ func (v *View) readEntries(sitemap *Page) {
 		switch to := &v.Pages[link.To]; {
 		case link.Kind == page.Redirect:
 			sitemap.RedirectTo = to
-		case link.Kind != page.Hreflang && to.Sitemap == nil:
+		case link.Kind != page.Hreflang && to.Sitemap == nil && to != sitemap:
 			to.Sitemap = sitemap
 		}
 	}

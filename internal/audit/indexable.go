@@ -126,13 +126,20 @@ func redirectReason(p *Page) string {
 
 // citeRule names the line that decided p's verdict.
 func (v *View) citeRule(p *Page) string {
-	file := "robots.txt"
-	if v.Drafted(p.Origin) {
-		file = v.Draft.Name
-	} else if override := v.Settings.Override; override != nil && p.Origin.Role.Given() {
-		file = override.Name
+	return fmt.Sprintf("%s line %d (%s)", v.FileName(p.Origin), p.Line, p.Rule)
+}
+
+// FileName names the file that binds an origin: a draft, an override, or its own.
+func (v *View) FileName(origin *Origin) string {
+	switch override := v.Settings.Override; {
+	case v.Drafted(origin):
+		return v.Draft.Name
+	case override != nil && origin.Role.Given():
+		return override.Name
+	case !origin.InScope:
+		return origin.RobotsURL()
 	}
-	return fmt.Sprintf("%s line %d (%s)", file, p.Line, p.Rule)
+	return "robots.txt"
 }
 
 func statusText(status int) string {

@@ -4,6 +4,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/verdict"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
@@ -14,26 +15,24 @@ type View struct {
 	Draft *Draft // nil for the files that the crawl met
 	Pages []Page // one for each of Crawl.URLs
 
-	files []*robots.File // by Origin.index
+	files    []*robots.File // by Origin.index
+	coverage coverage
 }
 
 // Draft is a robots.txt that stands in for the site's own.
 type Draft struct {
 	Name string
 	File *robots.File
+	// Body is the whole file, for lint. If nil, File's source stands for it.
+	Body []byte
 }
 
-// Verdict is what robots.txt says of a URL.
-type Verdict uint8
-
-// The verdicts.
+// The verdicts that a stored URL can have.
 const (
-	Unknown Verdict = iota // the file was unreachable, or never fetched
-	Allowed
-	Blocked
+	Allowed = verdict.Allowed
+	Blocked = verdict.Blocked
+	Unknown = verdict.Unknown // the file was unreachable, or never fetched
 )
-
-func (v Verdict) String() string { return [...]string{"unknown", "allowed", "blocked"}[v] }
 
 // Answer is yes, no or not known.
 type Answer uint8
@@ -53,7 +52,7 @@ const Unreached = -1
 // Page is one URL as the agent sees it.
 type Page struct {
 	*URL
-	Verdict Verdict
+	Verdict verdict.Verdict
 	// Line and Rule are those of robots.txt that decided; 0 and "" if none did.
 	Line int
 	Rule string
@@ -82,6 +81,7 @@ type Page struct {
 	Cause Cause
 
 	delayedRefresh bool
+	followable     kinds // of its links, for the agent
 }
 
 // View judges the crawl for an agent. The draft may be nil.
@@ -97,14 +97,15 @@ func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 	noDirectives := new(page.Rules)
 	for i := range v.Pages {
 		p := &v.Pages[i]
-		p.URL, p.Depth, p.Directives = &c.URLs[i], Unreached, noDirectives
+		p.URL, p.Verdict, p.Depth, p.Directives = &c.URLs[i], Unknown, Unreached, noDirectives
 		if r := rules[p.Origin.index]; r != nil {
 			decision := r.Decide(p.Target())
-			p.Verdict, p.Line, p.Rule = verdictOf(decision), decision.Line, decision.Rule
+			p.Verdict, p.Line, p.Rule = verdict.Of(decision), decision.Line, decision.Rule
 		}
 		if p.Response != nil && len(p.Response.Directives) > 0 {
 			p.Directives = new(page.RulesFor(p.Response.Directives, agent, c.Updated))
 		}
+		p.followable = p.followableKinds()
 	}
 	v.measureDepth()
 	v.readLinks()
@@ -113,14 +114,8 @@ func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 		p.Cause = causeOf(p)
 		p.Indexable = p.Cause.answer()
 	}
+	v.coverage = v.measureCoverage()
 	return v
-}
-
-func verdictOf(decision robots.Decision) Verdict {
-	if decision.Allowed {
-		return Allowed
-	}
-	return Blocked
 }
 
 // chooseFiles puts the draft in place of the file of each origin that the crawl

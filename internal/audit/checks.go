@@ -1,3 +1,0 @@
-package audit
-
-func (a *auditor) checks() []func() { return nil }

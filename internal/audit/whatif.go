@@ -1,0 +1,188 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/plain"
+)
+
+// EffectKind is a way in which a draft robots.txt changes a crawl.
+type EffectKind string
+
+// The kinds of effect, in the order in which they are reported.
+const (
+	NewlyBlocked    EffectKind = "newly-blocked"
+	CutOff          EffectKind = "cut-off"
+	LosesAsset      EffectKind = "loses-asset"
+	HidesNoindex    EffectKind = "hidden-noindex"
+	SitemapConflict EffectKind = "sitemap-conflict"
+	NewlyAllowed    EffectKind = "newly-allowed"
+)
+
+// EffectKinds lists them in that order.
+func EffectKinds() []EffectKind {
+	return []EffectKind{NewlyBlocked, CutOff, LosesAsset, HidesNoindex, SitemapConflict, NewlyAllowed}
+}
+
+// Summary says in a line what the kind means.
+func (k EffectKind) Summary() string {
+	return map[EffectKind]string{
+		NewlyBlocked:    "URLs that become blocked",
+		CutOff:          "Pages that stay allowed, but lose every path from the start page and the sitemaps",
+		LosesAsset:      "Pages that lose a style or script",
+		HidesNoindex:    "Pages whose noindex can no longer be seen",
+		SitemapConflict: "Sitemaps, and URLs that they list, that become blocked",
+		NewlyAllowed:    "URLs that become allowed",
+	}[k]
+}
+
+// Effect is what one line does to some URLs.
+type Effect struct {
+	Kind EffectKind
+	// Line and Rule are the draft's, but for NewlyAllowed those that blocked the URLs until now.
+	Line int
+	Rule string
+	// Evidence names the first few pages, and for some kinds what they lose.
+	Evidence string
+	// Pages are of the draft's view, in order of URL.
+	Pages []*Page
+}
+
+// Impact is all that a change of robots.txt does to a stored crawl, for one agent.
+type Impact struct {
+	Before, After *View
+	// Effects are in order of kind, then the largest first.
+	Effects []Effect
+}
+
+// WhatIf compares two views of one crawl for one agent. A URL whose verdict is
+// not known in either of them is no change.
+func WhatIf(before, after *View) *Impact {
+	type key struct {
+		kind EffectKind
+		line int
+		rule string
+	}
+	var effects groups[key, *Page]
+	details := map[key]string{}
+	put := func(kind EffectKind, cause, p *Page, detail string) {
+		k := key{kind, cause.Line, cause.Rule}
+		if i, known := effects.index[k]; !known {
+			details[k] = detail
+		} else if pages := effects.values[i]; pages[len(pages)-1] == p {
+			return
+		}
+		effects.put(k, p)
+	}
+	closes := func(p *Page) bool { return p.Verdict == Blocked && before.Pages[p.Ref].Verdict == Allowed }
+
+	wasReached, isReached := before.discoverable(true), after.discoverable(true)
+	blockers := map[Ref]*Page{}
+	for i := range after.Pages {
+		switch p, old := &after.Pages[i], &before.Pages[i]; {
+		case p.IsSitemap:
+			if closes(p) && (p.has(page.Listed) || p.has(page.Sitemap)) {
+				put(SitemapConflict, p, p, "")
+			}
+		case !p.InAudit():
+		case closes(p):
+			put(NewlyBlocked, p, p, "")
+			if p.hidesNoindex() {
+				put(HidesNoindex, p, p, "")
+			}
+			if p.Sitemap != nil {
+				put(SitemapConflict, p, p, "")
+			}
+		case p.Verdict == Allowed && old.Verdict == Blocked:
+			put(NewlyAllowed, old, p, "")
+		case p.Verdict == Allowed && p.IsPage() && p.Status()/100 == 2 && wasReached[i] && !isReached[i]:
+			if blocker := blockerOf(old, after, blockers); blocker != nil {
+				put(CutOff, blocker, p, "reached until now through "+blocker.Short(p.Origin))
+			} else {
+				put(CutOff, &Page{}, p, "")
+			}
+		}
+	}
+	after.eachNeed(func(p, asset *Page) {
+		if closes(asset) && before.Pages[p.Ref].Verdict == Allowed {
+			put(LosesAsset, asset, p, "they need "+asset.Short(p.Origin))
+		}
+	})
+
+	impact := &Impact{Before: before, After: after}
+	for k, pages := range effects.all {
+		evidence := examples(pages, after.Home())
+		if details[k] != "" {
+			evidence += "; " + details[k]
+		}
+		impact.Effects = append(impact.Effects, Effect{k.kind, k.line, k.rule, evidence, pages})
+	}
+	order := EffectKinds()
+	slices.SortStableFunc(impact.Effects, func(a, b Effect) int {
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)), cmp.Compare(len(b.Pages), len(a.Pages)))
+	})
+	return impact
+}
+
+// blockerOf goes back along the way by which a page was reached, to the first
+// one that the draft blocks. known remembers the answers, and ends a cycle.
+func blockerOf(old *Page, after *View, known map[Ref]*Page) *Page {
+	if old == nil {
+		return nil
+	}
+	if p := &after.Pages[old.Ref]; p.Verdict == Blocked {
+		return p
+	}
+	if _, seen := known[old.Ref]; !seen {
+		known[old.Ref] = nil
+		known[old.Ref] = blockerOf(cmp.Or(old.Via, old.Sitemap, old.FoundOn), after, known)
+	}
+	return known[old.Ref]
+}
+
+// Count returns the number of URLs with an effect of that kind.
+func (m *Impact) Count(kind EffectKind) int {
+	seen := map[*Page]bool{}
+	for _, effect := range m.Effects {
+		if effect.Kind == kind {
+			for _, p := range effect.Pages {
+				seen[p] = true
+			}
+		}
+	}
+	return len(seen)
+}
+
+// Headline sums the impact up in a clause: "blocks 12 URLs (9 indexable) and cuts off 3 pages for Googlebot".
+func (m *Impact) Headline() string {
+	var parts []string
+	add := func(kind EffectKind, format, noun string) {
+		if n := m.Count(kind); n > 0 {
+			parts = append(parts, fmt.Sprintf(format, plain.Count(n, noun)))
+		}
+	}
+	indexable := 0
+	for p := range m.After.All {
+		if p.Verdict == Blocked && p.IsPage() && m.Before.Pages[p.Ref].Indexable == Yes {
+			indexable++
+		}
+	}
+	add(NewlyBlocked, "blocks %s ("+plain.Number(indexable)+" indexable)", "URL")
+	add(CutOff, "cuts off %s", "page")
+	add(LosesAsset, "takes a style or script from %s", "page")
+	add(HidesNoindex, "hides the noindex of %s", "page")
+	add(SitemapConflict, "conflicts with the sitemaps on %s", "URL")
+	add(NewlyAllowed, "opens %s", "URL")
+	switch last := len(parts) - 1; last {
+	case -1:
+		parts = []string{"changes no crawled URL"}
+	case 0:
+	default:
+		parts = []string{strings.Join(parts[:last], ", "), parts[last]}
+	}
+	return strings.Join(parts, " and ") + " for " + m.After.Agent.Token
+}
