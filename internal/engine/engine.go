@@ -107,14 +107,14 @@ func (e *Engine) catchUp(ctx context.Context, totals store.Totals) error {
 	if totals.Roots <= e.roots {
 		return nil
 	}
-	roots, err := e.crawl.Roots(ctx)
+	roots, err := e.crawl.Roots(ctx, e.roots)
 	for _, root := range roots {
 		e.scope.AddRoot(root.Origin)
 		if e.override != nil && root.Role.Given() {
 			e.given.Store(root.Origin, true)
 		}
 	}
-	e.roots = len(roots)
+	e.roots += len(roots)
 	return err
 }
 

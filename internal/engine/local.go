@@ -45,7 +45,7 @@ func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progr
 	}
 	crawl, resumed, err := Begin(lasting, db, plan, opts.Bounds)
 	if err == nil && last != nil {
-		err = restartPaces(lasting, db, last.Status == store.Running)
+		err = restartPaces(lasting, db, crawl, last.Status == store.Running)
 	}
 	if err != nil {
 		return Ending{}, err
@@ -64,9 +64,15 @@ func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progr
 // restartPaces readies the stored paces for a new process. What a site asked for
 // still holds, but our own back-off starts over: running again is the user's
 // word that something may have been mended.
-func restartPaces(ctx context.Context, db *store.DB, killed bool) error {
+func restartPaces(ctx context.Context, db *store.DB, crawl *store.Crawl, killed bool) (err error) {
+	var unsaved []string // a host may have been killed in its first turn
+	if killed {
+		if unsaved, err = crawl.QueuedHosts(ctx); err != nil {
+			return err
+		}
+	}
 	now := time.Now()
-	return db.RevisePaces(ctx, func(pace fetch.Pace) fetch.Pace {
+	return db.RevisePaces(ctx, unsaved, func(pace fetch.Pace) fetch.Pace {
 		pace.BackOff, pace.BackOffUntil = 0, time.Time{}
 		if killed {
 			return pace.Interrupted(now)

@@ -15,6 +15,7 @@ import (
 const (
 	maxTurns      = 2048
 	progressEvery = 200 * time.Millisecond
+	suspended     = time.Second // with no tick
 	shownWaits    = 5
 )
 
@@ -96,10 +97,7 @@ func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress))
 func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress func(Progress)) {
 	// Each turn may hold Conns sockets, and a quarter of the files are for idle ones.
 	capacity := max(min(maxTurns, openfiles.Limit()/2/s.engine.opts.Pacer.Limits().Conns), 1)
-	var tick <-chan time.Time
-	if progress != nil {
-		tick = time.Tick(progressEvery)
-	}
+	tick, lastTick := time.Tick(progressEvery), time.Now()
 	for {
 		var alarm <-chan time.Time
 		var stopped <-chan struct{}
@@ -126,16 +124,23 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 				stop()
 			}
 		case <-tick:
-			progress(s.progress())
+			if progress != nil {
+				progress(s.progress())
+			}
 		case <-alarm:
 		case <-stopped:
 		}
+		// Time for which the process was suspended is not time spent waiting for a site.
+		if away := time.Since(lastTick); away > suspended && s.lastProgress.Before(lastTick) {
+			s.lastProgress = s.lastProgress.Add(away)
+		}
+		lastTick = time.Now()
 	}
 }
 
 // hopeless reports whether a host is not due within --max-wait of the last progress.
 func (s *scheduler) hopeless(h *slot) bool {
-	return h.Final || h.Reason != fetch.ReasonRate && h.Until.Sub(s.lastProgress) > s.engine.opts.maxWait()
+	return h.Final || h.isForSite() && h.Until.Sub(s.lastProgress) > s.engine.opts.maxWait()
 }
 
 // giveUp gives each waiting host a last turn, which fails the URLs that may not
@@ -181,6 +186,9 @@ func (s *scheduler) finish(end turnEnd) {
 		delete(s.hosts, end.host)
 	} else {
 		if h.Wait = report.Wait; h.Until.Before(now) {
+			if !h.Final {
+				h.Reason = ""
+			}
 			h.Until = now // behind the hosts that have been due for longer
 		}
 		heap.Push(&s.due, h)
@@ -233,7 +241,7 @@ func (s *scheduler) progress() Progress {
 	uncommitted := max(s.engine.budget.used()-p.Totals.Fetched, 0)
 	p.Totals.Fetched, p.Totals.Queued = p.Totals.Fetched+uncommitted, max(p.Totals.Queued-uncommitted, 0)
 	for _, h := range s.due {
-		if len(p.Waiting) < shownWaits && h.Reason != fetch.ReasonRate && time.Until(h.Until) > 0 {
+		if len(p.Waiting) < shownWaits && h.isForSite() && time.Until(h.Until) > 0 {
 			p.Waiting = append(p.Waiting, h.Wait)
 		}
 	}

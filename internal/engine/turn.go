@@ -65,6 +65,9 @@ type Wait struct {
 	Final bool
 }
 
+// isForSite tells a wait that the site caused from our own rate, and from none.
+func (w Wait) isForSite() bool { return w.Reason != "" && w.Reason != fetch.ReasonRate }
+
 // turn fetches a bounded batch of one host's URLs at that host's pace.
 type turn struct {
 	*Engine

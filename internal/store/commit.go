@@ -142,7 +142,7 @@ func (w *write) requeue(where string, args ...any) {
 func (w *write) apply(batch *Batch) {
 	for _, root := range batch.Roots {
 		id := w.originID(root.URL)
-		w.totals.Roots += w.exec("UPDATE @origins SET role = ? WHERE id = ? AND role = 0", int64(root.Role), id)
+		w.totals.Roots += w.exec("UPDATE @origins SET role = ?, root_number = ? WHERE id = ? AND role = 0", int64(root.Role), w.totals.Roots+1, id)
 		w.exec("UPDATE @origins SET role = ? WHERE id = ? AND role < ?", int64(root.Role), id, int64(root.Role))
 	}
 	for _, origin := range batch.Sought {

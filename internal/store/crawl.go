@@ -173,9 +173,10 @@ func (c *Crawl) CurrentTotals(ctx context.Context) (totals Totals, err error) {
 	return totals, err
 }
 
-// Roots returns the origins that have a Role.
-func (c *Crawl) Roots(ctx context.Context) (roots []Origin, err error) {
-	err = c.read(ctx, func(t *txn) { roots = t.origins("role > 0") })
+// Roots returns the origins that have a Role, but for the first known to get one.
+func (c *Crawl) Roots(ctx context.Context, known int) (roots []Origin, err error) {
+	// With an upper bound too, the planner takes the index.
+	err = c.read(ctx, func(t *txn) { roots = t.origins("root_number > ? AND root_number < 2147483647", known) })
 	return roots, err
 }
 

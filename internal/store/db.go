@@ -99,10 +99,13 @@ func (c *Crawl) Pace(ctx context.Context, host string) (fetch.Pace, error) {
 	return c.db.Pace(ctx, host)
 }
 
-// RevisePaces replaces the pace of every host.
-func (db *DB) RevisePaces(ctx context.Context, revise func(fetch.Pace) fetch.Pace) error {
+// RevisePaces replaces the pace of every host that has one, and of these others.
+func (db *DB) RevisePaces(ctx context.Context, others []string, revise func(fetch.Pace) fetch.Pace) error {
 	return db.transact(ctx, nil, func(t *txn) {
 		paces := map[string]fetch.Pace{}
+		for _, host := range others {
+			paces[host] = revise(fetch.Pace{})
+		}
 		var host, stored string
 		t.each("SELECT name, pace FROM hosts", nil, values{&host, &stored}, func() {
 			var pace fetch.Pace

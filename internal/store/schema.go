@@ -26,9 +26,11 @@ var crawlSchema = []string{
 	`CREATE TABLE @origins (
 		id INTEGER PRIMARY KEY, origin TEXT NOT NULL, host TEXT NOT NULL,
 		role INTEGER NOT NULL DEFAULT 0, sitemaps_sought INTEGER NOT NULL DEFAULT 0,
+		root_number INTEGER NOT NULL DEFAULT 0, -- from 1, in the order in which origins got a role
 		robots TEXT NOT NULL DEFAULT '{}')`,
 	`CREATE INDEX @origins_by_origin ON @origins HASHED (origin)`,
 	`CREATE INDEX @origins_by_host ON @origins HASHED (host)`,
+	`CREATE INDEX @roots ON @origins (root_number)`,
 	// Writers take turns on the crawl's row, so key needs no constraint to stay unique.
 	`CREATE TABLE @urls (
 		id INTEGER PRIMARY KEY, key TEXT NOT NULL, origin_id INTEGER NOT NULL,
