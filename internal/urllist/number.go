@@ -48,14 +48,16 @@ func ownDecimalMark(cell string) byte {
 	return 0
 }
 
-// decimalMarkOf decides for a whole column. If it had to go by custom, it also
+// decimalMarkOf decides for a whole column; 0 means whole numbers. If it had to go by custom, it also
 // returns a value that the choice affects.
 func decimalMarkOf(t *layout, data []record, decimalComma bool) (mark byte, doubtful string) {
 	if isCountHeading(t.header.cell(t.weight)) {
 		return 0, ""
 	}
+	someWhole := false
 	for _, r := range data {
 		cell := r.cell(t.weight)
+		someWhole = someWhole || cell != "" && cell != "0" && isDigits(cell)
 		if _, isNumber := parseNumber(cell, '.'); isNumber && strings.ContainsAny(cell, ".,") {
 			if mark = ownDecimalMark(cell); mark != 0 {
 				return mark, ""
@@ -63,7 +65,10 @@ func decimalMarkOf(t *layout, data []record, decimalComma bool) (mark byte, doub
 			doubtful = cell
 		}
 	}
-	if decimalComma {
+	switch {
+	case someWhole && doubtful != "":
+		return 0, doubtful // 1.200 beside 30 groups thousands
+	case decimalComma:
 		return ',', doubtful
 	}
 	return '.', doubtful

@@ -115,9 +115,14 @@ func (r record) hasURL() bool {
 
 func (r record) namesURLColumn() bool { return slices.ContainsFunc(r.cells, isURLHeading) }
 
+// startsComment also takes the fence of a list that was copied from Markdown.
+func startsComment(text string) bool {
+	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, "```")
+}
+
 // isComment allows for a first column named "#" and for a keyword like "#tag".
 func (r record) isComment() bool {
-	if !strings.HasPrefix(r.cell(0), "#") {
+	if !startsComment(r.cell(0)) {
 		return false
 	}
 	rest := record{cells: r.cells[1:]}

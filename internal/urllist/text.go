@@ -25,7 +25,7 @@ func (l *list) readText(raw io.Reader) error {
 		return err
 	}
 	if bytes.IndexByte(head, 0) >= 0 {
-		return fmt.Errorf("%w: this is not text, or it is UTF-16 with no byte order mark; save it as UTF-8", ErrNoURLs)
+		return fmt.Errorf("%w: it has NUL bytes, so it is not text, or it is UTF-16 with no byte order mark; save it as UTF-8", ErrNoURLs)
 	}
 	if start := trim(string(head)); strings.HasPrefix(start, "<") && !hasPrefixFold(start, "<http") {
 		l.noteUnusedBot()
@@ -84,7 +84,7 @@ func (l *list) readPlain(source *lines, sample []line) error {
 	for next, ok := source.next(); ok; next, ok = source.next() {
 		text := unquote(next.text)
 		switch {
-		case text == "" || text[0] == '#' || next.number <= heading.number || text == heading.text:
+		case text == "" || startsComment(text) || next.number <= heading.number || text == heading.text:
 		case isPlaceholder(text):
 			l.stats.skip(withNoURL, 1)
 		default:
@@ -104,7 +104,7 @@ func (l *list) plainHeading(sample []line) (heading line) {
 		switch {
 		case shapeOf(text, l.Hosts) != notURL:
 			return heading
-		case text == "" || text[0] == '#' || strings.Contains(text, "://"):
+		case text == "" || startsComment(text) || strings.Contains(text, "://"):
 		case isURLHeading(text), strings.EqualFold(text, l.Column),
 			heading.number == 0 && i+1 < len(sample) && trim(sample[i+1].text) == "":
 			heading = line{candidate.number, text}

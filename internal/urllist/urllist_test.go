@@ -90,6 +90,7 @@ func scenarios() []scenario {
 		{name: "semicolons, CR", file: "URL;Clicks\rU/a,b;1.200\r\rU/c;3", want: "/a,b=1200 /c=3"},
 		{name: "decimal comma", file: "URL;Traffic\nU/a;1,200\nU/b;0,5\n", want: "/a=1.2 /b=0.5"},
 		{name: "thousands", file: "url,clicks\nU/a,\"1,200\"\nU/b,n/a\nU/c,1 234\n", want: "/a=1200 /b=0 /c=1234"},
+		{name: "thousands among whole numbers", file: "```\nURL\tTraffic\nU/a\t1.200\nU/b\t30\n```\n", want: "/a=1200 /b=30"},
 		{name: "titles", file: "sep=,\nReport for,U/\nJanuary, all devices,\n,,\nClicks,URL,Note\n,,\n5,U/a,x\n", want: "/a=5"},
 		{name: "title with a URL", file: "Site,U/\nURL,Clicks\nU/a,5\n", want: "/a=5"},
 		{name: "pipes", file: "n|Seite\n1|U/a\n", want: "/a"},
