@@ -167,7 +167,7 @@ func (c *checkCommand) summaryColumns(total check.Count) []rows.Column[check.Rul
 		}},
 		{Name: "urls", Right: true, Value: func(r *row) rows.Cell { return rows.String(plain.Number(r.URLs)) }},
 		{Name: "share", Right: true, Value: func(r *row) rows.Cell { return rows.String(plain.Percent(r.URLs, total.URLs)) }},
-		{Name: "traffic", Right: true, Detail: !c.stats.Weighted, Value: func(r *row) rows.Cell { return rows.String(plain.Number(int64(math.Round(r.Traffic)))) }},
+		{Name: c.stats.Traffic, Right: true, Detail: !c.stats.Weighted, Value: func(r *row) rows.Cell { return rows.String(plain.Number(int64(math.Round(r.Traffic)))) }},
 		{Name: "share", Right: true, Detail: !c.stats.Weighted, Value: func(r *row) rows.Cell { return rows.String(plain.Percent(r.Traffic, total.Traffic)) }},
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -51,7 +53,7 @@ Exit status: 0 every site answered; 3 some are unknown.`,
 		RunE: c.run,
 	}
 	f := cmd.Flags()
-	f.StringSliceVar(&c.purposes, "purpose", nil, fmt.Sprintf("survey the known agents with this `PURPOSE`, or all; may repeat: %s", robots.Purposes()))
+	f.StringSliceVar(&c.purposes, "purpose", nil, fmt.Sprintf("survey the known agents with this `PURPOSE`, ai or all; may repeat: %s", robots.Purposes()))
 	f.StringVar(&c.db, "db", "", "keep each robots.txt in this SQLite `FILE`, to resume and to ask again with no fetch")
 	f.BoolVar(&c.fresh, "fresh", false, "fetch every site again, whatever --db holds")
 	f.DurationVar(&c.maxAge, "max-age", 0, "fetch again what --db has held for longer than this, such as 24h")
@@ -72,6 +74,9 @@ func (c *surveyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	if c.config.Store != nil {
 		defer func() { err = cmp.Or(c.config.Store.Close(), err) }()
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40) // a survey waits on the network, and can spare CPU for memory
 	}
 	stop := showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
 	err = c.writeSites(cmd, args)
@@ -121,22 +126,13 @@ func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
 
 // agentsByPurpose names the catalogue's agents that --purpose picks and --agent does not.
 func (c *surveyCommand) agentsByPurpose() ([]string, error) {
-	ai := []robots.Purpose{robots.AISearch, robots.AITraining, robots.AIOther}
-	var wanted []robots.Purpose
-	for _, name := range c.purposes {
-		switch purpose := robots.Purpose(name); {
-		case name == "all":
-			wanted = robots.Purposes()
-		case name == "ai":
-			wanted = append(wanted, ai...)
-		case slices.Contains(robots.Purposes(), purpose):
-			wanted = append(wanted, purpose)
-		default:
-			return nil, fmt.Errorf("--purpose %q: use ai, all or one of %s", name, robots.Purposes())
-		}
+	names := c.purposes
+	if len(names) == 0 {
+		names = []string{"search", "ai"}
 	}
-	if wanted == nil {
-		wanted = append(ai, robots.Search)
+	wanted, err := purposesNamed(names)
+	if err != nil {
+		return nil, err
 	}
 	var tokens []string
 	for _, agent := range robots.Agents() {

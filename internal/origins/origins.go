@@ -30,7 +30,7 @@ func NewTransport(opts fetch.Options) (*Transport, error) {
 // Listed tells the address guard of a URL in the user's list. A loopback
 // literal there is meant; a name that resolves to one may be anybody's doing.
 func (t *Transport) Listed(u weburl.URL) {
-	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsLoopback() || u.Hostname() == "localhost" {
+	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsLoopback() {
 		t.base.AllowPrivate(u.Hostname())
 	}
 }

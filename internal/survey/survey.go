@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	lookAheadBytes = 48 << 20
+	lookAheadBytes = 32 << 20
 	bytesPerSite   = 400 // of a waiting site, less its text
 )
 

@@ -100,7 +100,16 @@ func isClicksHeading(heading string) bool {
 		})
 }
 
-// isCountHeading is true of traffic that is always a whole number.
-func isCountHeading(heading string) bool {
-	return isClicksHeading(heading) || slices.Contains([]string{"views", "pageviews", "sessions", "hits"}, normal(heading))
+// estimated is the unit of traffic that may have a fraction. The others are counts.
+const estimated = "traffic"
+
+// trafficUnit says in a word what a column counts.
+func trafficUnit(heading string) string {
+	switch name := normal(heading); {
+	case isClicksHeading(heading):
+		return "clicks"
+	case slices.Contains([]string{"views", "pageviews", "sessions", "hits", "impressions"}, name):
+		return name
+	}
+	return estimated
 }

@@ -57,6 +57,7 @@ func isCombinedLog(sample []line) bool {
 }
 
 func (l *list) readCombinedLog(source *lines) error {
+	l.stats.countsIn("requests")
 	l.note("an access log: URLs from the requests, a hit for each line")
 	for next, ok := source.next(); ok; next, ok = source.next() {
 		var err error
@@ -179,6 +180,7 @@ func parseFields(directive string) w3cFields {
 
 // readW3CLog reads the extended log format, of CloudFront and IIS.
 func (l *list) readW3CLog(source *lines) error {
+	l.stats.countsIn("requests")
 	l.note("an access log: URLs from cs-uri-stem and cs-uri-query, a hit for each line")
 	var fields w3cFields
 	var r record

@@ -51,7 +51,7 @@ func ownDecimalMark(cell string) byte {
 // decimalMarkOf decides for a whole column; 0 means whole numbers. If it had to go by custom, it also
 // returns a value that the choice affects.
 func decimalMarkOf(t *layout, data []record, decimalComma bool) (mark byte, doubtful string) {
-	if isCountHeading(t.header.cell(t.weight)) {
+	if trafficUnit(t.header.cell(t.weight)) != estimated {
 		return 0, ""
 	}
 	someWhole := false

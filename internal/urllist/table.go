@@ -144,6 +144,9 @@ func (l *list) splitHeader(sample []record) (header record, data []record) {
 
 func (l *list) readTable(layout *layout, sample []record, rest *tables) error {
 	l.note("%s", layout)
+	if layout.weight >= 0 {
+		l.stats.countsIn(trafficUnit(layout.header.cell(layout.weight)))
+	}
 	l.titled = l.titled || isURLHeading(layout.header.cell(layout.url))
 	for _, r := range sample {
 		if err := l.addRecord(layout, r); err != nil {

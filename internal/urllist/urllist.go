@@ -73,6 +73,8 @@ type Stats struct {
 	Valid, Invalid int
 	Skipped        map[string]int // by reason
 	Weighted       bool           // some rows have traffic
+	// Traffic is what the weights count, for a sentence: "clicks", "requests".
+	Traffic string
 }
 
 // Add counts another list in.
@@ -80,8 +82,18 @@ func (s *Stats) Add(other Stats) {
 	s.Valid += other.Valid
 	s.Invalid += other.Invalid
 	s.Weighted = s.Weighted || other.Weighted
+	s.countsIn(other.Traffic)
 	for reason, n := range other.Skipped {
 		s.skip(reason, n)
+	}
+}
+
+// countsIn notes what a list's weights count. Of unlike things it says "traffic".
+func (s *Stats) countsIn(unit string) {
+	if s.Traffic == "" {
+		s.Traffic = unit
+	} else if unit != "" && unit != s.Traffic {
+		s.Traffic = estimated
 	}
 }
 

@@ -151,6 +151,19 @@ func TestEveryRowIsAccountedFor(t *testing.T) {
 	}
 }
 
+func TestTrafficIsNamed(t *testing.T) {
+	var total Stats
+	for name, want := range map[string]string{"search-console-de.zip": "clicks", "ga4.csv": "views", "combined.log": "requests", "plain.txt": ""} {
+		_, stats, _ := summarize(strings.NewReader(sampleFile(t, name)), Options{Paths: true})
+		if total.Add(stats); stats.Traffic != want {
+			t.Errorf("%s counts %q, want %q", name, stats.Traffic, want)
+		}
+	}
+	if total.Traffic != "traffic" {
+		t.Errorf("together they count %q", total.Traffic)
+	}
+}
+
 func gzipped(s string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
