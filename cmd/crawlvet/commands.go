@@ -6,7 +6,9 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newAgentsCommand(),
 		newCheckCommand(),
+		newCompareCommand(),
 		newCrawlCommand(),
+		newDemoCommand(),
 		newDiffCommand(),
 		newExportCommand(),
 		newGenerateCommand(),
@@ -16,5 +18,6 @@ func commands() []*cobra.Command {
 		newSurveyCommand(),
 		newTestCommand(),
 		newVersionCommand(),
+		newWhyCommand(),
 	}
 }

@@ -72,9 +72,13 @@ func runCrawl(cmd *cobra.Command, flags *crawlFlags, args []string) error {
 	}
 	var text strings.Builder
 	summary.writeCounts(&text)
+	failed, err := flags.audit.write(&text, snapshot, summary)
+	if err != nil {
+		return err
+	}
 	summary.writeAdvice(&text)
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), text.String()); err != nil {
 		return err
 	}
-	return outcome(invalidRows > 0 || summary.incomplete(), summary.seedBlocked())
+	return outcome(invalidRows > 0 || summary.incomplete(), failed || summary.seedBlocked())
 }

@@ -28,6 +28,7 @@ type crawlFlags struct {
 	pace    paceFlags
 	store   storeFlags
 	list    listFlags
+	audit   crawlAudit
 	network networkFlags
 
 	maxDepth int
@@ -64,6 +65,7 @@ func (c *crawlFlags) register(cmd *cobra.Command) {
 	f.BoolVar(&c.plan.Resume, "resume", false, "continue a crawl that a limit stopped")
 	f.BoolVar(&c.plan.Fresh, "fresh", false, "start anew, with no conditional requests")
 	f.BoolVar(&c.plan.RetryFailed, "retry-failed", false, "continue the stored crawl, and ask again for failures and 5xx answers")
+	c.audit.register(cmd)
 	c.list.register(cmd)
 	c.network.register(cmd)
 }
@@ -75,6 +77,9 @@ func (c *crawlFlags) complete(cmd *cobra.Command, args []string) (invalidRows in
 		return 0, errors.New("give a URL to crawl, such as: crawlvet crawl example.com")
 	}
 	if err := errors.Join(c.pace.check(), c.completeLimits(cmd)); err != nil {
+		return 0, err
+	}
+	if err := c.audit.prepare(cmd, c.store.name); err != nil {
 		return 0, err
 	}
 	if invalidRows, err = c.readSeeds(cmd, args); err != nil {

@@ -158,6 +158,7 @@ func (s *crawlSummary) writeAdvice(w io.Writer) {
 		say(w, "")
 		say(w, "Next:")
 		say(w, "  crawlvet report %s -o report.html", s.where)
+		say(w, "  crawlvet export findings %s", s.where)
 		say(w, "  crawlvet export pages %s -o pages.csv", s.where)
 		say(w, "  crawlvet why URL %s", s.where)
 	}

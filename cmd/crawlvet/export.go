@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +18,7 @@ import (
 type exportFlags struct {
 	view            viewFlags
 	out             formatFlags
+	gate            gateFlags
 	timing, eachURL bool
 }
 
@@ -30,7 +34,7 @@ func newExportCommand() *cobra.Command {
   links     every link, redirect and sitemap entry, with its target's status
   findings  what is wrong, with evidence and a fix
 
-The text table shows the main columns; the other formats have them all.`,
+The text table of pages shows the main columns; the other formats have them all.`,
 		Example: `  crawlvet export findings --db example.com.db
   crawlvet export pages --db example.com.db -o pages.xlsx
   crawlvet export pages --db example.com.db --agent GPTBot --robots draft.txt --format jsonl`,
@@ -45,6 +49,9 @@ The text table shows the main columns; the other formats have them all.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := flags.check(args[0]); err != nil {
+				return err
+			}
 			return flags.view.with(cmd, audit.Load, func(view *audit.View, snapshot *store.Snapshot) error {
 				switch args[0] {
 				case "pages":
@@ -60,9 +67,20 @@ The text table shows the main columns; the other formats have them all.`,
 	}
 	flags.view.register(cmd)
 	flags.out.register(cmd)
+	flags.gate.register(cmd)
 	cmd.Flags().BoolVar(&flags.timing, "timing", false, "pages: add response_ms, which differs from one crawl to the next")
 	cmd.Flags().BoolVar(&flags.eachURL, "each-url", false, "findings: write a row for every affected URL, not one for each cause")
 	return cmd
+}
+
+func (f *exportFlags) check(table string) error {
+	switch {
+	case table != "findings" && (f.gate.used() || f.eachURL):
+		return errors.New("--fail-on, --ignore, --baseline and --each-url are for 'export findings'")
+	case table != "pages" && f.timing:
+		return errors.New("--timing is for 'export pages'")
+	}
+	return f.gate.parse()
 }
 
 func (f *exportFlags) pages(cmd *cobra.Command, view *audit.View) error {
@@ -72,14 +90,7 @@ func (f *exportFlags) pages(cmd *cobra.Command, view *audit.View) error {
 			return rows.Number(float64(r.Elapsed.Microseconds()) / 1000)
 		}))
 	}
-	return writeRows(cmd, &f.out, columns, func(w *rows.Writer[audit.Page]) error {
-		for p := range view.All {
-			if err := w.Write(p); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return writeEach(cmd, &f.out, columns, view.All)
 }
 
 func pageColumns(view *audit.View) []rows.Column[audit.Page] {
@@ -158,8 +169,54 @@ func linkColumns() []rows.Column[audit.LinkRow] {
 }
 
 func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
+	if err := f.gate.readBaseline(cmd, f.view.name, view.Agent); err != nil {
+		return err
+	}
+	findings := f.gate.findings(view)
+	each := func(yield func(*audit.Finding) bool) {
+		for i := range findings {
+			parts := findings[i : i+1]
+			if f.eachURL {
+				parts = findings[i].Split()
+			}
+			for j := range parts {
+				if !yield(&parts[j]) {
+					return
+				}
+			}
+		}
+	}
+	var err error
+	if f.out.format() == rows.Text {
+		err = f.out.write(cmd, func(w io.Writer) error { return writeFindingsText(w, each) })
+	} else {
+		err = writeEach(cmd, &f.out, findingColumns(), each)
+	}
+	if err != nil {
+		return err
+	}
+	failing := f.gate.failing(findings)
+	f.gate.writeOutcome(cmd.ErrOrStderr(), failing, 0)
+	// A crawl that is not finished can fail a test, but cannot pass one.
+	return outcome(len(f.gate.failOn) > 0 && !view.Status.Finished(), len(failing) > 0)
+}
+
+// writeFindingsText gives a paragraph to each finding, whose sentences no table can hold.
+func writeFindingsText(out io.Writer, findings iter.Seq[*audit.Finding]) error {
+	w, none := bufio.NewWriter(out), true
+	for f := range findings {
+		writeFinding(w, "", f)
+		none = false
+	}
+	if none {
+		say(w, "No findings.")
+	}
+	return w.Flush()
+}
+
+func findingColumns() []rows.Column[audit.Finding] {
 	type finding = audit.Finding
-	columns := []rows.Column[finding]{
+	return []rows.Column[finding]{
 		{Name: "code", Value: func(f *finding) rows.Cell { return rows.String(f.Code) }},
 		{Name: "severity", Value: func(f *finding) rows.Cell { return rows.String(f.Severity.String()) }},
 		{Name: "url", Value: func(f *finding) rows.Cell { return rows.String(f.URL) }},
@@ -167,16 +224,13 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 		{Name: "fix", Value: func(f *finding) rows.Cell { return rows.String(f.Fix) }},
 		{Name: "count", Value: func(f *finding) rows.Cell { return rows.Number(max(1, len(f.Affected))) }},
 	}
-	return writeRows(cmd, &f.out, columns, func(w *rows.Writer[finding]) error {
-		for _, found := range view.Findings() {
-			parts := []finding{found}
-			if f.eachURL {
-				parts = found.Split()
-			}
-			for i := range parts {
-				if err := w.Write(&parts[i]); err != nil {
-					return err
-				}
+}
+
+func writeEach[T any](cmd *cobra.Command, out *formatFlags, columns []rows.Column[T], all iter.Seq[*T]) error {
+	return writeRows(cmd, out, columns, func(w *rows.Writer[T]) error {
+		for row := range all {
+			if err := w.Write(row); err != nil {
+				return err
 			}
 		}
 		return nil

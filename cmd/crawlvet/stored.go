@@ -59,16 +59,20 @@ func (f *viewFlags) register(cmd *cobra.Command) {
 }
 
 func registerReportedAgent(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "agent", "Googlebot", "report the view of this agent, by `NAME` or User-Agent header")
+	cmd.Flags().StringVarP(name, "agent", "a", "Googlebot", "report the view of this agent, by `NAME` or User-Agent header")
 }
 
-// reportedAgent looks up --agent, and warns of a likely slip.
-func reportedAgent(cmd *cobra.Command, name string) robots.Agent {
-	agent := robots.LookupAgent(name)
-	if known := agent.Suggestion(); known != "" {
-		printNotices(cmd, []string{fmt.Sprintf("%s is not a known agent, so it is judged by that name; the nearest known one is %s", agent.Token, known)})
+// reportedAgent looks up an --agent that does not repeat.
+func reportedAgent(cmd *cobra.Command, name string) (robots.Agent, error) {
+	flags := agentFlags{names: []string{name}}
+	agents, err := flags.resolve(cmd)
+	if err != nil {
+		return robots.Agent{}, err
 	}
-	return agent
+	if len(agents) > 1 {
+		return robots.Agent{}, fmt.Errorf("--agent %s: name one agent here, not several", name)
+	}
+	return agents[0], nil
 }
 
 // load reads the whole crawl and judges it, and says if the results are old or partial.
@@ -82,6 +86,10 @@ func (f *viewFlags) load(cmd *cobra.Command) (view *audit.View, err error) {
 
 // with is load for a command that goes on reading the snapshot.
 func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.Crawl, error), use func(*audit.View, *store.Snapshot) error) error {
+	agent, err := reportedAgent(cmd, f.agent)
+	if err != nil {
+		return err
+	}
 	var draft *audit.Draft
 	if f.draft != "" {
 		source, err := loadRobots(cmd, f.draft, &f.network)
@@ -95,7 +103,7 @@ func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.
 		if err != nil {
 			return err
 		}
-		view := crawl.View(reportedAgent(cmd, f.agent), draft)
+		view := crawl.View(agent, draft)
 		printNotices(cmd, view.Notices())
 		return use(view, snapshot)
 	})

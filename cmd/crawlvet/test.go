@@ -105,9 +105,9 @@ func (c *testCommand) readExpectations(cmd *cobra.Command, path string) ([]expec
 }
 
 func (c *testCommand) agent(cmd *cobra.Command, name string) (robots.Agent, error) {
-	agent := reportedAgent(cmd, name)
-	if c.dialect == "" {
-		return agent, nil
+	agent, err := reportedAgent(cmd, name)
+	if err != nil || c.dialect == "" {
+		return agent, err
 	}
 	dialect, err := robots.ParseDialect(c.dialect)
 	return agent.In(dialect), err

@@ -116,6 +116,7 @@ func (a *auditor) checkBlockedPage(p *Page) {
 	case p.IsSeed || p.Depth == 0 && p.ClickPath()[0].IsSeed:
 		a.noteRule(symptom{code: CodeBlockedPage, severity: robots.Error,
 			fix: "Remove or narrow the rule: while the start page is blocked, no link on it is followed."}, p, p, evidence)
+	case p.Want == store.WantNofollow:
 	case p.Given, p.uses&clickKinds != 0 && from != nil && from.Verdict == Allowed && (from.RedirectTo != p || p.Inlinks > 1):
 		// Most sites link to a cart or a search that they block on purpose.
 		a.noteRule(symptom{code: CodeBlockedPage, severity: robots.Info,

@@ -80,7 +80,7 @@ func (u *URL) has(kind page.Kind) bool {
 func (a *auditor) checkSitemapFiles() {
 	roles := a.sitemapRoles()
 	for s := range a.Sitemaps {
-		role, lists := roles[s], s.has(page.Listed) || s.has(page.Sitemap)
+		role, lists := roles[s], s.Entries() > 0
 		if role.namedBy == "" && !lists {
 			continue // the site never said that there is a sitemap here
 		}
@@ -214,6 +214,11 @@ func (v *View) sitemapsWhole() bool {
 	return true
 }
 
+// SitemapsKnown reports whether a URL that no sitemap of the crawl lists is in none of the site's.
+func (v *View) SitemapsKnown() bool {
+	return v.sitemapsWhole() && !v.Settings.Scope.NoSitemaps && !v.Settings.Scope.NoFollow
+}
+
 // deepClicks is the depth from which a page is called deep.
 const deepClicks = 5
 
@@ -225,7 +230,7 @@ func (a *auditor) checkReach() {
 		listed[p.Origin.index] = listed[p.Origin.index] || p.Sitemap != nil
 		unreached = unreached || p.Sitemap != nil && p.Depth == Unreached
 	}
-	whole := a.sitemapsWhole() && !a.Settings.Scope.NoSitemaps && !a.Settings.Scope.NoFollow
+	whole := a.SitemapsKnown()
 	var reached []bool
 	if unreached && a.linkGap == "" {
 		reached = a.discoverable(false)

@@ -67,9 +67,13 @@ func (v *View) wasBlocked(p *Page) bool {
 	return live != nil && !live.For(v.Agent).Decide(p.Target()).Allowed
 }
 
-// Notices adds to the crawl's own those that depend on the agent and the draft.
-func (v *View) Notices() []string {
-	notices, c := v.Crawl.Notices(), v.coverage
+// Notices are the crawl's own, then the AgentNotices.
+func (v *View) Notices() []string { return append(v.Crawl.Notices(), v.AgentNotices()...) }
+
+// AgentNotices are the notices that depend on the agent and the draft.
+func (v *View) AgentNotices() []string {
+	var notices []string
+	c := v.coverage
 	if c.blockedForUs > 0 {
 		notices = append(notices, fmt.Sprintf("the audit is partial: robots.txt blocks our crawler from %s open to %s; the site's owner can crawl with --obey %[2]s",
 			plain.Count(c.blockedForUs, "URL"), v.Agent.Token))

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
@@ -85,7 +84,7 @@ func WhatIf(before, after *View) *Impact {
 	for i := range after.Pages {
 		switch p, old := &after.Pages[i], &before.Pages[i]; {
 		case p.IsSitemap:
-			if closes(p) && (p.has(page.Listed) || p.has(page.Sitemap)) {
+			if closes(p) && p.Entries() > 0 {
 				put(SitemapConflict, p, p, "")
 			}
 		case !p.InAudit():

@@ -1,0 +1,57 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// Inlink is one page's first link of some kind to a URL.
+type Inlink struct {
+	From *Page
+	Kind page.Kind
+	// Followed is whether the agent would go along it.
+	Followed bool
+	index    int // in From.Links
+}
+
+// LinksTo returns the links to p from other pages and from sitemaps, the shallowest first.
+func (v *View) LinksTo(p *Page) []Inlink {
+	var inlinks []Inlink
+	for i := range v.Pages {
+		from, seen := &v.Pages[i], kinds(0)
+		for j, link := range from.Links {
+			if link.To == p.Ref && from != p && !seen.has(link.Kind) {
+				seen |= 1 << link.Kind
+				inlinks = append(inlinks, Inlink{from, link.Kind, from.follows(link), j})
+			}
+		}
+	}
+	slices.SortStableFunc(inlinks, func(a, b Inlink) int { return cmp.Compare(uint(a.From.Depth), uint(b.From.Depth)) })
+	return inlinks
+}
+
+// Label returns a hreflang's code or a refresh's delay.
+func (c *Crawl) Label(link Link) string { return c.labels[link.label] }
+
+// Entries counts what a sitemap lists.
+func (u *URL) Entries() int {
+	n := 0
+	for _, link := range u.Links {
+		if link.Kind == page.Listed || link.Kind == page.Sitemap {
+			n++
+		}
+	}
+	return n
+}
+
+// Words reads the link's text and rel from the snapshot that the crawl was loaded from.
+func (l Inlink) Words(s *store.Snapshot) (text, rel string, err error) {
+	_, links, err := s.Response(l.From.id)
+	if err != nil {
+		return "", "", err
+	}
+	return links[l.index].Text, links[l.index].Rel, nil
+}
