@@ -20,8 +20,9 @@ const (
 	// A long <base> could otherwise turn a small page into gigabytes of URLs.
 	maxLinkWeight = 200 << 20
 	// linkOverhead is what a link and its target weigh besides their text.
-	linkOverhead = 150
-	factWeight   = 1000
+	linkOverhead   = 150
+	packedOverhead = 8 // of a link whose target has its row
+	factWeight     = 1000
 )
 
 // reader is the memory for reading one answer. A worker mostly waits, and holds
@@ -65,8 +66,11 @@ func (f *follower) addLink(d store.Discovery, link *page.Link, followed bool) {
 		return
 	}
 	weight := linkOverhead + len(d.Target.URL.String()) + len(link.Text)
-	f.reader.links.Add(d, link, followed)
-	if f.weight, f.pending = f.weight+weight, f.pending+weight; f.pending > maxPending {
+	f.weight += weight
+	if waits := f.reader.links.Add(d, link, followed); !waits {
+		weight = packedOverhead + len(link.Text)
+	}
+	if f.pending += weight; f.pending > maxPending {
 		f.commitMidway(&f.reader.links)
 		f.pending = 0
 	}

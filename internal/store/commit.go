@@ -74,11 +74,11 @@ func (c *Crawl) Commit(ctx context.Context, batch *Batch) (Committed, error) {
 // IDs are dense, keys are unique and no two batches can deadlock.
 type write struct {
 	*txn
-	crawl   *Crawl
-	totals  Totals
-	more    bool
-	woken   map[string]bool
-	touched []*Target // whose stored fields are wrong if the transaction fails
+	crawl     *Crawl
+	totals    Totals
+	more      bool
+	woken     map[string]bool
+	sightings []sighting
 }
 
 func (c *Crawl) write(ctx context.Context, work func(*write)) (Committed, error) {
@@ -92,11 +92,12 @@ func (c *Crawl) write(ctx context.Context, work func(*write)) (Committed, error)
 		w.saveTotals()
 	})
 	if err != nil {
-		for _, target := range w.touched {
-			target.id, target.want = 0, 0
-		}
+		c.keys.giveUp()
 		clear(c.originIDs)
 		return Committed{}, err
+	}
+	for _, s := range w.sightings {
+		s.remember()
 	}
 	return w.committed(), nil
 }

@@ -19,9 +19,10 @@ type Crawl struct {
 	db              *DB
 	id, revalidates int64
 
-	// writing guards the stored fields of every Target, and originIDs.
+	// writing guards originIDs and keys.
 	writing   sync.Mutex
 	originIDs map[string]int64
+	keys      keyFilter
 }
 
 // ErrReplaced reports a write to a crawl that a new one has replaced.

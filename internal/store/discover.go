@@ -2,6 +2,7 @@ package store
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -12,8 +13,16 @@ type Target struct {
 	URL       weburl.URL
 	IsSitemap bool
 
-	id   ID
-	want Want // no more than what is stored
+	// committed is zero, or the row's ID<<8 and a Want that is no more than the row's.
+	committed atomic.Uint64
+}
+
+// idIfWanted returns the target's ID if its row is known to be wanted this much, or else zero.
+func (t *Target) idIfWanted(want Want) ID {
+	if committed := t.committed.Load(); Want(committed) >= want {
+		return ID(committed >> 8)
+	}
+	return 0
 }
 
 func (t *Target) key() string {
@@ -42,6 +51,17 @@ type wanted struct {
 	id     ID
 	stored Want
 	state  State
+	noted  *Target // its last sighting
+}
+
+// sighting is a Target and its row, which it may remember once the transaction commits.
+type sighting struct {
+	target *Target
+	row    *wanted
+}
+
+func (s sighting) remember() {
+	s.target.committed.Store(uint64(s.row.id)<<8 | uint64(max(s.row.Want, s.row.stored)))
 }
 
 // discover gives every target a row, and raises what is wanted of those that have one.
@@ -49,33 +69,37 @@ func (w *write) discover(batch *Batch, results []*Result) {
 	byKey := map[string]*wanted{}
 	var order []*wanted
 	var keys values
-	note := func(d *Discovery) {
-		if d.Target.want >= d.Want {
-			return
-		}
-		w.touched = append(w.touched, d.Target)
+	note := func(d *Discovery) *wanted {
 		key := d.Target.key()
-		switch seen := byKey[key]; {
+		seen := byKey[key]
+		switch {
 		case seen == nil:
 			seen = &wanted{Discovery: *d}
-			byKey[key], order, keys = seen, append(order, seen), append(keys, key)
+			byKey[key], order = seen, append(order, seen)
+			if w.crawl.keys.mayHold(key, w.totals.URLs) {
+				keys = append(keys, key)
+			}
 		case d.Want > seen.Want || d.Want == seen.Want && d.Depth < seen.Depth:
 			seen.Discovery = *d
 		}
+		if seen.noted != d.Target {
+			seen.noted, w.sightings = d.Target, append(w.sightings, sighting{d.Target, seen})
+		}
+		return seen
 	}
 	for i := range batch.Found {
 		note(&batch.Found[i])
 	}
-	noteAll := func(links []outlink) {
+	noteAll := func(links []pendingLink) {
 		for i := range links {
-			note(&links[i].Discovery)
+			links[i].row = note(&links[i].Discovery)
 		}
 	}
 	for _, r := range results {
-		noteAll(r.Links.list)
+		noteAll(r.Links.pending)
 	}
 	if batch.Unfinished != nil {
-		noteAll(batch.Unfinished.list)
+		noteAll(batch.Unfinished.links.pending)
 	}
 
 	var key string
@@ -98,14 +122,12 @@ func (w *write) discover(batch *Batch, results []*Result) {
 		}
 		w.totals.URLs++
 		d.id = w.totals.URLs
+		w.crawl.keys.add(d.Target.key(), d.id)
 		inserts = append(inserts, int64(d.id), d.Target.key(), w.originID(d.Target.URL), bit(d.Given),
 			int64(d.Want), int64(v.State), v.Reason, int64(v.Line), int64(d.Depth), int64(d.Redirects))
 	}
 	w.insert("@urls (id, key, origin_id, given, want, state, reason, line, depth, redirects)", inserts)
-	for _, target := range w.touched {
-		d := byKey[target.key()]
-		target.id, target.want = d.id, max(d.Want, d.stored)
-	}
+
 }
 
 // judge returns the first state of a URL that is newly wanted, and counts it.

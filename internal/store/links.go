@@ -27,70 +27,90 @@ const (
 
 var errDamagedLinks = errors.New("a page's stored links are damaged")
 
-// Links are one page's links on their way into the store.
+// Links are one page's links on their way into the store. Most lead to known
+// rows and are packed at once; the others wait for their IDs.
 type Links struct {
-	early  []byte // packed, and before those of list
-	list   []outlink
-	labels []byte
+	packed  []byte
+	pending []pendingLink
+	labels  []byte
 }
 
-type outlink struct {
+type pendingLink struct {
 	Discovery
+	row  *wanted // set by the commit
+	at   int32   // its place in packed
+	link linkBits
+}
+
+// linkBits is all of a stored link but its target.
+type linkBits struct {
 	kind     page.Kind
 	flags    page.Flags
 	followed bool
 }
 
-// LinksBuilder gathers one page's links at a time, and reuses its memory.
-type LinksBuilder struct {
-	early          []byte
-	list           []outlink
-	labels, packed []byte
+func (l linkBits) append(packed []byte, to ID) []byte {
+	word := uint64(to)<<idShift | uint64(l.kind)
+	if l.followed {
+		word |= followedBit
+	}
+	if l.flags == 0 {
+		return binary.AppendUvarint(packed, word)
+	}
+	return append(binary.AppendUvarint(packed, word|hasFlagsBit), byte(l.flags))
 }
 
-// Add appends a link to d's target.
-func (b *LinksBuilder) Add(d Discovery, link *page.Link, followed bool) {
-	b.list = append(b.list, outlink{d, link.Kind, link.Flags, followed})
-	if len(b.labels) > maxNewLabels {
-		b.labels = append(b.labels, 0, 0)
-		return
+// LinksBuilder gathers one page's links at a time, and reuses its memory.
+type LinksBuilder struct {
+	links      Links // with labels not yet compressed
+	compressed []byte
+}
+
+// Add appends a link to d's target, and reports whether it holds on to the target until a commit.
+func (b *LinksBuilder) Add(d Discovery, link *page.Link, followed bool) (pending bool) {
+	l, bits := &b.links, linkBits{link.Kind, link.Flags, followed}
+	id := d.Target.idIfWanted(d.Want)
+	if id != 0 {
+		l.packed = bits.append(l.packed, id)
+	} else {
+		l.pending = append(l.pending, pendingLink{Discovery: d, at: int32(len(l.packed)), link: bits})
 	}
-	b.labels = append(binary.AppendUvarint(b.labels, uint64(len(link.Text))), link.Text...)
-	b.labels = append(binary.AppendUvarint(b.labels, uint64(len(link.Rel))), link.Rel...)
+	if len(l.labels) > maxNewLabels {
+		l.labels = append(l.labels, 0, 0)
+	} else {
+		l.labels = append(binary.AppendUvarint(l.labels, uint64(len(link.Text))), link.Text...)
+		l.labels = append(binary.AppendUvarint(l.labels, uint64(len(link.Rel))), link.Rel...)
+	}
+	return id == 0
 }
 
 // Take returns the links that were added, and starts a new page.
 func (b *LinksBuilder) Take() Links {
-	if len(b.early)+len(b.list) == 0 {
+	l := b.links
+	if len(l.labels) == 0 {
 		return Links{}
 	}
-	b.packed = s2.Encode(b.packed[:cap(b.packed)], b.labels)
-	links := Links{b.early, slices.Clone(b.list), slices.Clone(b.packed)}
-	b.early, b.list, b.labels = nil, b.list[:0], b.labels[:0]
-	return links
+	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], l.labels)
+	b.links = Links{l.packed[:0], l.pending[:0], l.labels[:0]}
+	return Links{slices.Clone(l.packed), slices.Clone(l.pending), slices.Clone(b.compressed)}
 }
 
-// compact needs every target to have its row.
+// compact needs every pending link to have its row.
 func (b *LinksBuilder) compact() {
-	b.early, b.list = Links{early: b.early, list: b.list}.pack(), b.list[:0]
+	b.links.packed, b.links.pending = b.links.pack(), b.links.pending[:0]
 }
 
-// pack needs every target to have its row.
+// pack needs every pending link to have its row.
 func (l Links) pack() []byte {
-	packed := slices.Grow(l.early, 4*len(l.list))
-	for i := range l.list {
-		link := &l.list[i]
-		word := uint64(link.Target.id)<<idShift | uint64(link.kind)
-		if link.followed {
-			word |= followedBit
-		}
-		if link.flags == 0 {
-			packed = binary.AppendUvarint(packed, word)
-		} else {
-			packed = append(binary.AppendUvarint(packed, word|hasFlagsBit), byte(link.flags))
-		}
+	if len(l.pending) == 0 {
+		return l.packed
 	}
-	return packed
+	packed, done := make([]byte, 0, len(l.packed)+4*len(l.pending)), int32(0)
+	for i := range l.pending {
+		p := &l.pending[i]
+		packed, done = p.link.append(append(packed, l.packed[done:p.at]...), p.row.id), p.at
+	}
+	return append(packed, l.packed[done:]...)
 }
 
 // PackedLinks are one page's links as stored, at about three bytes each.

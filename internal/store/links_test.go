@@ -20,7 +20,16 @@ func TestLinksSurvivePacking(t *testing.T) {
 		})).Draw(t, "links")
 		var builder LinksBuilder
 		for _, l := range want {
-			builder.Add(Discovery{Target: &Target{id: l.To}}, &page.Link{Kind: l.Kind, Flags: l.Flags, Text: []byte(l.Text), Rel: []byte(l.Rel)}, l.Followed)
+			d, row := Discovery{Target: new(Target), Want: WantFetch}, &wanted{id: l.To, stored: WantFetch}
+			if rapid.Bool().Draw(t, "known") {
+				sighting{d.Target, row}.remember()
+			}
+			if builder.Add(d, &page.Link{Kind: l.Kind, Flags: l.Flags, Text: []byte(l.Text), Rel: []byte(l.Rel)}, l.Followed) {
+				builder.links.pending[len(builder.links.pending)-1].row = row
+			}
+			if rapid.Bool().Draw(t, "commit midway") {
+				builder.compact()
+			}
 		}
 		links := builder.Take()
 		packed := PackedLinks(links.pack())
