@@ -70,42 +70,38 @@ func clip(b []byte, limit int) []byte {
 // as one space. It works on eight bytes at a time, of which most need no change.
 func appendFolded(dst, text []byte) (folded []byte, hasAmpersand bool) {
 	n := len(dst)
-	var afterSpace, ampersands uint64 // afterSpace is a byte's high bit
-	if n == 0 || dst[n-1] == ' ' {
-		afterSpace = 0x80
-	}
-	dst = slices.Grow(dst, len(text)+8)[:n+len(text)+8]
-	for i := 0; i < len(text); i += 8 {
-		size := min(8, len(text)-i)
-		inText := uint64(highBits) >> (-8 * size & 63)
-		word := loadWord(text[i:])
-		other := word ^ lowBits*'&'
-		ampersands |= (other - lowBits) &^ other & inText
-
-		spaces := ^(word | ((word | highBits) - lowBits*0x21)) & inText
-		word = word&^(spaces>>7*0xFF) | spaces>>2
-		repeats := spaces & (spaces<<8 | afterSpace)
-		afterSpace = spaces >> ((8*size - 8) & 63)
-		n += size
-		end := n
-		for ; repeats != 0; repeats = repeats & (repeats - 1) >> 8 {
-			below := (repeats&-repeats)>>7 - 1
-			word = word&below | word>>8&^below
-			n--
+	afterSpace := n == 0 || dst[n-1] == ' '
+	dst = slices.Grow(dst, len(text)+8)
+	dst = dst[:cap(dst)]
+	for len(text) > 0 {
+		for len(text) >= 8 && isPlainWord(binary.LittleEndian.Uint64(text), afterSpace) {
+			binary.LittleEndian.PutUint64(dst[n:n+8], binary.LittleEndian.Uint64(text))
+			afterSpace = text[7] == ' '
+			n, text = n+8, text[8:]
 		}
-		binary.LittleEndian.PutUint64(dst[end-size:], word)
+		size := min(8, len(text))
+		for _, c := range text[:size] {
+			if c > ' ' {
+				dst[n], afterSpace, hasAmpersand = c, false, hasAmpersand || c == '&'
+				n++
+			} else if !afterSpace {
+				dst[n], afterSpace = ' ', true
+				n++
+			}
+		}
+		text = text[size:]
 	}
-	return dst[:n], ampersands != 0
+	return dst[:n], hasAmpersand
 }
 
-// loadWord returns the first eight bytes of b. Those past its length mean nothing.
-func loadWord(b []byte) uint64 {
-	if cap(b) >= 8 {
-		return binary.LittleEndian.Uint64(b[:8])
+// isPlainWord reports whether eight bytes hold no "&", no control character and no space after a space.
+func isPlainWord(word uint64, afterSpace bool) bool {
+	spaces, other := (word-lowBits*0x21)&^word, word^lowBits*'&'
+	before := spaces << 8
+	if afterSpace {
+		before |= 0x80
 	}
-	var padded [8]byte
-	copy(padded[:], b)
-	return binary.LittleEndian.Uint64(padded[:])
+	return ((word-lowBits*' ')&^word|(other-lowBits)&^other|spaces&before)&highBits == 0
 }
 
 // references remembers what character references, such as "&euro;", stand for.
