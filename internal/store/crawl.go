@@ -68,6 +68,7 @@ func (db *DB) Create(ctx context.Context, start Start) (*Crawl, error) {
 	now := time.Now()
 	c := db.crawl(crawlRow{Info: Info{Name: start.Name, Settings: start.Settings, Started: now, Updated: now}})
 	err := db.transact(ctx, nil, func(t *txn) {
+		t.set(db.dialect.unhurried) // a list may be long
 		t.each("SELECT COALESCE(MAX(id), 0) + 1 FROM crawls", nil, values{&c.id}, nil)
 		for _, old := range t.crawlsNamed(start.Name) {
 			if !old.Status.Finished() {
@@ -93,7 +94,9 @@ func (db *DB) Create(ctx context.Context, start Start) (*Crawl, error) {
 func (t *txn) drop(id int64) {
 	defer func(prefix string) { t.prefix = prefix }(t.prefix)
 	t.prefix = prefixOf(id)
-	t.exec("DELETE FROM crawls WHERE id = ?", id)
+	if t.exec("DELETE FROM crawls WHERE id = ?", id); t.dialect.dropsLater {
+		return
+	}
 	for _, table := range crawlTables {
 		t.exec("DROP TABLE " + table)
 	}
@@ -101,19 +104,21 @@ func (t *txn) drop(id int64) {
 
 // SetStatus records how far the crawl has come. Finishing drops the crawl before it.
 func (c *Crawl) SetStatus(ctx context.Context, status Status, limit string) error {
-	_, err := c.write(ctx, func(w *write) {
-		w.exec("UPDATE crawls SET status = ?, stopped_by = ? WHERE id = ?", int64(status), limit, c.id)
-		if !status.Finished() {
-			return
-		}
-		w.exec("UPDATE crawls SET revalidates = 0 WHERE id = ?", c.id)
-		for _, old := range w.crawlsNamed(c.Name) {
-			if old.id < c.id {
-				w.drop(old.id)
-			}
-		}
-	})
+	_, err := c.write(ctx, func(w *write) { c.setStatus(w.txn, status, limit) })
 	return err
+}
+
+func (c *Crawl) setStatus(t *txn, status Status, limit string) {
+	t.exec("UPDATE crawls SET status = ?, stopped_by = ? WHERE id = ?", int64(status), limit, c.id)
+	if !status.Finished() {
+		return
+	}
+	t.exec("UPDATE crawls SET revalidates = 0 WHERE id = ?", c.id)
+	for _, old := range t.crawlsNamed(c.Name) {
+		if old.id < c.id {
+			t.drop(old.id)
+		}
+	}
 }
 
 // RetryFailed queues again the URLs that failed or answered with a server error.
@@ -220,9 +225,13 @@ func (t *txn) robots(originID int64) (record robotscache.Record) {
 	t.each("SELECT robots FROM @origins WHERE id = ?", values{originID}, values{&stored}, func() {
 		t.fail(json.Unmarshal([]byte(stored), &record))
 	})
+	_, most := t.clock.Ahead()
+	record.Expires = shifted(record.Expires, -most)
 	return record
 }
 
 func (t *txn) setRobots(originID int64, record robotscache.Record) {
+	least, _ := t.clock.Ahead()
+	record.Expires = shifted(record.Expires, least)
 	t.exec("UPDATE @origins SET robots = ? WHERE id = ?", toJSON(t, record), originID)
 }

@@ -18,6 +18,7 @@ type DB struct {
 	closer  io.Closer
 	dialect dialect
 	kept    keptStatements
+	clock   Clock
 	label   string // names the store in errors, with no password
 }
 
@@ -61,8 +62,12 @@ func (db *DB) explain(err error) error {
 	return &Error{db.label, err}
 }
 
+func (db *DB) newTxn(ctx context.Context) *txn {
+	return &txn{ctx: ctx, dialect: db.dialect, clock: &db.clock, kept: &db.kept, prepared: map[statementKey]*sql.Stmt{}}
+}
+
 func (db *DB) begin(ctx context.Context, opts *sql.TxOptions) *txn {
-	t := &txn{ctx: ctx, dialect: db.dialect, kept: &db.kept, prepared: map[statementKey]*sql.Stmt{}}
+	t := db.newTxn(ctx)
 	t.tx, t.err = db.sql.BeginTx(ctx, opts)
 	return t
 }
@@ -85,13 +90,20 @@ func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, work func(*txn)
 
 // Pace returns what is remembered of a host name, from any crawl in the store.
 func (db *DB) Pace(ctx context.Context, host string) (pace fetch.Pace, err error) {
-	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
-		var stored string
-		t.each("SELECT pace FROM hosts WHERE name = ?", values{host}, values{&stored}, func() {
-			t.fail(json.Unmarshal([]byte(stored), &pace))
-		})
-	})
+	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) { pace = t.pace(host) })
 	return pace, err
+}
+
+func (t *txn) pace(host string) (pace fetch.Pace) {
+	var stored string
+	t.each("SELECT pace FROM hosts WHERE name = ?", values{host}, values{&stored}, func() { pace = t.decodePace(stored) })
+	return pace
+}
+
+func (t *txn) decodePace(stored string) (pace fetch.Pace) {
+	t.fail(json.Unmarshal([]byte(stored), &pace))
+	least, _ := t.clock.Ahead()
+	return pace.Shift(-least)
 }
 
 // Pace is [DB.Pace].
@@ -107,11 +119,7 @@ func (db *DB) RevisePaces(ctx context.Context, others []string, revise func(fetc
 			paces[host] = revise(fetch.Pace{})
 		}
 		var host, stored string
-		t.each("SELECT name, pace FROM hosts", nil, values{&host, &stored}, func() {
-			var pace fetch.Pace
-			t.fail(json.Unmarshal([]byte(stored), &pace))
-			paces[host] = revise(pace)
-		})
+		t.each("SELECT name, pace FROM hosts", nil, values{&host, &stored}, func() { paces[host] = revise(t.decodePace(stored)) })
 		for host, pace := range paces {
 			t.savePace(host, pace)
 		}
@@ -119,7 +127,8 @@ func (db *DB) RevisePaces(ctx context.Context, others []string, revise func(fetc
 }
 
 func (t *txn) savePace(host string, pace fetch.Pace) {
-	t.exec("INSERT INTO hosts (name, pace) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET pace = excluded.pace", host, toJSON(t, pace))
+	_, most := t.clock.Ahead()
+	t.exec("INSERT INTO hosts (name, pace) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET pace = excluded.pace", host, toJSON(t, pace.Shift(most)))
 }
 
 func toJSON[T any](t *txn, value T) string {

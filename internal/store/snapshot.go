@@ -40,6 +40,7 @@ func (db *DB) snapshot(ctx context.Context, name string, newest bool) (*Snapshot
 		return nil, db.explain(t.err)
 	}
 	s := &Snapshot{db: db, t: t}
+	t.set(db.dialect.unhurried, db.dialect.scans)
 	rows := t.crawlsNamed(name)
 	if len(rows) == 0 && name != "" {
 		t.fail(fmt.Errorf("it holds no crawl named %q", name))

@@ -23,6 +23,10 @@ type dialect struct {
 	prepares bool
 	// snapshot gives a read transaction one view of the data.
 	snapshot sql.TxOptions
+	// unhurried lets a transaction pause for long, and scans read whole tables. Either may be empty.
+	unhurried, scans string
+	// dropsLater is set where dropping a table would wait for its readers. See [DB.DropReplaced].
+	dropsLater bool
 }
 
 func sqliteDialect() dialect {
@@ -60,6 +64,7 @@ type txn struct {
 	tx       *sql.Tx
 	dialect  dialect
 	prefix   string
+	clock    *Clock
 	kept     *keptStatements
 	prepared map[statementKey]*sql.Stmt // nil for one that has run once, unprepared
 	err      error
@@ -68,6 +73,15 @@ type txn struct {
 func (t *txn) fail(err error) {
 	if t.err == nil {
 		t.err = err
+	}
+}
+
+// set runs those of the dialect's statements that it has.
+func (t *txn) set(statements ...string) {
+	for _, statement := range statements {
+		if statement != "" {
+			t.exec(statement)
+		}
 	}
 }
 
