@@ -14,6 +14,7 @@ func commands() []*cobra.Command {
 		newGenerateCommand(),
 		newLintCommand(),
 		newManCommand(),
+		newReportCommand(),
 		newServeCommand(),
 		newSurveyCommand(),
 		newTestCommand(),

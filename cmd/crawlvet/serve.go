@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/origins"
 	"github.com/crawlvet/crawlvet/internal/web"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -20,6 +21,7 @@ const defaultServeAddress = "127.0.0.1:8309"
 
 type serveFlags struct {
 	address string
+	stored  storeFlags
 	network networkFlags
 }
 
@@ -29,13 +31,16 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve [FILE|URL]",
 		Short: "Test, build and review a robots.txt in a browser",
 		Long: `Serve a page, on this machine only, that tests a robots.txt as you type, builds one
-from a preset, and shows exactly what an edit changes. FILE or URL is the robots.txt to start with.`,
+from a preset, and shows exactly what an edit changes. FILE or URL is the robots.txt to start with.
+With --db, the page also browses a stored or running crawl, and tries a draft against it.`,
 		Example: `  crawlvet serve
-  crawlvet serve robots.txt`,
+  crawlvet serve robots.txt
+  crawlvet serve --db example.com.db`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
 	cmd.Flags().StringVar(&flags.address, "addr", "", "listen on this loopback `HOST:PORT` (default "+defaultServeAddress+", or a free port if that is taken)")
+	flags.stored.register(cmd)
 	flags.network.register(cmd)
 	return cmd
 }
@@ -80,10 +85,34 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 			return config, err
 		}
 	}
+	if f.stored.db != "" || f.stored.name != "" {
+		if config.Crawls, err = web.OpenCrawls(cmd.Context(), f.loadCrawl); err != nil {
+			return config, err
+		}
+	}
 	options, err := f.network.options(named...)
 	if err != nil {
 		return config, err
 	}
 	config.Transport, err = origins.NewTransport(options)
 	return config, err
+}
+
+// loadCrawl holds the store open only while it reads, so a crawl can go on beside it.
+func (f *serveFlags) loadCrawl(ctx context.Context, newest bool) (*audit.Crawl, error) {
+	db, err := f.stored.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	open := db.Snapshot
+	if newest {
+		open = db.NewestSnapshot
+	}
+	snapshot, err := open(ctx, f.stored.name)
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	return audit.Load(snapshot)
 }

@@ -30,9 +30,9 @@ type entry struct {
 }
 
 type urlList struct {
-	entries  []entry
-	weighted bool
-	notes    []string
+	entries []entry
+	traffic string // the word for what the weights measure, or empty if there are none
+	notes   []string
 }
 
 // urlInput names the URLs that the user gave: typed, uploaded, or both.
@@ -77,7 +77,7 @@ func readList(name string, r io.Reader, options urllist.Options) (*urlList, erro
 		list.entries = append(list.entries, e)
 		return nil
 	})
-	list.weighted = stats.Weighted
+	list.traffic = stats.Traffic
 	list.notes = append(list.notes, plain.Sentence(stats.String()))
 	if repeats := stats.Valid + stats.Invalid - len(list.entries); repeats > 0 {
 		list.notes = append(list.notes, plain.Count(repeats, "repeat")+" merged.")
@@ -114,7 +114,7 @@ func (s *server) urls(in urlInput) (*urlList, error) {
 	if !kept {
 		return nil, errors.New("the server no longer holds the URL list: remove it, or open it again")
 	}
-	list.weighted = list.weighted || uploaded.weighted
+	list.traffic = cmp.Or(uploaded.traffic, list.traffic)
 	if len(list.entries) == 0 {
 		list.entries = uploaded.entries
 	} else {

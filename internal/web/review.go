@@ -6,12 +6,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/crawlvet/crawlvet/internal/flips"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
 // How much of a long review is shown.
 const (
 	shownChanges    = 200
+	shownFlips      = 100
 	shownOutcomes   = 50
 	shownPatchLines = 1000
 )
@@ -29,6 +31,7 @@ type reviewView struct {
 	Changing                []outcomeView
 	Unchanged               []robots.Agent
 	Settings                []robots.SettingChange
+	Listed                  []listedView
 	Patch                   []patchLine
 	MoreOutcomes, MorePatch int
 }
@@ -36,6 +39,13 @@ type reviewView struct {
 type outcomeView struct {
 	robots.Outcome
 	More int
+}
+
+// listedView is what the edit does to the user's own URLs, for one agent.
+type listedView struct {
+	Headline, Traffic string
+	Flips             []*flips.Flip
+	More              int
 }
 
 type patchLine struct{ Tone, Text string }
@@ -64,7 +74,38 @@ func (s *server) review(_ *http.Request, in reviewRequest) (string, error) {
 	}
 	view.Changing, view.MoreOutcomes = first(view.Changing, shownOutcomes)
 	view.Patch, view.MorePatch = first(patch(in.Original, in.Robots), shownPatchLines)
+	var err error
+	if view.Listed, err = s.listedFlips(before, after, in); err != nil {
+		return "", err
+	}
 	return render(s, "review", view)
+}
+
+func (s *server) listedFlips(before, after *robots.File, in reviewRequest) (views []listedView, err error) {
+	list, err := s.urls(in.urlInput)
+	if err != nil {
+		return nil, err
+	}
+	agents, err := lookUpAgents(in.Agents)
+	if err != nil {
+		return nil, err
+	}
+	tally := flips.NewTally(before, after, agents)
+	for _, e := range list.entries {
+		if e.Problem == "" {
+			tally.Add(flips.Row{Given: e.Text, Address: e.Origin + e.Target, Target: e.Target, Traffic: e.Weight})
+		}
+	}
+	for _, result := range tally.Results() {
+		view := listedView{Headline: result.Headline(list.traffic), Traffic: list.traffic}
+		for _, group := range result.Groups {
+			view.Flips = append(view.Flips, group.Flips...)
+		}
+		if view.Flips, view.More = first(view.Flips, shownFlips); result.Total.Rows > 0 {
+			views = append(views, view)
+		}
+	}
+	return views, nil
 }
 
 // patch is the change of text, line by line, whatever the line ends.

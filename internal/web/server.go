@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -18,9 +19,12 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/builder"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/report"
 	"github.com/crawlvet/crawlvet/internal/theme"
 	"github.com/crawlvet/crawlvet/robots"
 )
+
+const defaultAgent = "Googlebot"
 
 // Limits on the size of a request.
 const (
@@ -42,6 +46,8 @@ type Config struct {
 	Transport http.RoundTripper
 	// Start is what the editor first holds. Nil means an example.
 	Start *Document
+	// Crawls, if set, adds the Crawl view, and its robots.txt takes the example's place.
+	Crawls *Crawls
 }
 
 type server struct {
@@ -59,7 +65,9 @@ func New(config Config) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.page)
 	mux.Handle("GET /theme.css", text("theme.css", theme.CSS()))
-	// The paths are those of the source tree, so the type checker can follow imports.
+	mux.Handle("GET /report/assets/report.css", text("report.css", report.CSS))
+	// The paths of scripts are those of the source tree, so the type checker can follow imports.
+	mux.Handle("GET /report/assets/report.js", text("report.js", report.Script))
 	files, _ := assets.ReadDir("assets")
 	for _, file := range files {
 		content, _ := assets.ReadFile("assets/" + file.Name())
@@ -73,6 +81,11 @@ func New(config Config) http.Handler {
 	mux.Handle("POST /api/lint", call(s.lint))
 	mux.Handle("POST /api/build", call(s.build))
 	mux.Handle("POST /api/review", call(s.review))
+	if c := config.Crawls; c != nil {
+		mux.Handle("POST /api/crawl", call(c.show))
+		mux.Handle("POST /api/rows", call(c.rows))
+		mux.HandleFunc("GET /report/{id}", c.download)
+	}
 	return guard(mux)
 }
 
@@ -125,13 +138,14 @@ func render[T any](s *server, name string, data T) (string, error) {
 }
 
 type pageView struct {
-	Agents  []robots.Agent
-	Presets []builder.Preset
+	Agents   []robots.Agent
+	Presets  []builder.Preset
+	HasCrawl bool
 }
 
 func (s *server) page(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = s.templates.ExecuteTemplate(w, "page.html", pageView{robots.Agents(), presets()})
+	_ = s.templates.ExecuteTemplate(w, "page.html", pageView{robots.Agents(), presets(), s.Crawls != nil})
 }
 
 type startAnswer struct {
@@ -142,8 +156,12 @@ type startAnswer struct {
 }
 
 func (s *server) start(*http.Request, struct{}) (startAnswer, error) {
-	answer := startAnswer{Document: s.Start, URLs: "/\n", Agents: []string{"Googlebot", "bingbot", "GPTBot"}, Presets: presets()}
-	if s.Start == nil {
+	answer := startAnswer{Document: s.Start, URLs: "/\n", Agents: []string{defaultAgent, "bingbot", "GPTBot"}, Presets: presets()}
+	if s.Crawls != nil {
+		doc, urls := s.Crawls.start()
+		answer.Document, answer.URLs = cmp.Or(s.Start, doc), cmp.Or(urls, answer.URLs)
+	}
+	if answer.Document == nil {
 		answer.Document, answer.URLs = &Document{Name: "An example", Text: exampleRobots, Example: true}, exampleURLs
 	}
 	return answer, nil

@@ -44,10 +44,10 @@ type light struct {
 }
 
 type gridView struct {
-	Agents   []agentColumn
-	Rows     []gridRow
-	Notes    []string
-	Weighted bool
+	Agents  []agentColumn
+	Rows    []gridRow
+	Notes   []string
+	Traffic string
 	// First and Last number the rows shown, among the Matching of all URLs.
 	First, Last, Matching, URLs int
 	Previous, Next              int // offsets, or -1
@@ -78,10 +78,12 @@ func (s *server) test(_ *http.Request, in testRequest) (answer testAnswer, err e
 	list, err := s.urls(in.urlInput)
 	if err != nil {
 		return answer, err
-	} else if len(in.Agents) > maxAgents {
-		return answer, fmt.Errorf("pick at most %d agents", maxAgents)
 	}
-	grid := newGrid(robots.Parse([]byte(in.Robots)), list, in)
+	agents, err := lookUpAgents(in.Agents)
+	if err != nil {
+		return answer, err
+	}
+	grid := newGrid(robots.Parse([]byte(in.Robots)), agents, list, in)
 	if answer.Grid, err = render(s, "grid", grid); err != nil || len(grid.Rows) == 0 || len(grid.Agents) == 0 {
 		return answer, err
 	}
@@ -99,10 +101,19 @@ func (s *server) test(_ *http.Request, in testRequest) (answer testAnswer, err e
 	return answer, err
 }
 
-func newGrid(file *robots.File, list *urlList, in testRequest) *gridView {
-	g := &gridView{URLs: len(list.entries), Weighted: list.weighted, Notes: append(list.notes, otherSites(list, in.Origin)...)}
-	for _, name := range in.Agents {
-		agent := robots.LookupAgent(name)
+func lookUpAgents(names []string) (agents []robots.Agent, err error) {
+	if len(names) > maxAgents {
+		return nil, fmt.Errorf("pick at most %d agents", maxAgents)
+	}
+	for _, name := range names {
+		agents = append(agents, robots.LookupAgent(name))
+	}
+	return agents, nil
+}
+
+func newGrid(file *robots.File, agents []robots.Agent, list *urlList, in testRequest) *gridView {
+	g := &gridView{URLs: len(list.entries), Traffic: list.traffic, Notes: append(list.notes, otherSites(list, in.Origin)...)}
+	for _, agent := range agents {
 		g.Agents = append(g.Agents, agentColumn{Name: agent.Token, judge: verdict.ForFile(file, agent), rules: file.For(agent)})
 	}
 	matching := g.filter(list, strings.ToLower(strings.TrimSpace(in.Search)), in.Only)

@@ -1,5 +1,6 @@
 // The server's answers. Fields that hold HTML were escaped by its templates.
 
+/** @import { Page, Query } from '../../report/assets/report.js' */
 import { element, find } from './dom.js';
 
 /**
@@ -23,6 +24,8 @@ import { element, find } from './dom.js';
  * @property {[{robots: string, thorough: boolean}, {html: string, marks: Mark[] | null}]} lint
  * @property {[URLInput & {form: Form}, {text: string, groups: (Note & {named: boolean, rules: Note[]})[], sitemaps: Note[], problems: number}]} build
  * @property {[URLInput & {original: string, robots: string, agents: string[]}, string]} review
+ * @property {[{agent: string, draft: string | null, reload: boolean, newest: boolean}, {id: string, html: string, replacing: boolean}]} crawl
+ * @property {[Query & {id: string}, Page]} rows
  */
 
 /**

@@ -2,6 +2,7 @@
 /** @import { Editor } from './editor.js' */
 import { call } from './api.js';
 import { Builder } from './builder.js';
+import { setUpCrawl } from './crawl.js';
 import { find } from './dom.js';
 import { catchDrops } from './files.js';
 import { Inputs } from './inputs.js';
@@ -52,12 +53,13 @@ const views = new Map([
   ['builder', () => test('#builder-slot', builder.editor, builder.update)],
   ['review', setUpReview(tester, inputs)],
 ]);
+if (document.querySelector('#crawl-view')) views.set('crawl', setUpCrawl(tester));
 
 let current = '';
 function showView() {
-  // Any other fragment is a place within the current view.
-  const name = location.hash.slice(1) || 'tester';
-  const next = views.has(name) ? name : current || 'tester';
+  // Any other fragment is a place in the crawl's report.
+  const name = location.hash.slice(1);
+  const next = views.has(name) ? name : views.has('crawl') ? 'crawl' : 'tester';
   if (next === current) return;
   current = next;
   for (const view of document.querySelectorAll('.view')) view.toggleAttribute('hidden', view.id !== `${current}-view`);

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/report"
+)
+
+func newReportCommand() *cobra.Command {
+	var flags viewFlags
+	var output string
+	cmd := &cobra.Command{
+		Use:   "report --db PATH [-o FILE.html]",
+		Short: "Write a crawl's audit as one HTML file",
+		Long: `Write a crawl's audit as one HTML file that works offline: what to fix first, charts,
+the site's sections, robots.txt line by line, and tables of all findings and URLs.`,
+		Example: `  crawlvet report --db example.com.db -o audit.html
+  crawlvet report --db example.com.db --agent GPTBot --robots draft.txt -o draft.html`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			path := output
+			if path == "" {
+				path = defaultReportPath(flags.db)
+			}
+			if isSameFile(path, flags.db) {
+				return fmt.Errorf("-o %s is the crawl's store: name another file", path)
+			}
+			view, err := flags.load(cmd)
+			switch {
+			case err != nil:
+				return err
+			case path == "-":
+				return report.New(view).WriteFile(cmd.OutOrStdout())
+			}
+			if err := writeReport(path, view); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "Report:", plain.Text(path))
+			return nil
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`; - is standard output (default: the store's name, with .html)")
+	return cmd
+}
+
+func writeReport(path string, view *audit.View) error {
+	return writeFile(path, report.New(view).WriteFile)
+}
+
+func defaultReportPath(db string) string {
+	if strings.Contains(db, "://") {
+		return "report.html"
+	}
+	return strings.TrimSuffix(filepath.Base(db), ".db") + ".html"
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/version"
+)
+
+type heading struct {
+	Site, Agent, Date string
+	Severities        []toned
+	// Notices say why the results are old or partial, and Overrides why they are not the live site's.
+	Notices, Overrides []string
+}
+
+func (r *Report) heading() heading {
+	v := r.view
+	_, host, _ := strings.Cut(r.home.Name, "://")
+	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: v.Notices()}
+	if len(v.Settings.Seeds) == 0 {
+		h.Site = "A list of " + plain.Count(v.Settings.ListSize, "URL")
+	}
+	if v.Draft != nil {
+		h.Overrides = append(h.Overrides, "This shows the site as it would be under the draft "+v.Draft.Name+", not as it is.")
+	}
+	if override := v.Settings.Override; override != nil {
+		h.Overrides = append(h.Overrides, "The crawl obeyed "+override.Name+" in place of the site's own robots.txt (--robots), so the live site may differ.")
+	}
+	if obeyed := v.Settings.Obey; !strings.EqualFold(obeyed, fetch.DefaultAgent) {
+		h.Overrides = append(h.Overrides, "The crawl obeyed the rules for "+obeyed+", not those for "+fetch.DefaultAgent+" (--obey).")
+	}
+	if caveat := v.Agent.Caveat(); caveat != "" {
+		h.Overrides = append(h.Overrides, plain.Sentence(caveat))
+	}
+	return h
+}
+
+// fact is a line of "About this crawl".
+type fact struct{ Name, Value string }
+
+func (r *Report) about() (facts []fact) {
+	v, rules := r.view, r.view.Settings.Scope
+	add := func(name string, values ...string) {
+		const most = 10
+		if len(values) > most {
+			values = append(values[:most:most], "and "+plain.Number(len(values)-most)+" more")
+		}
+		if len(values) > 0 {
+			facts = append(facts, fact{name, strings.Join(values, ", ")})
+		}
+	}
+	add("Started at", v.Settings.Seeds...)
+	if v.Settings.ListSize > 0 {
+		add("List", plain.Count(v.Settings.ListSize, "URL"))
+	}
+	const layout = "2 Jan 2006, 15:04"
+	add("Ran", v.Started.Local().Format(layout)+" to "+v.Updated.Local().Format(layout+" MST"))
+	if v.Status == store.Complete {
+		add("Outcome", "complete: nothing is left in the queue")
+	} else {
+		add("Outcome", "partial: "+plain.Count(v.Totals.Queued, "URL")+" still queued")
+	}
+	var sitemaps []string
+	for i := range v.Pages {
+		if p := &v.Pages[i]; p.IsSitemap && p.Status()/100 == 2 {
+			sitemaps = append(sitemaps, r.short(p.Address))
+		}
+	}
+	if sitemaps == nil {
+		sitemaps = []string{"none"}
+	}
+	add("Sitemaps read", sitemaps...)
+	add("Only", rules.Include...)
+	add("Left out", rules.Exclude...)
+	add("Parameters dropped", rules.DropParams...)
+	unchecked := []string{"what JavaScript adds to a page"}
+	if !rules.Assets {
+		unchecked = append(unchecked, "whether styles, scripts and images load")
+	}
+	if !rules.External {
+		unchecked = append(unchecked, "links to other sites")
+	}
+	if rules.NoFollow {
+		unchecked = append(unchecked, "the pages that those given link to")
+	}
+	add("Not checked", strings.Join(unchecked, "; "))
+	add("Made by", "crawlvet "+version.Number)
+	return facts
+}
