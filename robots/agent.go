@@ -23,6 +23,9 @@ type Agent struct {
 	Control bool
 	// IgnoresDefault is set if "User-agent: *" does not bind the agent.
 	IgnoresDefault bool
+	// UnknownParent is set if the agent, when not named, follows other bots' groups
+	// but its operator does not say whose. It is judged by "*".
+	UnknownParent bool
 	// DelayFromDefault is set if the agent takes Crawl-delay from "*" when its
 	// own group has none.
 	DelayFromDefault bool
@@ -78,6 +81,8 @@ func (a Agent) Caveat() string {
 		return a.Token + " never crawls: it controls how pages that other bots fetch are used"
 	case a.Obeys == ObeysNever:
 		return a.Token + " never reads robots.txt"
+	case a.UnknownParent:
+		return a.Token + " may follow another search bot's group where it has none of its own"
 	case a.Obeys == ObeysMayNot:
 		return a.Token + " may ignore robots.txt"
 	case a.Obeys == ObeysMostlyNot:
@@ -110,6 +115,7 @@ var catalogue = sync.OnceValue(func() (agents []Agent) {
 			Known:            true,
 			Control:          slices.Contains(traits, "control"),
 			IgnoresDefault:   slices.Contains(traits, "ignores-default"),
+			UnknownParent:    slices.Contains(traits, "unknown-parent"),
 			DelayFromDefault: slices.Contains(traits, "delay-from-default"),
 		}
 		if a.Operator == "Google" {

@@ -19,7 +19,7 @@ func TestCatalogueIsWellFormed(t *testing.T) {
 			t.Errorf("bad row: %+v", a)
 		case !parse("User-agent: " + a.Token).For(a).Named():
 			t.Errorf("%s cannot be named in its own dialect", a.Token)
-		case (a.Caveat() == "") != (a.Obeys == robots.ObeysYes && !a.Control):
+		case (a.Caveat() == "") != (a.Obeys == robots.ObeysYes && !a.Control && !a.UnknownParent):
 			t.Errorf("%s has the caveat %q", a.Token, a.Caveat())
 		}
 	}

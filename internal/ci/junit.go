@@ -8,11 +8,9 @@ import (
 
 // Case is one test of a JUnit report.
 type Case struct {
-	Name string `xml:"name,attr"`
-	File string `xml:"classname,attr"`
-	// Failure is set if the test failed, and Error if it gave no answer.
-	Failure *Problem `xml:"failure"`
-	Error   *Problem `xml:"error"`
+	Name    string   `xml:"name,attr"`
+	File    string   `xml:"classname,attr"`
+	Failure *Problem `xml:"failure"` // nil if it passed
 	Output  string   `xml:"system-out,omitempty"`
 }
 
@@ -30,7 +28,6 @@ func WriteJUnit(out io.Writer, name string, cases []Case) error {
 			Name     string `xml:"name,attr"`
 			Tests    int    `xml:"tests,attr"`
 			Failures int    `xml:"failures,attr"`
-			Errors   int    `xml:"errors,attr"`
 			Cases    []Case `xml:"testcase"`
 		} `xml:"testsuite"`
 	}
@@ -39,9 +36,6 @@ func WriteJUnit(out io.Writer, name string, cases []Case) error {
 	for _, c := range cases {
 		if c.Failure != nil {
 			suite.Failures++
-		}
-		if c.Error != nil {
-			suite.Errors++
 		}
 	}
 	text, err := xml.MarshalIndent(report, "", "  ")

@@ -199,5 +199,6 @@ func (r *Result) Headline(traffic string) string {
 	if parts == nil {
 		return "changes no listed URL for " + r.Agent.Token
 	}
-	return strings.Join(parts, " and ") + " for " + r.Agent.Token
+	parts[0] += " for " + r.Agent.Token
+	return strings.Join(parts, ", and ")
 }
