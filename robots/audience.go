@@ -62,7 +62,7 @@ func (f *File) audiences(agents []Agent, d Dialect) (list []audience) {
 			continue
 		}
 		groups := f.groupsOf(lines)
-		key := keyOfGroups(groups)
+		key := keyOfIndexes(groups)
 		i, seen := position[key]
 		if !seen {
 			i, position[key] = len(list), len(list)

@@ -69,6 +69,8 @@ func fullFiles() map[string][]byte {
 		"agents":     fullFile(all+"Disallow: /a/\n", "User-agent: botN\nCrawl-delay: N\nDisallow: /N/\n"),
 		"one-run":    fullFile(all, "User-agent: Site N bot\nSitemap: /N\nLicense: N\n"),
 		"shared":     fullFile(string(sharedGroup), "User-agent: bN\nDisallow: /own/\n"),
+		"settings":   fullFile(string(fullFile("", "User-agent: bN\n")[:200000])+"\n", "License: N\nCrawl-delay: N\n"),
+		"slips":      fullFile("", "User-agent: Googelbot\nUser-agent: Googlebot\nDisallow: /N/\n"),
 		"stars":      fullFile(all, "Disallow: /"+strings.Repeat("*a", 8000)+"N\n"),
 		"branches":   fullFile(all, "Disallow: /*a*N*b\nAllow: /*N*a*%2F*c$\n"),
 	}

@@ -143,7 +143,7 @@ func (d *differ) outcomeFor(a Agent) *Outcome {
 	_, _, linesBefore := d.before.chooseGroup(a)
 	_, _, linesAfter := d.after.chooseGroup(a)
 	before, after := d.before.groupsOf(linesBefore), d.after.groupsOf(linesAfter)
-	pair := groupPair{keyOfGroups(before), keyOfGroups(after), a.Dialect}
+	pair := groupPair{keyOfIndexes(before), keyOfIndexes(after), a.Dialect}
 	if o := d.byGroups[pair]; o != nil {
 		return o
 	}

@@ -25,21 +25,37 @@ func diffSettings(before, after *File, agents []Agent) (changes []SettingChange)
 		changes = append(changes, SettingChange{Name: keySitemap.String(), After: url})
 	}
 	for _, k := range []key{keyCrawlDelay, keyContentSignal, keyContentUsage, keyLicense} {
-		if !before.has(k) && !after.has(k) {
-			continue
+		changes = append(changes, diffSetting(before.settingLines(k), after.settingLines(k), agents)...)
+	}
+	return changes
+}
+
+func diffSetting(before, after settingLines, agents []Agent) (changes []SettingChange) {
+	if before.lines == nil && after.lines == nil {
+		return nil
+	}
+	const unchanged = -1
+	byRuns, byValues := map[[2]string]int{}, map[[2]string]int{} // positions in changes
+	runs := func(s settingLines, a Agent) []int32 {
+		_, _, agentLines := s.file.chooseGroup(a)
+		return s.runsFor(a, agentLines)
+	}
+	for _, a := range agents {
+		old, now := runs(before, a), runs(after, a)
+		pair := [2]string{keyOfIndexes(old), keyOfIndexes(now)}
+		position, seen := byRuns[pair]
+		if !seen {
+			values := [2]string{before.describe(old), after.describe(now)}
+			if position, seen = byValues[values]; values[0] == values[1] {
+				position = unchanged
+			} else if !seen {
+				position, byValues[values] = len(changes), len(changes)
+				changes = append(changes, SettingChange{Name: before.key.String(), Before: values[0], After: values[1]})
+			}
+			byRuns[pair] = position
 		}
-		position := map[[2]string]int{}
-		for _, a := range agents {
-			values := [2]string{before.setting(a, k), after.setting(a, k)}
-			if values[0] == values[1] {
-				continue
-			}
-			if _, seen := position[values]; !seen {
-				position[values] = len(changes)
-				changes = append(changes, SettingChange{Name: k.String(), Before: values[0], After: values[1]})
-			}
-			c := &changes[position[values]]
-			c.Agents = append(c.Agents, a)
+		if position != unchanged {
+			changes[position].Agents = append(changes[position].Agents, a)
 		}
 	}
 	return changes
@@ -54,20 +70,15 @@ func missingFrom(list, values []string) []string {
 	})
 }
 
-func (f *File) has(k key) bool {
-	return slices.ContainsFunc(f.others, func(o otherLine) bool { return o.key == k })
-}
-
-// setting is what the lines with key k say to a, whatever their order.
-func (f *File) setting(a Agent, k key) string {
-	_, _, agentLines := f.chooseGroup(a)
-	if k == keyCrawlDelay {
-		if delay := f.crawlDelay(a, agentLines); delay > 0 {
-			return strconv.FormatFloat(delay.Seconds(), 'f', -1, 64)
-		}
-		return ""
+// describe is what some runs say, whatever their order.
+func (s settingLines) describe(runs []int32) string {
+	values := s.values(runs)
+	if s.key != keyCrawlDelay {
+		slices.Sort(values)
+		return strings.Join(slices.Compact(values), "; ")
 	}
-	values := f.valuesOf(agentLines, k)
-	slices.Sort(values)
-	return strings.Join(slices.Compact(values), "; ")
+	if delay := longestDelay(values); delay > 0 {
+		return strconv.FormatFloat(delay.Seconds(), 'f', -1, 64)
+	}
+	return ""
 }

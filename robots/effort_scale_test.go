@@ -2,4 +2,14 @@
 
 package robots_test
 
+import "testing"
+
 const effort = 40
+
+func TestPropertiesAtScale(t *testing.T) {
+	t.Run("index", TestIndexAgreesWithANaiveMatcher)
+	t.Run("diff", TestDiffAgreesWithBruteForce)
+	t.Run("dead rules", TestDeadRulesAgreeWithBruteForce)
+	t.Run("access", TestAccessAgreesWithBruteForce)
+	t.Run("fix", TestFixKeepsRealVerdicts)
+}

@@ -121,16 +121,17 @@ func (f *File) groupsOf(agentLines []int32) []int32 {
 	return slices.Compact(groups)
 }
 
-func keyOfGroups(groups []int32) string {
+// keyOfIndexes makes a list usable as the key of a map.
+func keyOfIndexes(indexes []int32) string {
 	key := make([]byte, 0, 64)
-	for _, g := range groups {
-		key = binary.AppendUvarint(key, uint64(g))
+	for _, i := range indexes {
+		key = binary.AppendUvarint(key, uint64(i))
 	}
 	return string(key)
 }
 
 func (f *File) matcherFor(groups []int32, d Dialect) *matcher {
-	key := matcherKey{keyOfGroups(groups), d}
+	key := matcherKey{keyOfIndexes(groups), d}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	m := f.matchers[key]

@@ -84,7 +84,8 @@ func (b *indexBuilder) fill(at int, head int32, depth int) {
 
 // deal pushes a bucket for each symbol at depth, and ranks the entries that end there.
 func (b *indexBuilder) deal(head int32, depth int) (best rank) {
-	for i, next := head, int32(0); i != 0; i = next {
+	for next := head; next != 0; {
+		i := next
 		next = b.links[i]
 		e, s := &b.entries[i-1], endSymbol
 		if depth < len(e.text) {

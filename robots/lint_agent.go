@@ -68,7 +68,7 @@ func namesAnother(name, rest string) bool {
 // crawlers, and many variants such as "SemrushBot-SA".
 func (l *linter) misspelledAgent(a Agent, rest string) bool {
 	meant := a.Suggestion()
-	if meant == "" || rest != "" || hasPrefixFold(a.Token, meant+"-") || l.file.linesNaming(meant, RFC) != nil {
+	if meant == "" || rest != "" || hasPrefixFold(a.Token, meant+"-") || l.file.For(LookupAgent(meant)).Named() {
 		return false
 	}
 	isParent := slices.ContainsFunc(catalogue(), func(known Agent) bool { return equalFold(known.Parent, a.Token) })

@@ -54,7 +54,7 @@ func (l *linter) checkMerge(g int32, a audience, s *ruleSet) {
 		return
 	}
 	name := l.agentName(victim)
-	if !slices.Contains(a.agentLines, victim) {
+	if _, found := slices.BinarySearch(a.agentLines, victim); !found {
 		s = l.file.ruleSet([]int32{g}, RFC, l.budget)
 	}
 	for i := group.firstRule; i < group.endRule; i++ {
