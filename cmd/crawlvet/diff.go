@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/ci"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/rows"
@@ -24,6 +25,7 @@ type diffCommand struct {
 	out     formatFlags
 	network networkFlags
 	maxLoss string
+	effects bool
 
 	before, after *robotsSource
 	lossLimit     float64
@@ -31,6 +33,7 @@ type diffCommand struct {
 
 	// What the comparison found, for each kind of output.
 	rowSets            []iter.Seq[diffRow] // agents times changes can be too many to hold
+	impacts            []*audit.Impact
 	summary            ci.Summary
 	annotations        []ci.Annotation
 	failed, incomplete bool
@@ -63,6 +66,7 @@ Exit status: 0 no verdict changes, or the loss is within --max-loss; 1 otherwise
 		RunE: c.run,
 	}
 	cmd.Flags().StringVar(&c.maxLoss, "max-loss", "", "fail only if more than this `PERCENT` of the traffic, or else of the URLs, is newly blocked")
+	cmd.Flags().BoolVar(&c.effects, "effects", false, "with --db, print a row for each affected page: blocked, cut off, losing an asset and so on")
 	c.agents.register(cmd, "every agent; Googlebot with -i or --db")
 	c.list.register(cmd)
 	c.store.register(cmd)
@@ -123,6 +127,8 @@ func (c *diffCommand) checkUsage(args []string) (err error) {
 		return errors.New("standard input can be only one of the two files and the lists")
 	case len(c.list.inputs) > 0 && c.store.db != "":
 		return errors.New("give the URLs with -i or with --db, not both")
+	case c.effects && (c.store.db == "" || c.out.format() == ci.GitHub || c.out.format() == ci.Markdown):
+		return errors.New("--effects needs --db, and a format with rows: text, jsonl, csv or xlsx")
 	case c.maxLoss == "":
 		return nil
 	case !c.hasURLs():
@@ -165,13 +171,15 @@ func (c *diffCommand) annotate(line int, blocks bool, message string) {
 }
 
 func (c *diffCommand) print(cmd *cobra.Command) (err error) {
-	switch c.out.format() {
-	case rows.Text:
+	switch format := c.out.format(); {
+	case c.effects:
+		err = c.writeEffects(cmd)
+	case format == rows.Text:
 		return c.out.write(cmd, c.summary.WriteText)
-	case ci.Markdown:
+	case format == ci.Markdown:
 		title := fmt.Sprintf("robots.txt: from %s to %s", c.before.name, c.after.name)
 		return c.out.write(cmd, func(out io.Writer) error { return c.summary.WriteMarkdown(out, title) })
-	case ci.GitHub:
+	case format == ci.GitHub:
 		err = c.out.write(cmd, func(out io.Writer) error { return ci.WriteGitHub(out, c.annotations) })
 	default:
 		err = writeRows(cmd, &c.out, diffColumns(), c.writeFlips)

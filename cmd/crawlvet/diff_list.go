@@ -47,7 +47,7 @@ func (c *diffCommand) compareListed(cmd *cobra.Command, agents []robots.Agent) e
 		return err
 	}
 	c.incomplete = stats.Invalid > 0
-	c.addResults(tally.Results(), "traffic", stats.Weighted)
+	c.addResults(tally.Results(), stats.Traffic)
 	if otherHost != "" {
 		c.note("The list has more than one host (%s, %s). Every URL is judged by these two files, though a robots.txt speaks only for its own host.", firstHost, otherHost)
 	}
@@ -55,8 +55,9 @@ func (c *diffCommand) compareListed(cmd *cobra.Command, agents []robots.Agent) e
 	return nil
 }
 
-// addResults reports what flips among real URLs. traffic is what their weights count.
-func (c *diffCommand) addResults(results []flips.Result, traffic string, weighted bool) {
+// addResults reports what flips among real URLs. traffic is what their
+// weights count, or "" if they have none.
+func (c *diffCommand) addResults(results []flips.Result, traffic string) {
 	var agents []robots.Agent
 	for _, r := range results {
 		agents = append(agents, r.Agent)
@@ -70,7 +71,7 @@ func (c *diffCommand) addResults(results []flips.Result, traffic string, weighte
 			for _, g := range r.Groups {
 				for _, flip := range g.Flips {
 					row := diffRow{url: flip.URL, agent: c.nameOf(r.Agent), before: &flip.Before, after: &flip.After}
-					if weighted {
+					if traffic != "" {
 						row.weight = rows.Number(flip.Traffic)
 					}
 					if !yield(row) {
