@@ -64,7 +64,8 @@ type body struct {
 func New(view *audit.View) *Report {
 	r := &Report{view: view, home: view.Home(), findings: view.Findings()}
 	r.chooseRows()
-	r.urlTable, r.findingTable = r.newURLTable(), r.newFindingTable()
+	r.urlTable = r.newURLTable()
+	r.findingTable = r.newFindingTable() // it adds sets to the URL table
 	b := &r.body
 	b.Problems = r.problems()
 	b.Heading, b.First, b.Impact = r.heading(), firstToFix(b.Problems), r.impact()
