@@ -15,7 +15,12 @@ func (u URL) resolvePlain(ref string) (URL, bool) {
 	if ref != "" && (ref[0] <= ' ' || ref[len(ref)-1] <= ' ') || len(ref) > MaxLength {
 		return URL{}, false
 	}
-	if pathAt := plainOrigin(ref); pathAt > 0 {
+	pathAt := int(u.pathAt)
+	// A link within the page's own origin needs no look at the host, however odd it is.
+	if u.IsZero() || !strings.HasPrefix(ref, u.text[:pathAt+1]) {
+		pathAt = plainOrigin(ref)
+	}
+	if pathAt > 0 {
 		rest := ref[pathAt:]
 		if rest == "" || rest[0] != '/' {
 			return join(ref[:pathAt], "/", rest, pathAt)
@@ -72,7 +77,7 @@ func plainOrigin(s string) int {
 			return 0 // punycode must be validated
 		}
 	}
-	if labelAt == end || s[labelAt] == '-' {
+	if labelAt == end || s[labelAt] == '-' || end > maxAuthority/2 {
 		return 0
 	}
 	// A last label that is a number makes an IPv4 address, in one of many spellings.

@@ -26,8 +26,8 @@ func checkPaths(t *testing.T, base URL, ref string) bool {
 }
 
 func TestFastPathAgreesWithStandard(t *testing.T) {
-	bases := []URL{{}, mustParse(t, "http://a.test"), mustParse(t, "https://a.test:8/b//c/d.html?q=/x"), mustParse(t, "ftp://a.test/b/")}
-	starts := []string{"", "", "/", "../", "//", "https://", "http://a.test", "https://a.test/", "http://127.0.0.1"}
+	bases := []URL{{}, mustParse(t, "http://a.test"), mustParse(t, "https://a.test:8/b//c/d.html?q=/x"), mustParse(t, "ftp://a.test/b/"), mustParse(t, "http://é.test")}
+	starts := []string{"", "", "/", "../", "//", "https://", "http://a.test", "https://a.test/", "http://127.0.0.1", "http://xn--9ca.test", "ftp://a.test/"}
 	pieces := strings.Split("a|b.c|Z|0|1|80|443|0x|xn--|-|_|/|/|/|.|..|../|./|%|%2e|%2E|%c3|%A9|%4|?|#|:|@|\\| |\t|\x00|'|\"|`|{|<|^|[|~|é|ツ|\xe9|\x7f", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	const rounds = 40000

@@ -9,10 +9,18 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
 
+// maxAuthority bounds the user info, host and port, on which the parser spends
+// quadratic time. DNS allows a name 253 bytes.
+const maxAuthority = 1024
+
+var errLongHost = errors.New("URL's host is too long")
+
 // resolveStandard defines preparation: resolvePlain must agree with it.
 func (u URL) resolveStandard(ref string) (URL, error) {
 	ref = strings.TrimFunc(ref, func(r rune) bool { return r <= ' ' })
-	if scheme, _ := cutScheme(ref); scheme != "" {
+	ref = dropLineBreaks(ref)
+	scheme, rest := cutScheme(ref)
+	if scheme != "" {
 		if err := checkScheme(scheme); err != nil {
 			return URL{}, err
 		}
@@ -23,6 +31,9 @@ func (u URL) resolveStandard(ref string) (URL, error) {
 	if len(ref) > MaxLength {
 		return URL{}, ErrTooLong
 	}
+	if authority := strings.TrimLeft(rest, `/\`); (scheme != "" || len(rest)-len(authority) >= 2) && authorityEnd(authority) > maxAuthority {
+		return URL{}, errLongHost
+	}
 	parsed, err := whatwg.ParseRef(u.text, escapeInvalidUTF8(ref))
 	if err != nil {
 		return URL{}, describe(err)
@@ -30,11 +41,22 @@ func (u URL) resolveStandard(ref string) (URL, error) {
 	if err := checkScheme(parsed.Scheme()); err != nil {
 		return URL{}, err
 	}
+	if len(parsed.Host()) > maxAuthority { // punycode can be longer than its source
+		return URL{}, errLongHost
+	}
 	origin := parsed.Scheme() + "://" + parsed.Host()
 	// Only the whole text tells an empty query from none.
 	_, afterScheme, _ := strings.Cut(parsed.Href(true), "//")
 	target := afterScheme[strings.IndexByte(afterScheme, '/'):]
 	return assemble(origin+upperCaseEscapes(target), len(origin)), nil
+}
+
+// dropLineBreaks does what the parser would, so that what is checked here is what it sees.
+func dropLineBreaks(s string) string {
+	for _, c := range []string{"\t", "\n", "\r"} {
+		s = strings.ReplaceAll(s, c, "")
+	}
+	return s
 }
 
 func describe(err error) error {

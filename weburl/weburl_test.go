@@ -57,7 +57,7 @@ func TestErrors(t *testing.T) {
 			t.Errorf("Parse(%.30q): %v, want %v", raw, err, want)
 		}
 	}
-	for raw, want := range map[string]string{"https://": "no host", "http://a b/": "host", "http://a:99999/": "port"} {
+	for raw, want := range map[string]string{"https://": "no host", "http://a b/": "host", "http://a:99999/": "port", "ht\ttp://" + strings.Repeat("a@", 30000): "too long"} {
 		if _, err := Parse(raw); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%q): %v, want a word on %q", raw, err, want)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -68,6 +69,9 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.configure(cmd, args); err != nil {
 		return err
 	}
+	// So little stays alive that the collector would run every few milliseconds.
+	// Untouched ballast slows it; a higher GOGC would multiply a workbook's memory.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	stop := func() {}
 	if c.config.Transport != nil {
 		stop = showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })

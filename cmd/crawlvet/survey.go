@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -75,9 +73,7 @@ func (c *surveyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if c.config.Store != nil {
 		defer func() { err = cmp.Or(c.config.Store.Close(), err) }()
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // a survey waits on the network, and can spare CPU for memory
-	}
+	preferGCPercent(40) // a survey waits on the network, and can spare CPU for memory
 	stop := showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
 	err = c.writeSites(cmd, args)
 	if stop(); errors.Is(err, context.Canceled) && c.db != "" {

@@ -12,10 +12,12 @@ import (
 type jsonl struct {
 	lineBuffer
 	keys []string // each with the punctuation around it
+	// simple is each column's last text that needed no escapes. Most repeat it.
+	simple []string
 }
 
 func newJSONL(out io.Writer, names []string) *jsonl {
-	e := &jsonl{lineBuffer: lineBuffer{out: out}}
+	e := &jsonl{lineBuffer: lineBuffer{out: out}, simple: make([]string, len(names))}
 	before := "{"
 	for _, name := range names {
 		e.keys = append(e.keys, string(appendJSONString([]byte(before), name))+":")
@@ -30,7 +32,14 @@ func (e *jsonl) write(cells []Cell) error {
 		buf = append(buf, e.keys[i]...)
 		switch cell := &cells[i]; cell.kind {
 		case stringKind:
-			buf = appendJSONString(buf, cell.text)
+			if cell.text != e.simple[i] {
+				if !isSimple(cell.text, '\\', '\\') {
+					buf = appendJSONString(buf, cell.text)
+					continue
+				}
+				e.simple[i] = cell.text
+			}
+			buf = append(append(append(buf, '"'), cell.text...), '"')
 		case nullKind:
 			buf = append(buf, "null"...)
 		default:
@@ -42,9 +51,6 @@ func (e *jsonl) write(cells []Cell) error {
 
 func appendJSONString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
-	if isSimple(s, '\\', '\\') {
-		return append(append(dst, s...), '"')
-	}
 	for _, r := range s {
 		switch {
 		case r == '"' || r == '\\':

@@ -27,7 +27,7 @@ const noOrigin = "https://site.invalid"
 // Argument reads a URL or path that was typed on the command line.
 func Argument(text string, opts Options) Row {
 	row := Row{Text: text}
-	opts.prepare(&row)
+	(&preparer{Options: opts}).prepare(&row)
 	if errors.Is(row.Err, errNotURL) && !strings.ContainsAny(text, ". ") && !opts.Paths && opts.Base.IsZero() {
 		// Typed by hand, a single word can be a machine's name.
 		if u, err := weburl.ParseInput(text); err == nil {
@@ -37,20 +37,23 @@ func Argument(text string, opts Options) Row {
 	return row
 }
 
-func (o *Options) prepare(row *Row) {
+// preparer makes URLs of cells. It remembers the last origin, since lists stay
+// on one, and a host in capitals or outside ASCII takes microseconds to prepare.
+type preparer struct {
+	Options
+	last        weburl.URL
+	lastSpelled string // its origin as the list wrote it, with the slash
+}
+
+func (p *preparer) prepare(row *Row) {
 	text := row.Text
-	switch shapeOf(text, o.Hosts) {
-	case absolute:
-		row.URL, row.Err = weburl.Parse(text)
-	case bareHost:
-		row.URL, row.Err = weburl.ParseInput(text)
-	case path:
-		o.preparePath(row)
+	switch {
+	case p.lastSpelled == "" || !strings.HasPrefix(text, p.lastSpelled):
+		p.prepareAnew(row)
+	case p.lastSpelled[:len(p.lastSpelled)-1] == p.last.Origin():
+		row.URL, row.Err = p.last.Resolve(text)
 	default:
-		row.Err = errNotURL
-		if _, err := weburl.Parse(text); errors.Is(err, weburl.ErrScheme) && !strings.Contains(text, " ") {
-			row.Err = err
-		}
+		row.URL, row.Err = p.last.Resolve(p.last.Origin() + text[len(p.lastSpelled)-1:])
 	}
 	// The parser would mend these in silence, into a URL that nobody meant.
 	if row.Err == nil && !strings.HasSuffix(row.URL.String(), text) {
@@ -62,11 +65,39 @@ func (o *Options) prepare(row *Row) {
 	}
 }
 
+func (p *preparer) prepareAnew(row *Row) {
+	text := row.Text
+	switch shapeOf(text, p.Hosts) {
+	case absolute:
+		row.URL, row.Err = weburl.Parse(text)
+		p.remember(row, strings.Index(text, "//")+2)
+	case bareHost:
+		row.URL, row.Err = weburl.ParseInput(text)
+		p.remember(row, 0)
+	case path:
+		p.preparePath(row)
+	default:
+		row.Err = errNotURL
+		if strings.Contains(text, ":") && !strings.Contains(text, " ") {
+			if _, err := weburl.Parse(text); errors.Is(err, weburl.ErrScheme) {
+				row.Err = err
+			}
+		}
+	}
+}
+
+func (p *preparer) remember(row *Row, hostAt int) {
+	rest := row.Text[hostAt:]
+	if end := strings.IndexAny(rest, "/?#\\\t\n\r"); row.Err == nil && end > 0 && rest[end] == '/' {
+		p.last, p.lastSpelled = row.URL, row.Text[:hostAt+end+1]
+	}
+}
+
 // preparePath joins and does not resolve, so that //a stays a path.
 func (o *Options) preparePath(row *Row) {
 	switch {
 	case !o.Base.IsZero():
-		row.URL, row.Err = weburl.Parse(o.Base.Origin() + row.Text)
+		row.URL, row.Err = o.Base.Resolve(o.Base.Origin() + row.Text)
 	case o.Paths:
 		row.URL, row.Err = weburl.Parse(noOrigin + row.Text)
 		row.NoOrigin = true

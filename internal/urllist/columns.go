@@ -10,6 +10,9 @@ import (
 // noWeight is the value of Options.Weight that turns weights off.
 const noWeight = "none"
 
+// maxColumns is as many as a spreadsheet holds.
+const maxColumns = 16384
+
 // layout says which columns of a table count. An absent one is -1.
 type layout struct {
 	header            record
@@ -60,6 +63,9 @@ func (t *layout) weightOf(r record) float64 {
 
 func (l *list) chooseColumns(header record, data []record, separator byte) (*layout, error) {
 	t := &layout{header: header, width: max(len(header.cells), usualWidth(data)), weight: -1, split: separator != sheetCells}
+	if t.width > maxColumns {
+		return nil, fmt.Errorf("the table has over the limit of %d columns", maxColumns)
+	}
 	var err error
 	if t.url, err = l.chooseURLColumn(t, data); err != nil {
 		return nil, err

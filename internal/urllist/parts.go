@@ -76,7 +76,7 @@ func isSearchConsoleExtra(p part) bool {
 // probe reads a part as far as its first URL. One that fails in another way
 // counts as having URLs, so that it is not passed over in silence.
 func (l *list) probe(p part) (hasURLs, titled bool) {
-	trial := &list{Options: l.Options, probing: true, stored: l.stored, expanded: l.expanded,
+	trial := &list{preparer: l.preparer, probing: true, stored: l.stored, expanded: l.expanded,
 		each: func(*Row) error { return errors.New("found") }}
 	trial.Note, trial.Weight = nil, noWeight
 	err := trial.finish(p.read(trial))

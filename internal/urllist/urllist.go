@@ -127,7 +127,7 @@ var ErrNoURLs = errors.New("no URL found")
 // the input.
 func Read(name string, r io.Reader, opts Options, each func(*Row) error) (Stats, error) {
 	opts.MaxBytes = cmp.Or(opts.MaxBytes, MaxBytes)
-	l := &list{Options: opts, source: name, each: each}
+	l := &list{preparer: preparer{Options: opts}, source: name, each: each}
 	err := l.finish(l.readAny(r, 0))
 	if err != nil && !l.stopped {
 		err = fmt.Errorf("%s: %w", l.source, err)
@@ -141,12 +141,13 @@ const heldRows = 1000
 
 // list is the state of one Read.
 type list struct {
-	Options
-	source  string
-	each    func(*Row) error
-	stopped bool // each failed
-	probing bool // only looking whether there are URLs
-	titled  bool // the URL column has a known name
+	preparer
+	lastNote string
+	source   string
+	each     func(*Row) error
+	stopped  bool // each failed
+	probing  bool // only looking whether there are URLs
+	titled   bool // the URL column has a known name
 
 	row          Row
 	held         []Row
@@ -157,8 +158,9 @@ type list struct {
 }
 
 func (l *list) note(format string, args ...any) {
-	if l.Note != nil {
-		l.Note(l.source + ": " + fmt.Sprintf(format, args...))
+	if note := l.source + ": " + fmt.Sprintf(format, args...); l.Note != nil && note != l.lastNote {
+		l.lastNote = note
+		l.Note(note)
 	}
 }
 

@@ -115,6 +115,8 @@ func scenarios() []scenario {
 		{name: "paths", file: "/a\n//b\n", opts: withBase(Options{}), want: "/a //b"},
 		{name: "ranked hosts", file: "1,a.test\n2,127.0.0.1:81\n", opts: Options{Hosts: true}, want: "https://a.test/ https://127.0.0.1:81/"},
 		{name: "hosts", file: "Domain\na.corp\nbücher.de\n", opts: Options{Hosts: true}, want: "https://a.corp/ https://xn--bcher-kva.de/"},
+		{name: "one origin, spelled oddly", file: "HTTP://É.test:80/a\nHTTP://É.test:80//b/../c\nb.test/d\nb.test/e\n",
+			want: "http://xn--9ca.test/a http://xn--9ca.test//c https://b.test/d https://b.test/e"},
 		{name: "JSON Lines", file: `{"url":"U/a"}` + "\n{\n", want: "/a !2"},
 		{name: "bad sitemap entry", file: "<urlset>\n<url><loc>U/&eacute;</loc></url><url><loc>U/a</loc></url></urlset>", want: "!2 /a"},
 		{name: "sitemap index", file: "<sitemapindex><sitemap><loc>U/s.xml</loc></sitemap></sitemapindex>", want: "error: lists sitemaps"},
@@ -214,6 +216,7 @@ func TestArchivesAndLimits(t *testing.T) {
 		{name: "cut zip", file: two[:60], want: "error: damaged zip"},
 		{name: "nesting", file: gzipped(gzipped(gzipped(gzipped(a)))), want: "error: nested over"},
 		{name: "long line", file: a + strings.Repeat("x", 3*MaxLine), want: "error: line 2 is over"},
+		{name: "columns", file: "URL,a\nhttps://example.com/" + strings.Repeat(",", maxColumns), want: "error: 16384 columns"},
 		{name: "size", file: gzipped(strings.Repeat(a, 100_000)), opts: Options{MaxBytes: 1 << 20}, want: "error: limit of 1 MiB"},
 		{name: "bomb", file: zipped("a.txt", strings.Repeat("\n", freeBytes+1)), want: "error: expands"},
 	} {
@@ -234,6 +237,9 @@ func FuzzRead(f *testing.F) {
 		stats, err := Read("list", strings.NewReader(file), Options{Paths: true, MaxBytes: 1 << 20}, func(row *Row) error {
 			if delivered++; row.URL.IsZero() == (row.Err == nil) {
 				t.Errorf("row %+v", row)
+			}
+			if alone := Argument(row.Text, Options{}); row.Err == nil && !row.NoOrigin && alone.URL != row.URL {
+				t.Errorf("%q is %q in the list and %q alone", row.Text, row.URL, alone.URL)
 			}
 			return nil
 		})
