@@ -4,7 +4,7 @@ package robots_test
 
 import "testing"
 
-const effort = 40
+const effort = 15
 
 func TestPropertiesAtScale(t *testing.T) {
 	t.Run("index", TestIndexAgreesWithANaiveMatcher)

@@ -19,14 +19,11 @@ func (c *diffCommand) compareStored(cmd *cobra.Command, agents []robots.Agent) e
 	if err != nil {
 		return err
 	}
-	said := crawl.Notices()
 	for _, a := range agents {
 		before := crawl.View(a, &audit.Draft{Name: c.before.name, File: c.before.file})
 		after := crawl.View(a, &audit.Draft{Name: c.after.name, File: c.after.file})
 		c.impacts = append(c.impacts, audit.WhatIf(before, after))
-		fresh := slices.DeleteFunc(after.Notices(), func(notice string) bool { return slices.Contains(said, notice) })
-		printNotices(cmd, fresh)
-		said = append(said, fresh...)
+		printNotices(cmd, after.AgentNotices())
 	}
 	tally, view := flips.NewTally(c.before.file, c.after.file, agents), c.impacts[0].After
 	for p := range view.All {
