@@ -48,7 +48,7 @@ func (a *auditor) noteRedirectToBlocked(p, to *Page) {
 // noteLoop is called for each member of the loop, with that member at both ends.
 func (a *auditor) noteLoop(hops []*Page) {
 	p, members := hops[0], hops[1:]
-	s := symptom{code: CodeRedirectLoop, severity: robots.Error, kin: p.Origin.Name, fix: "Make one of these URLs answer with the page itself."}
+	s := symptom{code: CodeRedirectLoop, severity: robots.Error, kin: p.Origin.Name, brief: true, fix: "Make one of these URLs answer with the page itself."}
 	cookie := ""
 	if i := slices.IndexFunc(members, func(hop *Page) bool { return hop.Response.Cookie != "" }); i >= 0 {
 		cookie = fmt.Sprintf("; it sets the cookie %s, and a bot that keeps none loops for ever", members[i].Response.Cookie)

@@ -34,7 +34,7 @@ func (a *auditor) checkTraps() {
 		if byShape[shape] == nil {
 			byShape[shape] = start
 		}
-		a.noteShared(symptom{code: CodeTrap, severity: robots.Warning, at: byShape[shape].Address,
+		a.noteShared(symptom{code: CodeTrap, severity: robots.Warning, at: byShape[shape].Address, brief: true,
 			fix: "Correct the link on that page (often a relative one that lacks its first / or its https://), end the series, or disallow the pattern."}, "", p, func() string {
 			return fmt.Sprintf("links that start at %s lead on without end; the crawl stopped at %s because %s", start.Address, clip(p.Address), p.Note)
 		})

@@ -36,6 +36,8 @@ type symptom struct {
 	kin  string
 	line int
 	at   string // the finding's URL, if that is not the first page's
+	// brief is set where naming the other URLs would add nothing.
+	brief bool
 }
 
 // instance is one page's share in a finding.
@@ -138,7 +140,9 @@ func newFinding(s symptom, cases []instance) Finding {
 	}
 	first := f.Affected[0]
 	f.URL, f.Evidence = cmp.Or(s.at, first.Address), cases[0].evidence()
-	if len(cases) > 1 {
+	if len(cases) > 1 && s.brief {
+		f.Evidence += " (" + plain.Count(len(cases), "URL") + " in all)"
+	} else if len(cases) > 1 {
 		f.Evidence += "; likewise " + examples(f.Affected[1:], first.Origin)
 	}
 	return f

@@ -1,0 +1,76 @@
+package audit_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/testsite"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+func auditShop(t *testing.T, site *testsite.Site) ([]audit.Finding, *testsite.Server) {
+	t.Parallel()
+	server := must(site.Serve())
+	defer server.Close()
+	plan := engine.Plan{Seeds: []weburl.URL{must(weburl.Parse(server.URL))}}
+	return as(crawlWith(t, &plan, engine.Bounds{}, fetch.Options{}), "Googlebot").Findings(), server
+}
+
+func TestEveryPlantedFaultIsFound(t *testing.T) {
+	findings, server := auditShop(t, testsite.Faulty())
+	expect(t, findings, server.URL,
+		"info blocked-page /cart | line 8 (Disallow: /cart$) | linked from / and 50 other pages",
+		"info blocked-page /search?q=decaf | line 10 | linked from /coffee/",
+		"info blocked-page /guides/espresso-at-home | line 11 | linked from /guides/",
+		"info blocked-page /newsletter | line 12 | linked from /about",
+		"warning blocked-asset /static/shop.js | a script needed by / and 49 other pages | line 13",
+		"warning robots-unreachable "+server.CDN+"/robots.txt | 503 | fonts.css, loaded by /",
+		`warning hidden-noindex /newsletter | content="noindex" | line 12`,
+		"warning blocks-assets /robots.txt | line 13",
+		"warning unsupported-directive /robots.txt | line 14",
+		"info prefix-trap /robots.txt | line 5",
+		"info prefix-trap /robots.txt | line 11",
+
+		"error broken-link /returns | 404 | linked from / and 50 other pages",
+		"error server-error /gear/compare | 500 | linked from /gear/",
+		"warning redirect-chain /delivery | /delivery (301) → /help/delivery (302) → /shipping (200)",
+		"error redirect-loop /offers ×2 | /offers (302) → /offers/ (302) → /offers | linked from /",
+		"warning redirect-to-blocked /subscriptions | /account/subscriptions | line 9",
+		`warning soft-404 /coffee/yemen-haraaz | "Page not found" | linked from /blog/harvest-notes`,
+		"warning over-fetch-limit /guides/water-for-coffee | 2,400, | 2 MB",
+
+		"error blocked-in-sitemap /guides/espresso-at-home | /sitemap-pages.xml | line 11",
+		"error noindex-in-sitemap /coffee/kenya-nyeri | X-Robots-Tag: googlebot: noindex",
+		"error non-200-in-sitemap /coffee/summer-blend | 404",
+		"warning non-canonical-in-sitemap /coffee/?sort=price | its canonical is /coffee/",
+		"warning orphan /gift-cards | no crawled page links to it",
+		"info missing-from-sitemap /gear/travel-mug | linked from /gear/",
+		"info missing-from-sitemap /guides/cold-brew/print",
+		"error bad-sitemap /sitemap-blog.xml | line 4 | &eacute;",
+
+		"error bad-canonical /gear/french-press | /gear/press-pot | 404",
+		"warning conflicting-directives /blog/winter-menu | says index, but X-Robots-Tag: noindex",
+		"warning hreflang /shipping | /de/versand, which has no return link",
+		"warning duplicate-content /guides/cold-brew/print | as /guides/cold-brew,",
+		"info duplicate-title /gear/paper-filters | as /gear/glass-dripper does",
+		"warning missing-title /gear/brew-scale",
+		"info deep-page /blog/page/5 ×2 | 5 clicks",
+		"warning trap /events/ | repeats its own segments",
+
+		"warning bot-challenge /wholesale | Cloudflare | 403",
+		"warning needs-javascript /quiz | 1 script",
+	)
+	for _, code := range audit.Codes() {
+		if !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Code == code }) {
+			t.Errorf("the site plants no %s", code)
+		}
+	}
+}
+
+func TestSoundTwinHasOnlyItsIntendedBlocks(t *testing.T) {
+	findings, server := auditShop(t, testsite.Sound())
+	expect(t, findings, server.URL, "info blocked-page /cart", "info blocked-page /search?q=decaf")
+}
