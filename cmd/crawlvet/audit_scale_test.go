@@ -58,7 +58,7 @@ func largeSite(w http.ResponseWriter, r *http.Request) {
 	for i := range largeLinks {
 		to := i
 		if i >= 38 {
-			to = (n*62 + i*i*7919 + i) % largePages
+			to = (n*62 + i) * 7919 % largePages
 		}
 		fmt.Fprintf(out, "<a href=%s>Item %d</a>\n", path(to), to)
 	}

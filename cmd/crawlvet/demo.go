@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,7 +36,7 @@ No request leaves this machine.`,
 }
 
 func runDemo(cmd *cobra.Command, site *testsite.Site) error {
-	db := filepath.Join(demoDirectory, "shop.db")
+	db, report := filepath.Join(demoDirectory, "shop.db"), filepath.Join(demoDirectory, "report.html")
 	if err := os.MkdirAll(demoDirectory, 0o777); err != nil {
 		return err
 	}
@@ -55,7 +56,18 @@ func runDemo(cmd *cobra.Command, site *testsite.Site) error {
 	crawl := []string{server.URL, "--db", db, "--rate", "0"}
 	say(out, "  crawlvet crawl %s", strings.Join(crawl, " "))
 	say(out, "")
-	return runAs(cmd, newCrawlCommand(), crawl...)
+	if err := runAs(cmd, newCrawlCommand(), crawl...); err != nil {
+		return err
+	}
+	view, err := (&viewFlags{storeFlags: storeFlags{db: db}, agent: "Googlebot"}).load(cmd)
+	if err != nil {
+		return err
+	}
+	if err := writeReport(report, view); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "\nOpen the report in a browser:\n  %s\n", report)
+	return err
 }
 
 // runAs runs another command with cmd's streams and context.
