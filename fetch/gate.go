@@ -29,6 +29,12 @@ func NewPacer(base *Base, limits Limits) *Pacer {
 	return &Pacer{base: base, limits: limits.WithDefaults(), addresses: addresses}
 }
 
+// With returns a Pacer with another base and other limits, whose requests count
+// against the same addresses as p's.
+func (p *Pacer) With(base *Base, limits Limits) *Pacer {
+	return &Pacer{base: base, limits: limits.WithDefaults(), addresses: p.addresses}
+}
+
 // Limits returns the limits, with the defaults filled in.
 func (p *Pacer) Limits() Limits { return p.limits }
 

@@ -19,6 +19,7 @@ func commands() []*cobra.Command {
 		newSurveyCommand(),
 		newTestCommand(),
 		newVersionCommand(),
+		newWorkerCommand(),
 		newWhyCommand(),
 	}
 }

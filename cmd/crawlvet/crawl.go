@@ -9,8 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/engine"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -38,30 +36,22 @@ func runCrawl(cmd *cobra.Command, flags *crawlFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	base, err := flags.connect(cmd.Context())
+	base, network, err := flags.connect(cmd.Context())
 	if err != nil {
 		return err
 	}
 	defer base.CloseIdleConnections()
-	ctx := context.WithoutCancel(cmd.Context()) // an interrupted crawl is still stored and summed up
-	db, err := store.OpenFile(ctx, flags.store.db)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-
 	started := time.Now()
-	display := newCrawlDisplay(cmd.ErrOrStderr())
-	opts := engine.Options{Bounds: flags.bounds, Pacer: fetch.NewPacer(base, flags.pace.limits()), Notify: display.notify}
-	ending, err := engine.RunLocal(cmd.Context(), db, &flags.plan, opts, display.updater())
-	display.close()
+	db, ending, err := flags.run(cmd, base, network)
 	if _, ofStore := errors.AsType[*store.Error](err); ofStore {
 		return incompleteError{fmt.Errorf("%w\nWhat was stored before is whole: mend the cause and run the same command again", err)}
 	} else if err != nil {
 		return err
 	}
+	defer db.Close()
 
-	snapshot, err := db.NewestSnapshot(ctx, flags.plan.Name)
+	// An interrupted crawl is still summed up.
+	snapshot, err := db.NewestSnapshot(context.WithoutCancel(cmd.Context()), flags.plan.Name)
 	if err != nil {
 		return err
 	}

@@ -35,9 +35,9 @@ type progressSample struct {
 	fetched int
 }
 
-func newCrawlDisplay(out io.Writer) *crawlDisplay {
+func newCrawlDisplay(out io.Writer, live bool) *crawlDisplay {
 	d := &crawlDisplay{out: out}
-	if isTerminal(out) {
+	if live && isTerminal(out) {
 		d.live = mpb.New(mpb.WithOutput(out))
 		d.bar = d.live.New(0, mpb.BarStyle().Padding(" "),
 			mpb.BarWidth(22), mpb.AppendDecorators(decor.Any(d.counts)), mpb.BarExtender(mpb.BarFillerFunc(d.waits), false))

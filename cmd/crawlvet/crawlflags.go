@@ -23,13 +23,14 @@ const shownInvalidRows = 10
 
 // crawlFlags are the flags of crawl, and the plan that they make.
 type crawlFlags struct {
-	plan    engine.Plan
-	bounds  engine.Bounds
-	pace    paceFlags
-	store   storeFlags
-	list    listFlags
-	audit   crawlAudit
-	network networkFlags
+	plan      engine.Plan
+	bounds    engine.Bounds
+	pace      paceFlags
+	store     storeFlags
+	list      listFlags
+	audit     crawlAudit
+	network   networkFlags
+	operation operationFlags
 
 	maxDepth int
 	maxBody  string
@@ -68,6 +69,7 @@ func (c *crawlFlags) register(cmd *cobra.Command) {
 	c.audit.register(cmd)
 	c.list.register(cmd)
 	c.network.register(cmd)
+	c.operation.register(cmd)
 }
 
 // complete checks the flags and reads what they point to. It returns the number
@@ -142,21 +144,22 @@ func (c *crawlFlags) readSeeds(cmd *cobra.Command, args []string) (invalidRows i
 	return invalidRows, err
 }
 
-// connect returns the crawl's transport, once the plan has passed its checks.
-func (c *crawlFlags) connect(ctx context.Context) (*fetch.Base, error) {
+// connect returns the crawl's transport and its options, once the plan has passed its checks.
+func (c *crawlFlags) connect(ctx context.Context) (*fetch.Base, fetch.Options, error) {
 	var named []weburl.URL
 	if site, err := c.list.baseURL(); err == nil && !site.IsZero() { // reading the list reported any error
 		named = append(named, site)
 	}
 	opts, err := c.network.options(named...)
 	if err != nil {
-		return nil, err
+		return nil, opts, err
 	}
-	base, err := fetch.NewBase(c.plan.Network(opts))
+	opts = c.plan.Network(opts)
+	base, err := fetch.NewBase(opts)
 	if err != nil {
-		return nil, err
+		return nil, opts, err
 	}
-	return base, c.plan.Check(ctx, base)
+	return base, opts, c.plan.Check(ctx, base)
 }
 
 // paceFlags are our own limits on the load that a server gets.

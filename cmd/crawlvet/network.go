@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -19,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/trust"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -38,20 +38,26 @@ type networkFlags struct {
 	proxy        string
 	resolve      []string
 	ca           string
-	insecure     bool
+	trusted      trust.Policy
 	allowPrivate bool
 	timeout      time.Duration
 }
 
-func (n *networkFlags) register(cmd *cobra.Command) {
+// registerSecrets adds the flags whose values are never stored.
+func (n *networkFlags) registerSecrets(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringArrayVar(&n.headers, "header", nil, "send `'NAME: VALUE'` to the origins you name; repeats (or $"+headerVariable+", one a line)")
 	f.StringVar(&n.user, "user", "", "basic authentication as `NAME:PASSWORD`, for the origins you name (or $"+userVariable+")")
-	f.BoolVar(&n.cookies, "cookies", false, "keep the cookies that sites set, in memory")
 	f.StringVar(&n.proxy, "proxy", "", "send requests through the http, https or socks5 proxy at `URL` (or $"+proxyVariable+")")
+}
+
+func (n *networkFlags) register(cmd *cobra.Command) {
+	n.registerSecrets(cmd)
+	f := cmd.Flags()
+	f.BoolVar(&n.cookies, "cookies", false, "keep the cookies that sites set, in memory")
 	f.StringArrayVar(&n.resolve, "resolve", nil, "connect to another address, as `HOST:PORT:ADDR`; repeats")
 	f.StringVar(&n.ca, "ca", "", "also trust the certificate authorities in this PEM `FILE`")
-	f.BoolVar(&n.insecure, "insecure", false, "accept any TLS certificate")
+	f.BoolVar(&n.trusted.Insecure, "insecure", false, "accept any TLS certificate")
 	f.BoolVar(&n.allowPrivate, "allow-private", false, "reach private and loopback addresses for hosts that you did not name")
 	f.DurationVar(&n.timeout, "timeout", fetch.DefaultTimeout, "time limit for each request")
 }
@@ -138,19 +144,14 @@ func (n *networkFlags) routes() ([]fetch.Route, error) {
 }
 
 func (n *networkFlags) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: n.insecure}
-	if n.ca == "" {
-		return config, nil
+	if n.ca != "" && n.trusted.Authorities == nil {
+		pem, err := os.ReadFile(n.ca)
+		if err != nil {
+			return nil, fmt.Errorf("--ca: %w", err)
+		}
+		if err := n.trusted.AddPEM(pem); err != nil {
+			return nil, fmt.Errorf("--ca: %s %w", n.ca, err)
+		}
 	}
-	pem, err := os.ReadFile(n.ca)
-	if err != nil {
-		return nil, fmt.Errorf("--ca: %w", err)
-	}
-	if config.RootCAs, err = x509.SystemCertPool(); err != nil {
-		return nil, fmt.Errorf("--ca: %w", err)
-	}
-	if !config.RootCAs.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("--ca: %s holds no PEM certificate", n.ca)
-	}
-	return config, nil
+	return n.trusted.Config()
 }

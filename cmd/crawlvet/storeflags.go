@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/cluster"
+	"github.com/crawlvet/crawlvet/internal/postgres"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -27,7 +29,14 @@ func (s *storeFlags) open(ctx context.Context) (*store.DB, error) {
 	if s.db == "" {
 		return nil, errors.New("say which crawl with --db PATH")
 	}
-	return store.ReadFile(ctx, s.db)
+	if !postgres.IsURL(s.db) {
+		return store.ReadFile(ctx, s.db)
+	}
+	db, err := cluster.Read(ctx, s.db)
+	if err != nil {
+		return nil, err
+	}
+	return db.DB, nil
 }
 
 // arguments are the flags that name the same crawl in another command.

@@ -121,7 +121,7 @@ func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) 
 	// Crawl-delay allows one request a run and that would be all of it.
 	return crawl.ExpireRobots(ctx, func(record robotscache.Record) bool {
 		file := record.Result(time.Now()).File
-		return file != nil && file.For(agent).CrawlDelay() > bounds.maxWait()
+		return file != nil && file.For(agent).CrawlDelay() > bounds.Patience()
 	})
 }
 

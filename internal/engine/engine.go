@@ -28,7 +28,8 @@ type Bounds struct {
 	MaxWait time.Duration `json:"max_wait,omitempty"`
 }
 
-func (b Bounds) maxWait() time.Duration { return cmp.Or(b.MaxWait, fetch.DefaultMaxWait) }
+// Patience is MaxWait, with its default.
+func (b Bounds) Patience() time.Duration { return cmp.Or(b.MaxWait, fetch.DefaultMaxWait) }
 
 // Options are what may differ between two runs of one crawl.
 type Options struct {
@@ -36,9 +37,21 @@ type Options struct {
 	Pacer *fetch.Pacer
 	// Notify, if set, is told what a person should know at once.
 	Notify func(message string)
+	// Announce, if set, replaces Notify. Notices with one key say the same thing.
+	Announce func(key, message string)
+	// Concurrency bounds the turns that run at once. Zero means 2,048.
+	Concurrency int
+	Observer    Observer // may be nil
 	// OnResponse, if set, sees each page's answer before it is stored. It is
 	// called from many goroutines, and body, which is nil unless HTML, is only lent.
 	OnResponse func(u weburl.URL, status int, header http.Header, body []byte)
+}
+
+// Observer watches a process at work. It is called from many goroutines.
+type Observer interface {
+	// Answered is told of each request. The status is zero if no answer came.
+	Answered(status int, elapsed time.Duration)
+	TurnBegan(crawl, host string) (ended func(Report, error))
 }
 
 // Engine runs the turns of one crawl. It keeps only caches between them, so any
@@ -120,8 +133,18 @@ func (e *Engine) catchUp(ctx context.Context, totals store.Totals) error {
 
 // notify gives a notice once for each key.
 func (e *Engine) notify(key, format string, args ...any) {
-	if _, told := e.told.LoadOrStore(key, true); !told && e.opts.Notify != nil {
+	switch _, told := e.told.LoadOrStore(key, true); {
+	case told:
+	case e.opts.Announce != nil:
+		e.opts.Announce(key, fmt.Sprintf(format, args...))
+	case e.opts.Notify != nil:
 		e.opts.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+func (e *Engine) observe(status int, sent time.Time) {
+	if e.opts.Observer != nil {
+		e.opts.Observer.Answered(status, time.Since(sent))
 	}
 }
 

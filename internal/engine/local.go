@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/netip"
 	"slices"
 	"time"
@@ -55,15 +56,24 @@ func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progr
 		return Ending{}, err
 	}
 	if resumed {
-		e.notify("resumed", "resuming the crawl in %s: %s fetched, %s queued",
-			db, plain.Number(crawl.Totals.Fetched), plain.Number(crawl.Totals.Queued))
+		e.notify("resumed", "%s", ResumeNotice(db, crawl))
 	}
 	return e.run(ctx, db, progress)
 }
 
-// restartPaces readies the stored paces for a new process. What a site asked for
-// still holds, but our own back-off starts over: running again is the user's
-// word that something may have been mended.
+// ResumeNotice tells the user that a crawl goes on from stored work.
+func ResumeNotice(db *store.DB, crawl *store.Crawl) string {
+	return fmt.Sprintf("resuming the crawl in %s: %s fetched, %s queued", db, plain.Number(crawl.Totals.Fetched), plain.Number(crawl.Totals.Queued))
+}
+
+// Restarted returns a stored pace for a new run. What a site asked for still
+// holds, but our own back-off starts over: running again is the user's word that
+// something may have been mended.
+func Restarted(pace fetch.Pace) fetch.Pace {
+	pace.BackOff, pace.BackOffUntil = 0, time.Time{}
+	return pace
+}
+
 func restartPaces(ctx context.Context, db *store.DB, crawl *store.Crawl, killed bool) (err error) {
 	var unsaved []string // a host may have been killed in its first turn
 	if killed {
@@ -73,8 +83,7 @@ func restartPaces(ctx context.Context, db *store.DB, crawl *store.Crawl, killed 
 	}
 	now := time.Now()
 	return db.RevisePaces(ctx, unsaved, func(pace fetch.Pace) fetch.Pace {
-		pace.BackOff, pace.BackOffUntil = 0, time.Time{}
-		if killed {
+		if pace = Restarted(pace); killed {
 			return pace.Interrupted(now)
 		}
 		return pace

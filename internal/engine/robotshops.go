@@ -22,7 +22,7 @@ type robotsTransport struct {
 
 // awaitHop waits as long as it must: a chain that gave up its turn would start over for ever.
 func (r *robotsTransport) awaitHop(u weburl.URL) (fetch.Pass, error) {
-	gate, latest := r.gateFor(store.HostOf(u)), time.Now().Add(r.opts.maxWait())
+	gate, latest := r.gateFor(store.HostOf(u)), time.Now().Add(r.opts.Patience())
 	for {
 		pass, err := gate.Enter(r.ctx, u, latest)
 		deferred, ok := errors.AsType[*fetch.DeferredError](err)
@@ -68,5 +68,12 @@ func (r *robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, robotscache.ErrNotSent
 	}
 	r.started, pass.Repeat = true, r.repeat
-	return pass.RoundTrip(req)
+	sent := time.Now()
+	resp, err := pass.RoundTrip(req)
+	if err != nil {
+		r.observe(0, sent)
+		return nil, err
+	}
+	r.observe(resp.StatusCode, sent)
+	return resp, nil
 }

@@ -64,9 +64,7 @@ func (t *turn) needsRobots(origin store.Origin) bool { return !t.knownRobots(ori
 // refreshRobots fetches an origin's file at the host's pace, and reports whether it got to.
 func (t *turn) refreshRobots(origin store.Origin) bool {
 	before := t.knownRobots(origin)
-	transport := &robotsTransport{turn: t, repeat: before.Failure != nil}
-	defer transport.leaveGates()
-	rules, err := t.robots.Refresh(t.sending, transport, origin.Origin)
+	rules, err := t.obtainRobots(origin.Origin, before.Failure != nil)
 	if err != nil { // held back or cancelled, so there is nothing to record
 		t.over = true
 		return false
@@ -74,6 +72,24 @@ func (t *turn) refreshRobots(origin store.Origin) bool {
 	t.batch.Robots = append(t.batch.Robots, store.OriginRobots{Origin: origin, Robots: rules.Record})
 	t.progress = t.progress || rules.File != nil && before.File == nil
 	return true
+}
+
+func (t *turn) obtainRobots(origin string, repeat bool) (*robotscache.Result, error) {
+	shared := t.claim.Robots
+	if shared != nil {
+		if record, err := shared.Load(t.lasting, origin); t.failed(err) {
+			return nil, err
+		} else if time.Now().Before(record.Expires) {
+			return t.robots.Restore(origin, record), nil
+		}
+	}
+	transport := &robotsTransport{turn: t, repeat: repeat}
+	defer transport.leaveGates()
+	rules, err := t.robots.Refresh(t.sending, transport, origin)
+	if shared != nil && err == nil && rules.Failure == nil {
+		t.failed(shared.Share(t.lasting, origin, rules.Record))
+	}
+	return rules, err
 }
 
 // forgetRobots drops files whose commit failed: what the store lacks is not ours.
@@ -121,7 +137,7 @@ func (t *turn) waitForRobots(origin store.Origin, rules *robotscache.Result) *Wa
 		wait.Reason += "; --ca FILE trusts another authority, and --insecure any"
 	}
 	if origin.Role.Waits() && !wait.Final {
-		t.notify("unreachable "+origin.Origin, "%s, so none of its pages may be fetched; trying again for up to %v", wait.Reason, t.opts.maxWait())
+		t.notify("unreachable "+origin.Origin, "%s, so none of its pages may be fetched; trying again for up to %v", wait.Reason, t.opts.Patience())
 	}
 	return wait
 }

@@ -1,9 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -16,10 +16,9 @@ const (
 	maxTurns      = 2048
 	progressEvery = 200 * time.Millisecond
 	suspended     = time.Second // with no tick
-	shownWaits    = 5
+	// ShownWaits is the most that a Progress holds.
+	ShownWaits = 5
 )
-
-var errMaxTime = errors.New("--max-time")
 
 // Progress is a crawl under way.
 type Progress struct {
@@ -65,7 +64,7 @@ func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress))
 	defer stop()
 	if e.opts.MaxTime > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, e.opts.MaxTime, errMaxTime)
+		ctx, cancel = context.WithTimeoutCause(ctx, e.opts.MaxTime, ErrMaxTime)
 		defer cancel()
 	}
 	s := &scheduler{engine: e, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), lastProgress: time.Now()}
@@ -93,17 +92,22 @@ func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress))
 	}
 }
 
+// Capacity is the most turns to run at once.
+func (o Options) Capacity() int {
+	// Each turn may hold Conns sockets, and a quarter of the files are for idle ones.
+	return max(min(cmp.Or(o.Concurrency, maxTurns), openfiles.Limit()/2/o.Pacer.Limits().Conns), 1)
+}
+
 // loop starts turns until none can start and none is running.
 func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress func(Progress)) {
-	// Each turn may hold Conns sockets, and a quarter of the files are for idle ones.
-	capacity := max(min(maxTurns, openfiles.Limit()/2/s.engine.opts.Pacer.Limits().Conns), 1)
+	capacity := s.engine.opts.Capacity()
 	tick, lastTick := time.Tick(progressEvery), time.Now()
 	for {
 		var alarm <-chan time.Time
 		var stopped <-chan struct{}
 		for ctx.Err() == nil && len(s.due) > 0 && s.running < capacity && !s.engine.OutOfPages() {
 			next := s.due[0]
-			if s.hopeless(next) {
+			if s.engine.opts.Hopeless(next.Wait, s.lastProgress) {
 				if s.running == 0 {
 					s.giveUp(ctx, capacity)
 				}
@@ -136,11 +140,6 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 		}
 		lastTick = time.Now()
 	}
-}
-
-// hopeless reports whether a host is not due within --max-wait of the last progress.
-func (s *scheduler) hopeless(h *slot) bool {
-	return h.Final || h.isForSite() && h.Until.Sub(s.lastProgress) > s.engine.opts.maxWait()
 }
 
 // giveUp gives each waiting host a last turn, which fails the URLs that may not
@@ -185,12 +184,7 @@ func (s *scheduler) finish(end turnEnd) {
 	if !report.More && !h.woken {
 		delete(s.hosts, end.host)
 	} else {
-		if h.Wait = report.Wait; h.Until.Before(now) {
-			if !h.Final {
-				h.Reason = ""
-			}
-			h.Until = now // behind the hosts that have been due for longer
-		}
+		h.Wait = report.Wait.From(now)
 		heap.Push(&s.due, h)
 		if h.woken {
 			s.wake([]string{end.host})
@@ -216,24 +210,13 @@ func (s *scheduler) wake(hosts []string) {
 	}
 }
 
-// cutShort is the ending of a crawl that still has queued URLs.
 func (s *scheduler) cutShort(ctx context.Context) Ending {
-	end := Ending{Status: store.Stopped}
-	end.Totals, _ = s.engine.crawl.CurrentTotals(context.WithoutCancel(ctx)) // SetStatus meets the same error
-	switch {
-	case s.engine.OutOfPages():
-		end.Status, end.Limit = store.Limited, "--max-pages"
-	case errors.Is(context.Cause(ctx), errMaxTime) && end.Totals.Fetched > 0:
-		end.Status, end.Limit = store.Limited, "--max-time"
-	case ctx.Err() != nil && !errors.Is(context.Cause(ctx), errMaxTime):
-		end.Interrupted = true
-	default:
-		for _, h := range s.due {
-			end.Waiting = append(end.Waiting, h.Wait)
-		}
-		slices.SortFunc(end.Waiting, func(a, b Wait) int { return a.Until.Compare(b.Until) })
+	totals, _ := s.engine.crawl.CurrentTotals(context.WithoutCancel(ctx)) // SetStatus meets the same error
+	var waiting []Wait
+	for _, h := range s.due {
+		waiting = append(waiting, h.Wait)
 	}
-	return end
+	return CutShort(totals, s.engine.OutOfPages(), context.Cause(ctx), waiting)
 }
 
 func (s *scheduler) progress() Progress {
@@ -241,7 +224,7 @@ func (s *scheduler) progress() Progress {
 	uncommitted := max(s.engine.budget.used()-p.Totals.Fetched, 0)
 	p.Totals.Fetched, p.Totals.Queued = p.Totals.Fetched+uncommitted, max(p.Totals.Queued-uncommitted, 0)
 	for _, h := range s.due {
-		if len(p.Waiting) < shownWaits && h.isForSite() && time.Until(h.Until) > 0 {
+		if len(p.Waiting) < ShownWaits && h.isForSite() && time.Until(h.Until) > 0 {
 			p.Waiting = append(p.Waiting, h.Wait)
 		}
 	}

@@ -36,12 +36,23 @@ type Claim struct {
 	// GiveUp makes the turn send nothing, and fail the URLs of origins that may
 	// not keep the crawl waiting.
 	GiveUp bool
+	// Pages, if not zero, is the turn's share of --max-pages.
+	Pages int
+	// Robots, if set, spares a request for a file that another crawl holds.
+	Robots SharedRobots
 	// Held, if set, is asked just before each request whether the claim still stands.
 	Held func() bool
 	// Hook, if set, runs last in the turn's transaction; its error undoes the turn.
 	Hook func(*sql.Tx, Report) error
 	// Midway is Hook for the commits that a turn with many links makes before its last.
 	Midway func(*sql.Tx, store.Committed) error
+}
+
+// SharedRobots holds the good copies of crawls that reach sites in the same way.
+type SharedRobots interface {
+	// Load returns the zero Record if there is none.
+	Load(ctx context.Context, origin string) (robotscache.Record, error)
+	Share(ctx context.Context, origin string, record robotscache.Record) error
 }
 
 // Report is how a turn ended.
@@ -65,9 +76,6 @@ type Wait struct {
 	Final bool
 }
 
-// isForSite tells a wait that the site caused from our own rate, and from none.
-func (w Wait) isForSite() bool { return w.Reason != "" && w.Reason != fetch.ReasonRate }
-
 // turn fetches a bounded batch of one host's URLs at that host's pace.
 type turn struct {
 	*Engine
@@ -80,6 +88,7 @@ type turn struct {
 
 	admitting chan struct{} // held to take the next job and wait for the gate
 	over      bool          // no more requests in this turn
+	asked     int           // pages, against the claim's share
 
 	committing sync.Mutex // held for a commit midway
 	woken      []string   // by those commits
@@ -95,7 +104,11 @@ type turn struct {
 
 // Turn runs one turn and commits it. When ctx ends it stops early, and still
 // commits what it has.
-func (e *Engine) Turn(ctx context.Context, claim Claim) (Report, error) {
+func (e *Engine) Turn(ctx context.Context, claim Claim) (report Report, err error) {
+	if e.opts.Observer != nil {
+		ended := e.opts.Observer.TurnBegan(e.crawl.Name, claim.Host)
+		defer func() { ended(report, err) }()
+	}
 	t := &turn{
 		Engine: e, claim: claim, gate: e.gates.join(claim.Host, claim.Pace),
 		ctx: ctx, lasting: context.WithoutCancel(ctx), end: time.Now().Add(turnWindow),
@@ -107,7 +120,7 @@ func (e *Engine) Turn(ctx context.Context, claim Claim) (Report, error) {
 	defer abort()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, abort) })()
 
-	report, err := t.commit(t.work())
+	report, err = t.commit(t.work())
 	e.budget.settle(report.Totals.Fetched, t.pages)
 	e.uncommitted.Add(int64(-t.held))
 	if err != nil {
@@ -216,7 +229,7 @@ func (t *turn) admitNext(jobs *[]*store.Job, rules *robotscache.Result) (*store.
 		return nil, fetch.Pass{}
 	}
 	job := (*jobs)[0]
-	if t.over = t.over || t.claim.GiveUp || t.full() || !job.IsSitemap && !t.budget.take(); t.over {
+	if t.over = t.over || t.claim.GiveUp || t.full() || !job.IsSitemap && !t.takePage(); t.over {
 		return nil, fetch.Pass{}
 	}
 	pass, err := t.enter(job.URL)
@@ -233,6 +246,11 @@ func (t *turn) admitNext(jobs *[]*store.Job, rules *robotscache.Result) (*store.
 	defer t.mu.Unlock()
 	t.inFlight++
 	return job, pass
+}
+
+func (t *turn) takePage() bool {
+	t.asked++
+	return (t.claim.Pages == 0 || t.asked <= t.claim.Pages) && t.budget.take()
 }
 
 func (t *turn) full() bool {

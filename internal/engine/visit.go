@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/httpfield"
@@ -22,12 +23,13 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
 	f := &follower{turn: t, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin), body: &w.body}
 
 	var x *exchange
+	sent := time.Now()
 	if job.IsSitemap {
 		x = w.getSitemap(t.sending, job, pass)
 	} else {
 		x = w.get(t.sending, job, pass, f.onSite)
 	}
-	if isOurs(x.err) {
+	if t.observe(x.status, sent); isOurs(x.err) {
 		t.failed(x.err)
 	}
 	result := store.Result{Job: job, Verdict: outcome(x, job.Attempts+1)}
