@@ -116,6 +116,9 @@ func (m *matcher) winner(target string) rank {
 		return m.index.best(target)
 	}
 	buffer := targetBuffers.Get().(*[]byte)
+	if longest := len("/") + len("%00")*len(target); cap(*buffer) < longest {
+		*buffer = make([]byte, 0, longest)
+	}
 	*buffer = m.dialect.appendTarget((*buffer)[:0], target)
 	// The index keeps nothing of the string, so it may share the buffer.
 	winner := m.index.best(unsafe.String(unsafe.SliceData(*buffer), len(*buffer)))
