@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the driver
 )
 
 // Format describes one kind of file.
@@ -47,7 +46,8 @@ func OpenWriter(ctx context.Context, path string, format Format) (*File, error) 
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
-	case !locked:
+	case !locked || isOrphan(lock):
+		_ = lock.Unlock()
 		return nil, fmt.Errorf("%s is being written by another crawlvet process", path)
 	}
 	f := &File{lock: lock}
@@ -56,15 +56,25 @@ func OpenWriter(ctx context.Context, path string, format Format) (*File, error) 
 	err := f.connect(path, "_txlock=immediate&_pragma=synchronous(normal)&_pragma=cache_size(-16000)")
 	if err == nil {
 		f.SetMaxOpenConns(1)
-		if err = format.migrate(ctx, f.DB); err != nil {
+		if err = checkIntegrity(ctx, f.DB); err == nil {
+			err = format.migrate(ctx, f.DB)
+		}
+		if err != nil {
 			f.DB.Close()
 		}
 	}
 	if err != nil {
 		f.unlock()
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, Explain(err))
 	}
 	return f, nil
+}
+
+// isOrphan reports a lock on a file that its last holder removed after we opened it.
+func isOrphan(lock *flock.Flock) bool {
+	held, heldErr := lock.Stat()
+	named, namedErr := os.Stat(lock.Path())
+	return heldErr == nil && (namedErr != nil || !os.SameFile(held, named))
 }
 
 // OpenReader opens a file that exists, and may be being written.
@@ -82,7 +92,7 @@ func OpenReader(ctx context.Context, path string, format Format) (*File, error) 
 	}
 	f.DB.Close()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, Explain(err))
 	}
 	writer, err := OpenWriter(ctx, path, format) // which migrates
 	if err != nil {

@@ -46,6 +46,13 @@ func (db *DB) Close() error { return db.closer.Close() }
 // String names the store for people.
 func (db *DB) String() string { return db.label }
 
+// ErrDamaged reports stored data that contradicts itself.
+var ErrDamaged = sqlitefile.ErrDamaged
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
+
 // Error is a failure of the store itself, such as a full disk.
 type Error struct {
 	Store string
@@ -59,7 +66,7 @@ func (db *DB) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{db.label, err}
+	return &Error{db.label, sqlitefile.Explain(err)}
 }
 
 func (db *DB) newTxn(ctx context.Context) *txn {
@@ -164,6 +171,9 @@ func (t *txn) crawlsNamed(name string) []crawlRow {
 		found := row
 		found.Name, found.Started, found.Updated = name, time.UnixMilli(started), time.UnixMilli(updated)
 		t.fail(json.Unmarshal([]byte(settings), &found.Settings))
+		if found.Status > Complete {
+			t.fail(damaged("the crawl's status is %d", found.Status))
+		}
 		all = append(all, found)
 	})
 	return all

@@ -31,6 +31,10 @@ func (c *Crawl) Deepen(ctx context.Context, maxDepth int) (committed Committed, 
 			w.totals.Queued += w.exec("UPDATE @urls SET want = ?, state = 0 WHERE want = ?", int64(WantFetch), int64(WantTooDeep))
 			left = 0
 		}
+		// The caller goes on for as long as the count says so.
+		if w.totals.Queued != 0 && len(w.origins(hasQueue)) == 0 {
+			w.fail(damaged("it counts %d queued URLs, and holds none", w.totals.Queued))
+		}
 	})
 	return committed, left, err
 }

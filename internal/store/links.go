@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/klauspost/compress/s2"
@@ -25,7 +24,7 @@ const (
 	maxNewLabels = 16 << 20
 )
 
-var errDamagedLinks = errors.New("a page's stored links are damaged")
+var errDamagedLinks = damaged("a page's links cannot be read")
 
 // Links are one page's links on their way into the store. Most lead to known
 // rows and are packed at once; the others wait for their IDs.

@@ -80,6 +80,12 @@ func (c *Crawl) Host(ctx context.Context, name string) (host Host, err error) {
 func (c *Crawl) Jobs(ctx context.Context, origin Origin, limit int) (jobs []Job, err error) {
 	err = c.read(ctx, func(t *txn) {
 		jobs = t.jobs("origin_id = ? AND state = 0 ORDER BY attempts, id LIMIT ?", origin.ID, limit)
+		for _, job := range jobs {
+			// It would be judged by the rules of another origin than its own.
+			if job.URL.Origin() != origin.Origin {
+				t.fail(damaged("%s is in the queue of %s", job.URL, origin.Origin))
+			}
+		}
 		c.addValidators(t, jobs)
 	})
 	return jobs, err
@@ -117,7 +123,9 @@ func (t *txn) jobs(where string, args ...any) []Job {
 func (t *txn) parseKey(key string) (weburl.URL, bool) {
 	address, isSitemap := strings.CutPrefix(key, sitemapPrefix)
 	u, err := weburl.Parse(address)
-	t.fail(err)
+	if err != nil {
+		t.fail(damaged("%v", err))
+	}
 	return u, isSitemap
 }
 

@@ -112,7 +112,7 @@ func (r *urlRow) decode(t *txn) URL {
 	u := r.URL
 	u.URL, u.IsSitemap = strings.CutPrefix(r.key, sitemapPrefix)
 	if u.State > Skipped || u.Want > WantFetch {
-		t.fail(fmt.Errorf("the row of URL %d is damaged", u.ID))
+		t.fail(damaged("the row of URL %d cannot be read", u.ID))
 	} else if u.State == Skipped && u.Reason == "" {
 		u.Reason = u.Want.SkipReason() // not stored with each row
 	}
@@ -126,7 +126,7 @@ func (s *Snapshot) EachURL(visit func(URL) error) error {
 	return s.visiting(func(stop func(error)) {
 		s.t.each("SELECT "+urlColumns+" FROM @urls ORDER BY id", nil, row.places(), func() {
 			if last++; row.ID != last || row.ID > s.Totals.URLs {
-				s.t.fail(fmt.Errorf("the row of URL %d is missing", last))
+				s.t.fail(damaged("the row of URL %d is missing", last))
 			}
 			if u := row.decode(s.t); s.t.err == nil {
 				stop(visit(u))
