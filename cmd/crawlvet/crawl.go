@@ -43,7 +43,7 @@ func runCrawl(cmd *cobra.Command, flags *crawlFlags, args []string) error {
 	defer base.CloseIdleConnections()
 	started := time.Now()
 	db, ending, err := flags.run(cmd, base, network)
-	if _, ofStore := errors.AsType[*store.Error](err); ofStore {
+	if _, ofStore := errors.AsType[*store.Error](err); ofStore && !errors.Is(err, store.ErrDamaged) {
 		return incompleteError{fmt.Errorf("%w\nWhat was stored before is whole: mend the cause and run the same command again", err)}
 	} else if err != nil {
 		return err

@@ -15,12 +15,18 @@ var ErrDamaged = errors.New("the store is damaged")
 
 // Explain makes SQLite's own reports of damage match [ErrDamaged].
 func Explain(err error) error {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		if primary := e.Code() & 0xff; primary == codes.SQLITE_CORRUPT || primary == codes.SQLITE_NOTADB {
-			return fmt.Errorf("%w: %w", ErrDamaged, err)
-		}
+	if code := codeOf(err); code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return err
+}
+
+// codeOf returns SQLite's primary code for an error, or zero.
+func codeOf(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
 }
 
 // checkIntegrity reads the whole file. Writing to a damaged one spreads the damage,

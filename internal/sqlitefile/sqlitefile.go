@@ -5,10 +5,8 @@ package sqlitefile
 import (
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -16,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+	codes "modernc.org/sqlite/lib"
 )
 
 // Format describes one kind of file.
@@ -35,7 +34,7 @@ type File struct {
 
 // OpenWriter opens or creates a file as its only writer. It has one connection.
 func OpenWriter(ctx context.Context, path string, format Format) (*File, error) {
-	if err := format.checkHeader(path); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errEmpty) {
+	if err := format.checkHeader(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errEmpty) {
 		return nil, err
 	}
 	real := path
@@ -79,7 +78,7 @@ func isOrphan(lock *flock.Flock) bool {
 
 // OpenReader opens a file that exists, and may be being written.
 func OpenReader(ctx context.Context, path string, format Format) (*File, error) {
-	if err := format.checkHeader(path); err != nil {
+	if err := format.checkHeader(ctx, path); err != nil {
 		return nil, err
 	}
 	f := &File{}
@@ -136,21 +135,29 @@ func (f *File) unlock() {
 
 var errEmpty = errors.New("the file is empty")
 
-// checkHeader reads the file itself, since merely opening another program's
-// database with SQLite can write to it.
-func (format Format) checkHeader(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
+// checkHeader opens the file as immutable, since SQLite may otherwise write to
+// another program's database. Reading it with package os would be worse: closing
+// any handle of a file drops all of the process's locks on it, a writer's too.
+func (format Format) checkHeader(ctx context.Context, path string) error {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder; give a file's name", path)
+	case info.Size() == 0:
+		return fmt.Errorf("%s: %w", path, errEmpty)
+	}
+	// With writable_schema, a header may count pages that are still in the log.
+	f := &File{}
+	if err := f.connect(path, "mode=ro&immutable=1&_pragma=writable_schema(1)"); err != nil {
 		return err
 	}
-	defer file.Close()
-	var header [72]byte
-	switch _, err := io.ReadFull(file, header[:]); {
-	case errors.Is(err, io.EOF):
-		return fmt.Errorf("%s: %w", path, errEmpty)
-	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
-		return err
-	case string(header[:16]) != "SQLite format 3\x00" || int32(binary.BigEndian.Uint32(header[68:])) != format.AppID:
+	defer f.Close()
+	var id int32
+	if err := f.QueryRowContext(ctx, "PRAGMA application_id").Scan(&id); err != nil && codeOf(err) != codes.SQLITE_NOTADB {
+		return fmt.Errorf("%s: %w", path, Explain(err))
+	}
+	if id != format.AppID {
 		return fmt.Errorf("%s is not a crawlvet %s; it was left as it is", path, format.Name)
 	}
 	return nil
