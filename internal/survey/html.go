@@ -13,7 +13,8 @@ import (
 //go:embed survey.html
 var pageTemplate string
 
-const pageCSS = `.sites th { overflow-wrap: anywhere; min-width: 10rem } .shares th { white-space: nowrap }`
+const pageCSS = `.sites tbody th { overflow-wrap: anywhere; min-width: 8rem }
+.shares th { white-space: nowrap } .shares td { vertical-align: middle }`
 
 // WriteHTML draws the summary as one page that works offline.
 func (s *Summary) WriteHTML(out io.Writer, now time.Time) error {

@@ -29,7 +29,7 @@ func isPreferredHeading(heading string) bool {
 // isCrawlHeading is true of Screaming Frog's first column, in its languages.
 func isCrawlHeading(heading string) bool {
 	switch normal(heading) {
-	case "address", "adresse", "dirección", "indirizzo", "endereço", "adres", "アドレス":
+	case "address", "adresse", "dirección", "indirizzo", "endereço", "アドレス":
 		return true
 	}
 	return false

@@ -118,7 +118,7 @@ func (l *list) splitHeader(sample []record) (header record, data []record) {
 	}
 	best, bestScore := -1, 0
 	for i, r := range sample[:first] {
-		score := 0
+		var score int
 		switch {
 		case l.Column != "" && !isDigits(l.Column) && columnNamed(r, l.Column) >= 0:
 			score = 3000
