@@ -25,6 +25,8 @@ type Promise struct {
 	// Stalls counts the workers that were paused until they lost their turns.
 	// Each may send to each host the requests that it had already admitted.
 	Stalls int
+	// MayRepeat is for a --timeout or --lease so short that a busy machine may miss it.
+	MayRepeat bool
 }
 
 // Check fails the test unless the site's log and a finished crawl in db keep
@@ -85,7 +87,9 @@ func (h *Host) logBreaches(promise Promise) []string {
 		b.add(log[0].Target, "requested in spite of a bad certificate")
 	}
 	b.forbidden(log)
-	b.repeats(log)
+	if !promise.MayRepeat {
+		b.repeats(log)
+	}
 	sure := len(b.list)
 	b.shortGaps(log)
 	b.earlyRetries(log)

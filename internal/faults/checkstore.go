@@ -86,7 +86,7 @@ func (h *Host) rowBreaches(rows map[string]store.Brief) []string {
 	}
 	reached := make([]bool, h.Pages)
 	for n := range reached {
-		if path := PagePath(n); n == 0 || reached[(n-1)/children] {
+		if path := PagePath(n); n == 0 || reached[h.parent(n)] {
 			reached[n] = expect(path, store.Fetched)
 			if row := rows[h.URL(path)]; reached[n] && (row.Status != http.StatusOK || row.Title != pageTitle(n)) {
 				b.add(path, "is recorded with the status %d and the title %q", row.Status, row.Title)

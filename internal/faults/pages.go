@@ -31,18 +31,28 @@ func (h *Host) pageAt(target string) (int, bool) {
 	return n, n < h.Pages && target == PagePath(n)
 }
 
+func (h *Host) parent(n int) int {
+	if 0 < h.Width && h.Width <= n {
+		return n - h.Width
+	}
+	return (n - 1) / children
+}
+
 func pageTitle(n int) string { return "Page " + strconv.Itoa(n) }
 
 func (h *Host) writePage(w http.ResponseWriter, n int) {
 	page := fmt.Appendf(nil, "<!doctype html><title>%s</title><h1>%[1]s</h1>", pageTitle(n))
 	link := func(path string) { page = append(append(append(page, `<a href="`...), path...), `">more</a>`...) }
-	for child := n*children + 1; child <= n*children+children && child < h.Pages; child++ {
+	for child := n*children + 1; child <= n*children+children && child < h.Pages && h.parent(child) == n; child++ {
 		link(PagePath(child))
+	}
+	if h.Width > 0 && n+h.Width < h.Pages {
+		link(PagePath(n + h.Width))
 	}
 	for item := range min(h.Menu, h.Pages) {
 		link(PagePath(item))
 	}
-	link(PagePath((n - 1) / children))
+	link(PagePath(h.parent(n)))
 	link(PagePath(int(uint32(n) * 2654435761 % uint32(n+1))))
 	link(privatePrefix + strconv.Itoa(n%privatePaths))
 	if n == 0 {

@@ -104,9 +104,18 @@ func (p *Process) Kill() {
 	<-p.done
 }
 
-// CPU returns the processor time of a process that has ended.
+// CPU returns the processor time so far. While the process runs, that needs /proc.
 func (p *Process) CPU() time.Duration {
-	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+	if p.Ended() {
+		return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+	}
+	const userField, tick = 13, 10 * time.Millisecond
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.cmd.Process.Pid))
+	var user, system time.Duration
+	if fields := strings.Fields(string(stat)); len(fields) > userField+1 {
+		_, _ = fmt.Sscan(fields[userField]+" "+fields[userField+1], &user, &system)
+	}
+	return (user + system) * tick
 }
 
 // Wait returns the exit status and the output. A process that outlasts

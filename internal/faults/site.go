@@ -41,6 +41,9 @@ type Host struct {
 	// Name, if set, ends in ".localhost", and puts the host on 127.0.0.1.
 	Name  string
 	Pages int // at least 1
+	// Width, if set, stops the tree from growing wider, so that a crawl finds new
+	// pages until its end and not only in its first tenth.
+	Width int
 	// Menu is the number of links that all pages share.
 	Menu    int
 	Latency time.Duration
