@@ -1,21 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/page"
-	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/internal/verdict"
-	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -37,10 +31,18 @@ directives, canonical, sitemaps, and the pages that link to it.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return flags.with(cmd, audit.Load, func(view *audit.View, snapshot *store.Snapshot) error {
+			preferGCPercent(800) // nearly all that is loaded stays in use
+			var u weburl.URL
+			load := func(snapshot *store.Snapshot) (*audit.Crawl, error) {
+				return audit.LoadOne(snapshot, func(crawl *audit.Crawl) (_ string, err error) {
+					u, err = locate(crawl, args[0])
+					return u.String(), err
+				})
+			}
+			return flags.with(cmd, load, func(view *audit.View, snapshot *store.Snapshot) error {
 				var text strings.Builder
 				w := &whyWriter{out: &text, view: view, snapshot: snapshot, all: all}
-				if err := w.write(args[0]); err != nil {
+				if err := w.write(u); err != nil {
 					return err
 				}
 				_, err := io.WriteString(cmd.OutOrStdout(), text.String())
@@ -53,267 +55,20 @@ directives, canonical, sitemaps, and the pages that link to it.`,
 	return cmd
 }
 
-// whyWriter writes labelled lines about one URL.
-type whyWriter struct {
-	out      io.Writer
-	view     *audit.View
-	snapshot *store.Snapshot
-	all      bool
-	label    string // of the line before, which is not repeated
-}
-
-func (w *whyWriter) line(label, format string, args ...any) {
-	shown := label
-	if label == w.label {
-		shown = ""
-	}
-	w.label = label
-	say(w.out, "  %-12s %s", shown, fmt.Sprintf(format, args...))
-}
-
-func (w *whyWriter) write(arg string) error {
-	u, err := w.locate(arg)
-	if err != nil {
-		return err
-	}
-	p := w.view.Find(u.String())
-	i := slices.IndexFunc(w.view.Origins, func(o *audit.Origin) bool { return o.Name == u.Origin() })
-	if i < 0 {
-		return fmt.Errorf("%s is not in this crawl, which is of %s; 'crawlvet check' gives a verdict on any URL", u, w.view.Home().Name)
-	}
-	say(w.out, "%s", u)
-	if p == nil {
-		w.line("Crawl", "not in this crawl: no link or sitemap that it read leads to this URL")
-		w.writeVerdicts(w.view.Origins[i], u.Target())
-		return nil
-	}
-	if !p.IsSitemap {
-		w.writeIndexable(p)
-	}
-	w.writeVerdicts(p.Origin, p.Target())
-	w.writeResponse(p)
-	w.writePath(p)
-	return w.writeInlinks(p)
-}
-
 // locate reads a path as one on the site, and a bare host in the scheme that the crawl knows.
-func (w *whyWriter) locate(arg string) (weburl.URL, error) {
+func locate(crawl *audit.Crawl, arg string) (weburl.URL, error) {
 	if strings.HasPrefix(arg, "/") && !strings.HasPrefix(arg, "//") {
-		arg = w.view.Home().Name + arg
+		arg = crawl.Home().Name + arg
 	}
 	u, err := weburl.ParseInput(arg)
 	if err != nil {
 		return u, fmt.Errorf("%s is neither a URL nor a path: %w", arg, err)
 	}
-	if plainHTTP, err := weburl.Parse("http://" + arg); err == nil && !strings.Contains(arg, "://") && plainHTTP.Origin() == w.view.Home().Name {
+	if plainHTTP, err := weburl.Parse("http://" + arg); err == nil && !strings.Contains(arg, "://") && plainHTTP.Origin() == crawl.Home().Name {
 		u = plainHTTP
 	}
-	if w.view.Find(u.String()) == nil {
-		u = u.WithoutParams(w.view.Settings.Scope.DropParams)
+	if crawl.Find(u.String()) == nil {
+		u = u.WithoutParams(crawl.Settings.Scope.DropParams)
 	}
 	return u, nil
-}
-
-func (w *whyWriter) writeIndexable(p *audit.Page) {
-	if reason := w.view.Reason(p); reason != "" {
-		w.line("Indexable", "%s, for %s: %s", p.Indexable, w.view.Agent.Token, reason)
-	} else {
-		w.line("Indexable", "yes, for %s", w.view.Agent.Token)
-	}
-	if p.Verdict == audit.Blocked && p.IsPage() {
-		w.line("Indexable", "its content cannot be read, but the bare URL can be indexed from links to it")
-	}
-}
-
-// writeVerdicts explains the reported agent's verdict, and groups the others by theirs.
-func (w *whyWriter) writeVerdicts(origin *audit.Origin, target string) {
-	const shownAgents = 6
-	file := w.view.File(origin)
-	if file == nil {
-		w.line("Verdict", "unknown, for every agent: %s", origin.Robots.Describe())
-		return
-	}
-	name := w.view.FileName(origin)
-	brief := func(d robots.Decision) string {
-		if d.Line == 0 {
-			return fmt.Sprintf("%s, by no rule", verdict.Of(d))
-		}
-		return fmt.Sprintf("%s by %s line %d (%s)", verdict.Of(d), name, d.Line, d.Rule)
-	}
-	judge := verdict.ForFile(file, w.view.Agent)
-	if file == origin.Robots.File {
-		judge = verdict.ForFetch(origin.Robots, w.view.Agent)
-	}
-	why := judge.Explain(target)
-	w.line("Verdict", "%s: %s", w.view.Agent.Token, brief(file.For(w.view.Agent).Decide(target)))
-	for _, sentence := range []string{why.GroupReason, why.Why, why.Note} {
-		if sentence != "" {
-			w.line("Verdict", "%s", sentence)
-		}
-	}
-
-	var outcomes []string
-	tokens := map[string][]string{}
-	for _, agent := range w.otherAgents() {
-		outcome := brief(file.For(agent).Decide(target))
-		if tokens[outcome] == nil {
-			outcomes = append(outcomes, outcome)
-		}
-		tokens[outcome] = append(tokens[outcome], agent.Token)
-	}
-	for _, outcome := range outcomes {
-		names := tokens[outcome]
-		if more := len(names) - shownAgents; more > 1 && !w.all {
-			names = append(names[:shownAgents], fmt.Sprintf("and %d more", more))
-		}
-		w.line("Other agents", "%s: %s", outcome, strings.Join(names, ", "))
-	}
-}
-
-// otherAgents puts first those that people ask about most.
-func (w *whyWriter) otherAgents() []robots.Agent {
-	var agents []robots.Agent
-	add := func(agent robots.Agent) {
-		if agent.Token != w.view.Agent.Token && !slices.ContainsFunc(agents, func(a robots.Agent) bool { return a.Token == agent.Token }) {
-			agents = append(agents, agent)
-		}
-	}
-	for _, token := range []string{w.view.Settings.Obey, "Googlebot", "bingbot", "GPTBot", "ClaudeBot", "PerplexityBot", "Applebot"} {
-		add(robots.LookupAgent(token))
-	}
-	for _, agent := range robots.Agents() {
-		add(agent)
-	}
-	return agents
-}
-
-func (w *whyWriter) writeResponse(p *audit.Page) {
-	r := p.Response
-	if p.State != store.Fetched {
-		w.line("Crawl", "%s", strings.TrimSuffix(p.State.String()+": "+p.Note, ": "))
-	}
-	if r == nil {
-		return
-	}
-	facts := []string{fmt.Sprint(r.Status), r.ContentType, plain.Count(r.Size, "byte"), fmt.Sprintf("%.0f ms", r.Elapsed.Seconds()*1000)}
-	if r.Size < 0 {
-		facts[2] = ""
-	}
-	if r.Truncated {
-		facts = append(facts, "cut at --max-body")
-	}
-	if r.Unchanged {
-		facts = append(facts, "unchanged since the crawl before")
-	}
-	w.line("Response", "%s", strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
-	if hops, loops := p.Redirects(); loops {
-		w.line("Redirects", "in a loop: %s", audit.DescribeHops(hops))
-	} else if len(hops) > 1 {
-		w.line("Redirects", "%s", audit.DescribeHops(hops))
-	} else if p.RedirectTo != nil {
-		w.line("Redirects", "to %s", p.RedirectTo.Address)
-	}
-	for _, fact := range [...][2]string{{"Title", r.Title}, {"Description", r.Description}, {"H1", r.H1}, {"Language", r.Language}} {
-		if fact[1] != "" {
-			w.line(fact[0], "%s", fact[1])
-		}
-	}
-	for _, problem := range r.Problems {
-		w.line("Problems", "line %d: %s", problem.Line, problem.Message)
-	}
-	if p.IsSitemap {
-		w.line("Lists", "%s", plain.Count(p.Entries(), "URL"))
-	} else if r.Status/100 == 2 {
-		w.writeDirectives(p)
-	}
-}
-
-func (w *whyWriter) writeDirectives(p *audit.Page) {
-	w.line("Directives", "%s, for %s", cmp.Or(strings.Join(p.Directives.Directives, ", "), "none"), w.view.Agent.Token)
-	for _, directive := range p.Response.Directives {
-		w.line("Directives", "%s", directive)
-	}
-	for _, link := range p.Links {
-		to := &w.view.Pages[link.To]
-		text := to.Address
-		if to == p {
-			text += " (itself)"
-		}
-		if link.Flags&page.Ignored != 0 || link.Kind == page.Canonical && p.Canonical == nil {
-			text += " (ignored)"
-		}
-		if link.Kind == page.Canonical {
-			w.line("Canonical", "%s", text)
-		} else if link.Kind == page.Hreflang {
-			w.line("hreflang", "%s %s", w.view.Label(link), text)
-		} else if to.Verdict == audit.Blocked && (link.Kind == page.Style || link.Kind == page.Script) {
-			w.line("Blocked need", "%s %s, by line %d (%s)", link.Kind, text, to.Line, to.Rule)
-		}
-	}
-}
-
-func (w *whyWriter) writePath(p *audit.Page) {
-	const ends = 6
-	path := p.ClickPath()
-	switch {
-	case p.IsSitemap:
-		return
-	case path == nil:
-		w.line("Click path", "none that %s may follow", w.view.Agent.Token)
-	case len(path) == 1:
-		w.line("Click path", "the crawl began here")
-	default:
-		w.line("Click path", "%s", plain.Count(p.Depth, "click"))
-		for i, step := range path {
-			if w.all || i < ends || i >= len(path)-ends {
-				w.line("Click path", "%2d  %s", step.Depth, step.Address)
-			} else if i == ends {
-				w.line("Click path", "    …")
-			}
-		}
-	}
-	if gap := w.view.LinkGap(); gap != "" && len(path) != 1 {
-		w.line("Click path", "a link may have been missed, because %s", gap)
-	}
-}
-
-func (w *whyWriter) writeInlinks(p *audit.Page) error {
-	const shownLinks = 10
-	inlinks := slices.DeleteFunc(w.view.LinksTo(p), func(link audit.Inlink) bool {
-		if link.From.IsSitemap && link.Kind != page.Hreflang {
-			w.line("Sitemaps", "%s", link.From.Address)
-		}
-		return link.From.IsSitemap
-	})
-	switch {
-	case p.IsSitemap:
-		return nil
-	case p.Sitemap == nil && w.view.SitemapsKnown():
-		w.line("Sitemaps", "none lists it")
-	case p.Sitemap == nil:
-		w.line("Sitemaps", "none that was read lists it")
-	}
-	w.line("Inlinks", "%s", plain.Count(p.Inlinks, "page"))
-	for i, link := range inlinks {
-		if i == shownLinks && !w.all {
-			w.line("Inlinks", "and %s more; --all lists them", plain.Number(len(inlinks)-i))
-			break
-		}
-		text, rel, err := link.Words(w.snapshot)
-		if err != nil {
-			return err
-		}
-		about := link.Kind.String()
-		if text != "" {
-			about += fmt.Sprintf(" %q", text)
-		}
-		if rel != "" && link.Kind == page.Anchor {
-			about += ", rel=" + rel
-		}
-		if !link.Followed {
-			about += ", not followed"
-		}
-		w.line("Inlinks", "%s  %s", link.From.Address, about)
-	}
-	return nil
 }

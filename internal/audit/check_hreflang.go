@@ -15,6 +15,9 @@ import (
 func (v *View) gatherHreflang() [][]Link {
 	all := make([][]Link, len(v.Pages))
 	for i := range v.Pages {
+		if !v.Pages[i].holds.has(page.Hreflang) {
+			continue
+		}
 		about := Ref(i)
 		for _, link := range v.Pages[i].Links {
 			if link.Kind == page.Listed {

@@ -43,6 +43,12 @@ func (a *auditor) checkIndexing() {
 }
 
 func (a *auditor) checkCanonical(p *Page) {
+	if bad := p.Response.BadCanonical; bad != "" {
+		a.note(symptom{code: CodeBadCanonical, severity: robots.Warning, variant: "unusable",
+			fix: "Write the page's full http or https URL as the canonical."}, p, func() string {
+			return fmt.Sprintf("its canonical %q is no web URL, so it is ignored", bad)
+		})
+	}
 	to := p.Canonical
 	if to == nil {
 		a.checkIgnoredCanonicals(p)

@@ -73,10 +73,6 @@ func (v *View) Sitemaps(yield func(*Page) bool) {
 	}
 }
 
-func (u *URL) has(kind page.Kind) bool {
-	return slices.ContainsFunc(u.Links, func(link Link) bool { return link.Kind == kind })
-}
-
 func (a *auditor) checkSitemapFiles() {
 	roles := a.sitemapRoles()
 	for s := range a.Sitemaps {
@@ -139,7 +135,7 @@ func (a *auditor) checkSitemapText(s *Page) {
 			a.noteBadSitemap(s, robots.Warning, "form", first, "Mend that line. We read past it, but a search engine may not.")
 		}
 	}
-	if s.Sitemap != nil && s.has(page.Sitemap) {
+	if s.Sitemap != nil && s.holds.has(page.Sitemap) {
 		a.noteBadSitemap(s, robots.Warning, "nested", "an index inside the index "+s.Sitemap.Address+", which Google rejects",
 			"List its sitemaps in the outer index, or name both indexes in robots.txt.")
 	}
@@ -207,7 +203,7 @@ func (v *View) fault(p *Page) string {
 // sitemapsWhole reports whether every sitemap that the site may have was read.
 func (v *View) sitemapsWhole() bool {
 	for s := range v.Sitemaps {
-		if s.State != store.Fetched || s.Status() >= 400 && s.Status() != http.StatusNotFound && s.Status() != http.StatusGone {
+		if s.State != store.Fetched || s.Response.Truncated || s.Status() >= 400 && s.Status() != http.StatusNotFound && s.Status() != http.StatusGone {
 			return false
 		}
 	}

@@ -7,8 +7,6 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -61,8 +59,9 @@ type URL struct {
 	Given, IsSeed bool
 	IsSitemap     bool
 
-	id   store.ID
-	uses kinds // of the links that lead here, directly or through redirects
+	id    store.ID
+	holds kinds // of its own links
+	uses  kinds // of the links that lead here, directly or through redirects
 }
 
 // Link is a reference from one URL to another, in eight bytes.
@@ -116,85 +115,13 @@ func (u *URL) InAudit() bool {
 	return !u.IsSitemap && (u.Origin.InScope || u.Want >= store.WantVerdict)
 }
 
-// Load reads a whole crawl.
-func Load(s *store.Snapshot) (*Crawl, error) {
-	c, err := load(s, s.EachResponse)
-	if err != nil {
-		return nil, err
-	}
-	return c, c.loadLabels(s, 1<<page.Refresh|1<<page.Hreflang)
-}
+// Home returns the origin that the site is served from: of those in
+// scope, the one with the most pages.
+func (c *Crawl) Home() *Origin { return c.home }
 
-type responseScan func(visit func(store.ID, *store.Response, store.PackedLinks) error) error
-
-func load(s *store.Snapshot, eachResponse responseScan) (*Crawl, error) {
-	c := &Crawl{Info: s.Info, Newer: s.Newer, labels: []string{""}}
-	if err := c.loadOrigins(s); err != nil {
-		return nil, err
-	}
-	if err := c.loadURLs(s); err != nil {
-		return nil, err
-	}
-	slices.SortFunc(c.Origins, func(a, b *Origin) int { return strings.Compare(a.Name, b.Name) })
-	for i, origin := range c.Origins {
-		origin.index = i
-	}
-	if err := c.loadResponses(eachResponse); err != nil {
-		return nil, err
-	}
-	c.passUsesOn()
-	c.home = c.findHome()
-	return c, nil
-}
-
-func (c *Crawl) loadOrigins(s *store.Snapshot) error {
-	site, err := s.Scope()
-	if err != nil {
-		return err
-	}
-	origins, err := s.Origins()
-	for _, o := range origins {
-		name := o.Origin.Origin
-		c.Origins = append(c.Origins, &Origin{Name: name, Role: o.Role, InScope: site.Contains(name), Robots: o.Robots.Result(s.Updated)})
-	}
-	return err
-}
-
-// loadURLs needs the origins in the store's order.
-func (c *Crawl) loadURLs(s *store.Snapshot) error {
-	var stored []URL
-	err := s.EachURL(func(row store.URL) error {
-		if row.OriginID < 1 || row.OriginID > int64(len(c.Origins)) || !strings.HasPrefix(row.URL, c.Origins[row.OriginID-1].Name+"/") {
-			return fmt.Errorf("the stored row of %s is damaged", row.URL)
-		}
-		stored = append(stored, URL{
-			Address: row.URL, Origin: c.Origins[row.OriginID-1], Note: row.Reason, State: row.State, Want: row.Want,
-			Given: row.Given, IsSitemap: row.IsSitemap, id: row.ID,
-		})
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if len(stored) != int(s.Totals.URLs) {
-		return fmt.Errorf("the store is damaged: it has %d of its %d URLs", len(stored), s.Totals.URLs)
-	}
-	order := make([]*URL, len(stored))
-	for i := range stored {
-		order[i] = &stored[i]
-	}
-	slices.SortFunc(order, func(a, b *URL) int { return compareURL(a, b.Address, b.IsSitemap) })
-	c.URLs, c.refs = make([]URL, len(stored)), make([]Ref, len(stored)+1)
-	for i, u := range order {
-		u.Ref, c.refs[u.id] = Ref(i), Ref(i)
-		c.URLs[i] = *u
-	}
-	for _, seed := range c.Settings.Seeds {
-		if u := c.find(seed, false); u != nil {
-			u.IsSeed = true
-		}
-	}
-	return nil
+// Find returns the page at a prepared address, else the sitemap there, else nil.
+func (c *Crawl) Find(address string) *URL {
+	return cmp.Or(c.find(address, false), c.find(address, true))
 }
 
 func compareURL(u *URL, address string, isSitemap bool) int {
@@ -213,119 +140,4 @@ func (c *Crawl) find(address string, isSitemap bool) *URL {
 		return nil
 	}
 	return &c.URLs[i]
-}
-
-func (c *Crawl) loadResponses(eachResponse responseScan) error {
-	const blockSize = 1 << 16
-	var decoded []store.Link
-	var block []Link // shared by many pages, so that no allocation is rounded up
-	uses := make([]kinds, len(c.URLs))
-	err := eachResponse(func(id store.ID, response *store.Response, packed store.PackedLinks) error {
-		decoded = packed.Append(decoded[:0])
-		if len(decoded) > len(block) {
-			block = make([]Link, max(blockSize, len(decoded)))
-		}
-		u := &c.URLs[c.refs[id]]
-		u.Response, u.Links, block = response, block[:len(decoded):len(decoded)], block[len(decoded):]
-		for i := range decoded {
-			link := &decoded[i]
-			to := c.refs[link.To]
-			u.Links[i] = Link{To: to, Kind: link.Kind, Flags: link.Flags}
-			if to != u.Ref {
-				uses[to] |= 1 << link.Kind
-			}
-		}
-		return nil
-	})
-	for i, used := range uses {
-		c.URLs[i].uses = used
-	}
-	return err
-}
-
-// passUsesOn makes the target of an image's redirect an image, and so on.
-func (c *Crawl) passUsesOn() {
-	for i := range c.URLs {
-		for u := &c.URLs[i]; len(u.Links) > 0 && u.Links[0].Kind == page.Redirect; {
-			next := &c.URLs[u.Links[0].To]
-			if u.uses&^next.uses == 0 {
-				break
-			}
-			next.uses |= u.uses
-			u = next
-		}
-	}
-}
-
-// loadLabels reads the text of the few kinds of link whose meaning lies in it.
-func (c *Crawl) loadLabels(s *store.Snapshot, wanted kinds) error {
-	numbers := map[string]uint16{"": 0}
-	for i := range c.URLs {
-		u := &c.URLs[i]
-		if !slices.ContainsFunc(u.Links, func(link Link) bool { return wanted.has(link.Kind) }) {
-			continue
-		}
-		_, links, err := s.Response(u.id)
-		if err != nil {
-			return err
-		}
-		for j, link := range links {
-			if !wanted.has(link.Kind) {
-				continue
-			}
-			if _, known := numbers[link.Text]; !known && len(c.labels) <= math.MaxUint16 {
-				text := strings.Clone(link.Text)
-				numbers[text], c.labels = uint16(len(c.labels)), append(c.labels, text)
-			}
-			u.Links[j].label = numbers[link.Text]
-		}
-	}
-	return nil
-}
-
-// LinkRow is a link with its words.
-type LinkRow struct {
-	From, To  *URL
-	Kind      page.Kind
-	Text, Rel string
-}
-
-// EachLink visits the links of every page, and the entries of every sitemap, in
-// source order. s is the snapshot that the crawl was loaded from.
-func (c *Crawl) EachLink(s *store.Snapshot, visit func(*LinkRow) error) error {
-	var row LinkRow
-	for i := range c.URLs {
-		if row.From = &c.URLs[i]; len(row.From.Links) == 0 {
-			continue
-		}
-		_, links, err := s.Response(row.From.id)
-		for j := 0; j < len(links) && err == nil; j++ {
-			link := &links[j]
-			row.To, row.Kind, row.Text, row.Rel = &c.URLs[row.From.Links[j].To], link.Kind, link.Text, link.Rel
-			err = visit(&row)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Home returns the origin that the site is served from: of those in
-// scope, the one with the most pages.
-func (c *Crawl) Home() *Origin { return c.home }
-
-func (c *Crawl) findHome() *Origin {
-	if len(c.Origins) == 0 {
-		return &Origin{}
-	}
-	pages := make([]int, len(c.Origins))
-	for i := range c.URLs {
-		if u := &c.URLs[i]; u.Origin.InScope && u.Status()/100 == 2 {
-			pages[u.Origin.index]++
-		}
-	}
-	return slices.MaxFunc(c.Origins, func(a, b *Origin) int {
-		return cmp.Or(cmp.Compare(pages[a.index], pages[b.index]), cmp.Compare(a.Role, b.Role))
-	})
 }

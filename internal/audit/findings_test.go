@@ -193,6 +193,8 @@ func TestIndexingFindings(t *testing.T) {
 			"error bad-canonical /0 | blocked | line 2", "error bad-canonical /1 ×2 | 404", "warning bad-canonical /3 | redirects", "error bad-canonical /4 | noindex",
 			"warning bad-canonical /5 | its canonical is /", "error bad-canonical /7 | several", "warning bad-canonical /8 | after the head",
 		}},
+		{name: "a canonical that is no web URL", routes: Routes{"/": doc(`<link rel=canonical href="file:///srv/index.html">`)},
+			want: []string{"warning bad-canonical / | file:///srv/index.html"}},
 		{name: "one canonical said twice", routes: Routes{"/": withHeader("Link: <"+home+`/>; rel="canonical"`, doc(canonical("/")))}},
 		{name: "an exception for one agent is no conflict", routes: Routes{"/": doc(`<meta name=robots content=index><meta name=googlebot content=noindex>`)}},
 		{name: "sound hreflang with one text", routes: Routes{

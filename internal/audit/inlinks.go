@@ -55,3 +55,31 @@ func (l Inlink) Words(s *store.Snapshot) (text, rel string, err error) {
 	}
 	return links[l.index].Text, links[l.index].Rel, nil
 }
+
+// LinkRow is a link with its words.
+type LinkRow struct {
+	From, To  *URL
+	Kind      page.Kind
+	Text, Rel string
+}
+
+// EachLink visits the links of every page, and the entries of every sitemap, in
+// source order. s is the snapshot that the crawl was loaded from.
+func (c *Crawl) EachLink(s *store.Snapshot, visit func(*LinkRow) error) error {
+	var row LinkRow
+	for i := range c.URLs {
+		if row.From = &c.URLs[i]; len(row.From.Links) == 0 {
+			continue
+		}
+		_, links, err := s.Response(row.From.id)
+		for j := 0; j < len(links) && err == nil; j++ {
+			link := &links[j]
+			row.To, row.Kind, row.Text, row.Rel = &c.URLs[row.From.Links[j].To], link.Kind, link.Text, link.Rel
+			err = visit(&row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

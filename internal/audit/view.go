@@ -147,12 +147,10 @@ func (v *View) File(origin *Origin) *robots.File { return v.files[origin.index] 
 // Drafted reports whether the draft stands in for the origin's own file.
 func (v *View) Drafted(origin *Origin) bool { return v.Draft != nil && v.File(origin) == v.Draft.File }
 
-// Find returns the page at a prepared address, else the sitemap there, else nil.
+// Find is Crawl.Find for this view.
 func (v *View) Find(address string) *Page {
-	for _, isSitemap := range [...]bool{false, true} {
-		if u := v.find(address, isSitemap); u != nil {
-			return &v.Pages[u.Ref]
-		}
+	if u := v.Crawl.Find(address); u != nil {
+		return &v.Pages[u.Ref]
 	}
 	return nil
 }

@@ -20,10 +20,6 @@ func errorWording(u *URL) string {
 	if !r.HTML {
 		return ""
 	}
-	path := strings.ToLower(u.Path())
-	if r.TextBytes > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
-		return ""
-	}
 	texts := []string{r.Title, r.H1}
 	if r.TextBytes <= len(r.Lead) && len(u.Links) < 5 {
 		texts = append(texts, r.Lead)
@@ -31,6 +27,10 @@ func errorWording(u *URL) string {
 	for _, text := range texts {
 		if !mayTellOfError(text) {
 			continue
+		}
+		path := strings.ToLower(u.Path())
+		if r.TextBytes > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
+			return ""
 		}
 		for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, " - ", "|"), endsClause) {
 			if saysNotFound(clause, strings.Contains(path, "404")) {
@@ -44,7 +44,7 @@ func errorWording(u *URL) string {
 // mayTellOfError spares nearly every page the closer look.
 func mayTellOfError(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"404", "found", "find", "exist", "longer", "gefunden", "trouv", "ncontrad", "trovat", "gevonden", "найден", "見つかり", "不存在"},
+	return text != "" && slices.ContainsFunc([]string{"404", "found", "find", "exist", "longer", "gefunden", "trouv", "ncontrad", "trovat", "gevonden", "найден", "見つかり", "不存在"},
 		func(part string) bool { return strings.Contains(text, part) })
 }
 
@@ -83,15 +83,12 @@ const shellText = 80
 // isShell reports whether a page has scripts and nothing else to read or follow.
 func isShell(u *URL) bool {
 	return u.Status()/100 == 2 && u.Response.HTML && u.Response.Scripts > 0 && u.Response.TextBytes <= shellText && u.Response.H1 == "" &&
-		!slices.ContainsFunc(u.Links, func(link Link) bool { return (clickKinds | redirectKinds).has(link.Kind) })
+		u.holds&(clickKinds|redirectKinds) == 0
 }
 
 // isBlank reports whether a page shows nothing, and has no script that could.
 func isBlank(u *URL) bool {
-	return u.Response.HTML && u.Response.Scripts == 0 && u.Response.TextBytes == 0 &&
-		!slices.ContainsFunc(u.Links, func(link Link) bool {
-			return (clickKinds | redirectKinds).has(link.Kind) || link.Kind == page.Image
-		})
+	return u.Response.HTML && u.Response.Scripts == 0 && u.Response.TextBytes == 0 && u.holds&(clickKinds|redirectKinds|1<<page.Image) == 0
 }
 
 // ContentHash is the same for pages that differ only in markup. It is empty for what is not HTML.

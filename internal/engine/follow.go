@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"net/http"
 	"time"
 
@@ -38,7 +39,7 @@ func (f *follower) readFacts(facts *page.Facts) {
 	}
 }
 
-func (f *follower) followPage(doc *page.Document) {
+func (f *follower) followPage(doc *page.Document, response *store.Response) {
 	base := f.job.URL
 	if doc.Base != "" {
 		if declared, err := base.ResolveIn(doc.Base, doc.Encoding); err == nil {
@@ -58,6 +59,8 @@ func (f *follower) followPage(doc *page.Document) {
 		}
 		if target := resolver.resolve(link.Ref); target != nil {
 			f.follow(target, link)
+		} else if link.Kind == page.Canonical {
+			response.BadCanonical = fmt.Sprintf("%.200s", link.Ref)
 		}
 	}
 }

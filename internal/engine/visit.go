@@ -139,7 +139,7 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
 	if f.onSite && x.status/100 == 2 {
 		f.readFacts(&response.Facts)
-		f.followPage(doc)
+		f.followPage(doc, response)
 	}
 	return response
 }

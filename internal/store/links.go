@@ -118,28 +118,37 @@ type PackedLinks []byte
 // Append decodes the links onto dst, without their Text and Rel.
 func (p PackedLinks) Append(dst []Link) []Link {
 	for len(p) > 0 {
-		word, n := binary.Uvarint(p)
+		word, flags, n := p.first()
 		if n <= 0 {
 			break
 		}
-		link := Link{To: ID(word >> idShift), Kind: page.Kind(word & kindMask), Followed: word&followedBit != 0}
-		if word&hasFlagsBit != 0 && n < len(p) {
-			link.Flags = page.Flags(p[n])
-			n++
-		}
-		dst, p = append(dst, link), p[n:]
+		dst, p = append(dst, Link{To: ID(word >> idShift), Kind: page.Kind(word & kindMask), Flags: flags, Followed: word&followedBit != 0}), p[n:]
 	}
 	return dst
+}
+
+// Next decodes the first of some links that a Snapshot has given, and so has checked.
+func (p PackedLinks) Next() (to ID, kind page.Kind, flags page.Flags, rest PackedLinks) {
+	word, flags, n := p.first()
+	return ID(word >> idShift), page.Kind(word & kindMask), flags, p[n:]
+}
+
+// first decodes one link and its length, which is not positive if it is damaged.
+func (p PackedLinks) first() (word uint64, flags page.Flags, n int) {
+	if word, n = binary.Uvarint(p); n <= 0 || word&hasFlagsBit == 0 {
+		return word, 0, n
+	}
+	if n == len(p) {
+		return 0, 0, 0
+	}
+	return word, page.Flags(p[n]), n + 1
 }
 
 // check makes sure that a damaged file cannot send a reader out of bounds.
 func (p PackedLinks) check(urls ID) error {
 	for len(p) > 0 {
-		word, n := binary.Uvarint(p)
-		if n > 0 && word&hasFlagsBit != 0 {
-			n++
-		}
-		if id := ID(word >> idShift); n <= 0 || n > len(p) || id < 1 || id > urls || page.Kind(word&kindMask) > page.Sitemap {
+		word, _, n := p.first()
+		if id := ID(word >> idShift); n <= 0 || id < 1 || id > urls || page.Kind(word&kindMask) > page.Sitemap {
 			return errDamagedLinks
 		}
 		p = p[n:]

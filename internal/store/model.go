@@ -195,6 +195,8 @@ type Response struct {
 	Cookie string
 	// BadLocation is the Location of a redirect that is no usable URL.
 	BadLocation string
+	// BadCanonical is a canonical that is no usable URL, and so is not among the links.
+	BadCanonical string
 	// Problems are the faults of a sitemap file.
 	Problems []sitemap.Problem
 }

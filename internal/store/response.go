@@ -22,11 +22,12 @@ const (
 
 // rareFacts are those that most responses lack. They share one column of JSON.
 type rareFacts struct {
-	Directives  []page.Directive  `json:"directives,omitempty"`
-	Challenge   string            `json:"challenge,omitempty"`
-	Cookie      string            `json:"cookie,omitempty"`
-	BadLocation string            `json:"bad_location,omitempty"`
-	Problems    []sitemap.Problem `json:"problems,omitempty"`
+	Directives   []page.Directive  `json:"directives,omitempty"`
+	Challenge    string            `json:"challenge,omitempty"`
+	Cookie       string            `json:"cookie,omitempty"`
+	BadLocation  string            `json:"bad_location,omitempty"`
+	Problems     []sitemap.Problem `json:"problems,omitempty"`
+	BadCanonical string            `json:"bad_canonical,omitempty"`
 }
 
 func (w *write) saveResponses(results []*Result) {
@@ -37,8 +38,8 @@ func (w *write) saveResponses(results []*Result) {
 	for _, result := range results {
 		r := result.Response
 		rare := ""
-		if len(r.Directives)+len(r.Challenge)+len(r.Cookie)+len(r.BadLocation)+len(r.Problems) > 0 {
-			rare = toJSON(w.txn, rareFacts{r.Directives, r.Challenge, r.Cookie, r.BadLocation, r.Problems})
+		if len(r.Directives)+len(r.Challenge)+len(r.Cookie)+len(r.BadLocation)+len(r.Problems)+len(r.BadCanonical) > 0 {
+			rare = toJSON(w.txn, rareFacts{r.Directives, r.Challenge, r.Cookie, r.BadLocation, r.Problems, r.BadCanonical})
 		}
 		marks := bit(r.Truncated)*truncatedMark | bit(r.Unchanged)*unchangedMark | bit(r.HTML)*htmlMark
 		args = append(args, int64(result.Job.ID),
@@ -53,24 +54,25 @@ func (w *write) saveResponses(results []*Result) {
 // responseRow receives responseColumns.
 type responseRow struct {
 	Response
-	micros, marks, hash int64
-	rare                string
+	status, micros, marks, hash, textBytes, scripts int64
+	rare                                            string
 }
 
 func (r *responseRow) places() values {
-	return values{&r.Status, &r.ETag, &r.LastModified, &r.ContentType, &r.Size, &r.micros, &r.marks,
-		&r.Title, &r.Description, &r.H1, &r.Language, &r.hash, &r.TextBytes, &r.Lead, &r.Scripts, &r.rare}
+	return values{&r.status, &r.ETag, &r.LastModified, &r.ContentType, &r.Size, &r.micros, &r.marks,
+		&r.Title, &r.Description, &r.H1, &r.Language, &r.hash, &r.textBytes, &r.Lead, &r.scripts, &r.rare}
 }
 
 func (r *responseRow) decode(t *txn) *Response {
 	response := r.Response
+	response.Status, response.TextBytes, response.Scripts = int(r.status), int(r.textBytes), int(r.scripts)
 	response.Elapsed, response.Hash = time.Duration(r.micros)*time.Microsecond, uint64(r.hash)
 	response.Truncated, response.Unchanged, response.HTML = r.marks&truncatedMark != 0, r.marks&unchangedMark != 0, r.marks&htmlMark != 0
 	if r.rare != "" {
 		var rare rareFacts
 		t.fail(json.Unmarshal([]byte(r.rare), &rare))
 		response.Directives, response.Challenge, response.Cookie = rare.Directives, rare.Challenge, rare.Cookie
-		response.BadLocation, response.Problems = rare.BadLocation, rare.Problems
+		response.BadLocation, response.Problems, response.BadCanonical = rare.BadLocation, rare.Problems, rare.BadCanonical
 	}
 	return &response
 }

@@ -98,20 +98,20 @@ func (s *Snapshot) Scope() (*scope.Scope, error) {
 
 const urlColumns = "id, key, given, origin_id, state, want, reason, line"
 
-// urlRow receives urlColumns.
+// urlRow receives urlColumns. database/sql fills other number types than int64 by way of text.
 type urlRow struct {
-	URL
-	key string
+	id, given, origin, state, want, line int64
+	key, reason                          string
 }
 
 func (r *urlRow) places() values {
-	return values{&r.ID, &r.key, &r.Given, &r.OriginID, &r.State, &r.Want, &r.Reason, &r.Line}
+	return values{&r.id, &r.key, &r.given, &r.origin, &r.state, &r.want, &r.reason, &r.line}
 }
 
 func (r *urlRow) decode(t *txn) URL {
-	u := r.URL
+	u := URL{ID: ID(r.id), Given: r.given != 0, OriginID: r.origin, State: State(r.state), Want: Want(r.want), Reason: r.reason, Line: int(r.line)}
 	u.URL, u.IsSitemap = strings.CutPrefix(r.key, sitemapPrefix)
-	if u.State > Skipped || u.Want > WantFetch {
+	if uint64(r.state) > uint64(Skipped) || uint64(r.want) > uint64(WantFetch) {
 		t.fail(damaged("the row of URL %d cannot be read", u.ID))
 	} else if u.State == Skipped && u.Reason == "" {
 		u.Reason = u.Want.SkipReason() // not stored with each row
@@ -125,7 +125,7 @@ func (s *Snapshot) EachURL(visit func(URL) error) error {
 	var last ID
 	return s.visiting(func(stop func(error)) {
 		s.t.each("SELECT "+urlColumns+" FROM @urls ORDER BY id", nil, row.places(), func() {
-			if last++; row.ID != last || row.ID > s.Totals.URLs {
+			if last++; ID(row.id) != last || last > s.Totals.URLs {
 				s.t.fail(damaged("the row of URL %d is missing", last))
 			}
 			if u := row.decode(s.t); s.t.err == nil {
@@ -161,13 +161,25 @@ func (s *Snapshot) EachBrief(visit func(Brief) error) error {
 // are Fetched, and those that Failed with a status. The response may be kept;
 // the links must be cloned to be.
 func (s *Snapshot) EachResponse(visit func(ID, *Response, PackedLinks) error) error {
-	var id ID
 	var row responseRow
+	return s.eachResponse(responseColumns, &row, row.places(), visit)
+}
+
+// EachOutline is EachResponse in less time, without what no other page's
+// standing depends on: sizes, times, headers, and any text but the H1.
+func (s *Snapshot) EachOutline(visit func(ID, *Response, PackedLinks) error) error {
+	var row responseRow
+	return s.eachResponse("status, marks, h1, text_bytes, scripts, rare", &row,
+		values{&row.status, &row.marks, &row.H1, &row.textBytes, &row.scripts, &row.rare}, visit)
+}
+
+func (s *Snapshot) eachResponse(columns string, row *responseRow, places values, visit func(ID, *Response, PackedLinks) error) error {
+	var id int64
 	var packed sql.RawBytes
 	return s.visiting(func(stop func(error)) {
-		s.t.each("SELECT "+responseColumns+", id, links FROM @responses ORDER BY id", nil, append(row.places(), &id, &packed), func() {
-			if response := row.decode(s.t); s.checked(id, packed) {
-				stop(visit(id, response, PackedLinks(packed)))
+		s.t.each("SELECT "+columns+", id, links FROM @responses ORDER BY id", nil, append(places, &id, &packed), func() {
+			if response := row.decode(s.t); s.checked(ID(id), packed) {
+				stop(visit(ID(id), response, PackedLinks(packed)))
 			}
 		})
 	})

@@ -85,9 +85,9 @@ func (s *Snapshot) Chain(url string) ([]Hop, error) {
 	var chain []Hop
 	var row urlRow
 	for where, key := "key", (values{url}); len(chain) <= scope.MaxRedirects+1; {
-		row.ID = 0
+		row.id = 0
 		s.t.each("SELECT "+urlColumns+" FROM @urls WHERE "+where+" = ?", key, row.places(), nil)
-		if row.ID == 0 || slices.ContainsFunc(chain, func(h Hop) bool { return h.ID == row.ID }) {
+		if row.id == 0 || slices.ContainsFunc(chain, func(h Hop) bool { return h.ID == ID(row.id) }) {
 			break
 		}
 		hop := Hop{URL: row.decode(s.t)}
