@@ -92,7 +92,7 @@ func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.
 	}
 	var draft *audit.Draft
 	if f.draft != "" {
-		source, err := loadRobots(cmd, f.draft, &f.network)
+		source, err := loadForVerdicts(cmd, f.draft, &f.network)
 		if err != nil {
 			return err
 		}

@@ -203,7 +203,7 @@ func (v *View) fault(p *Page) string {
 // sitemapsWhole reports whether every sitemap that the site may have was read.
 func (v *View) sitemapsWhole() bool {
 	for s := range v.Sitemaps {
-		if s.State != store.Fetched || s.Response.Truncated || s.Status() >= 400 && s.Status() != http.StatusNotFound && s.Status() != http.StatusGone {
+		if s.State != store.Fetched || s.Status() == 0 || s.Response.Truncated || s.Status() >= 400 && s.Status() != http.StatusNotFound && s.Status() != http.StatusGone {
 			return false
 		}
 	}

@@ -85,8 +85,9 @@ func (m HostMap) Unused(crawls ...*Crawl) []string {
 // side is one of the two crawls, under its mapped names.
 type side struct {
 	*View
-	hosts HostMap
-	pages map[string]*Page
+	hosts  HostMap
+	pages  map[string]*Page
+	listed map[string]bool // staging often serves the sitemap of production
 	// whole is set if a URL that the crawl lacks is really not on the site.
 	whole        bool
 	readSitemaps bool
@@ -94,7 +95,12 @@ type side struct {
 
 func newSide(v *View, hosts HostMap) *side {
 	s := &side{View: v, hosts: hosts, pages: make(map[string]*Page, len(v.Pages)), whole: v.Status == store.Complete}
-	s.readSitemaps = v.SitemapsKnown()
+	s.readSitemaps, s.listed = v.SitemapsKnown(), map[string]bool{}
+	for i := range v.Pages {
+		if p := &v.Pages[i]; p.Sitemap != nil && !p.IsSitemap {
+			s.listed[s.address(p)] = true
+		}
+	}
 	for p := range v.All {
 		// Staging may link to production, which then has the same name but was not crawled.
 		if address := s.address(p); s.pages[address] == nil || p.Origin.InScope && p.State == store.Fetched {
@@ -135,7 +141,10 @@ func comparedFields() []field {
 		}},
 		{"state", func(_ *side, p *Page) (string, bool) { return p.State.String(), p.State != store.Queued }},
 		{"status", func(_ *side, p *Page) (string, bool) { return strconv.Itoa(p.Status()), p.Status() != 0 }},
-		{"indexable", func(_ *side, p *Page) (string, bool) {
+		{"indexable", func(s *side, p *Page) (string, bool) {
+			if p.Cause == Canonicalized && s.address(p.Canonical) == s.address(p) {
+				return "true", true // staging that names production as its canonical
+			}
 			return [...]string{NotKnown: "", Yes: "true", No: "false"}[p.Indexable], p.Cause != NotFetched && !p.IsAsset()
 		}},
 		{"redirect_to", func(s *side, p *Page) (string, bool) { return s.address(p.RedirectTo), p.State == store.Fetched }},
@@ -144,7 +153,8 @@ func comparedFields() []field {
 			return strings.Join(slices.Sorted(slices.Values(p.Directives.Directives)), ", ")
 		}),
 		{"in_sitemap", func(s *side, p *Page) (string, bool) {
-			return strconv.FormatBool(p.Sitemap != nil), p.Sitemap != nil || s.readSitemaps
+			listed := s.listed[s.address(p)]
+			return strconv.FormatBool(listed), listed || s.readSitemaps
 		}},
 		{"depth", func(s *side, p *Page) (string, bool) {
 			if p.Depth == Unreached {

@@ -18,6 +18,7 @@ const (
 	NotFetched      Cause = "not fetched"
 	NoAnswer        Cause = "no answer"
 	Challenged      Cause = "bot check"
+	OffSite         Cause = "another site"
 	Redirected      Cause = "redirect"
 	ClientError     Cause = "client error"
 	ServerError     Cause = "server error"
@@ -31,7 +32,7 @@ func (c Cause) answer() Answer {
 	switch c {
 	case "":
 		return Yes
-	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged:
+	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite:
 		return NotKnown // even a blocked URL can be indexed, from the links to it
 	}
 	return No
@@ -61,6 +62,8 @@ func causeOf(p *Page) Cause {
 		return NoContent
 	case p.Directives.Noindex:
 		return Noindex
+	case !p.Origin.InScope:
+		return OffSite
 	case p.Canonical != nil && p.Canonical != p:
 		return Canonicalized
 	case errorWording(p.URL) != "":
@@ -83,6 +86,8 @@ func (v *View) Reason(p *Page) string {
 		return "no usable answer: " + p.Note
 	case Challenged:
 		return "a bot check (" + p.Response.Challenge + ") answered in its place"
+	case OffSite:
+		return "on another site, so only its status and headers were read"
 	case Redirected:
 		return redirectReason(p)
 	case ClientError, ServerError, NoContent:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/scope"
 	. "github.com/crawlvet/crawlvet/internal/testserver"
 )
 
@@ -72,6 +73,13 @@ func TestIndexability(t *testing.T) {
 	if !slices.Equal(forGoogle.Directives.Directives, []string{"nofollow", "noindex"}) || !slices.Equal(forBing.Directives.Directives, []string{"nofollow"}) ||
 		forBing.Indexable != audit.Yes {
 		t.Errorf("two header lines give Googlebot %v and bingbot %v", forGoogle.Directives, forBing.Directives)
+	}
+}
+
+func TestAnotherSitesPageIsNotCalledIndexable(t *testing.T) {
+	v := as(crawl(t, Routes{"a.test/": doc("http://b.test/"), "b.test/": doc(noindex)}, within(scope.Rules{External: true})), "Googlebot")
+	if p := v.Find("http://b.test/"); p.Status() != 200 || p.Indexable == audit.Yes {
+		t.Errorf("status %d, indexable %v", p.Status(), p.Indexable)
 	}
 }
 
@@ -153,10 +161,11 @@ func TestIgnoreAndBaselineGoURLByURL(t *testing.T) {
 
 func TestCompare(t *testing.T) {
 	const staging = "http://staging.test"
-	live := Routes{"/": doc("/a", "/b", "/c", "/gone"), "/a": doc(canonical("/a")), "/b": doc(), "/c": doc(), "/gone": doc()}
+	live := Routes{"/a": doc(canonical("/a")), "/b": doc(), "/c": doc(), "/gone": doc(), "/sitemap.xml": urlset("/")}
+	live["/"] = doc("/a", "/b", "/c", "/gone", canonical("/"))
 	before := google(t, live)
 	after := as(crawl(t, Routes{
-		"/robots.txt": Text("User-agent: Googlebot", "Disallow: /c"), "/": doc("/a", "/b", "/c", "/new"),
+		"/robots.txt": Text("User-agent: Googlebot", "Disallow: /c"), "/": doc("/a", "/b", "/c", "/new", canonical("/")), "/sitemap.xml": urlset("/"),
 		"/a": doc(`<link rel=canonical href="/a">`, noindex), "/b": Redirect("/"), "/c": doc(), "/new": doc(),
 	}, setup{seed: staging}), "Googlebot")
 	var got []string
