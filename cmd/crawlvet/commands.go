@@ -16,6 +16,7 @@ func commands() []*cobra.Command {
 		newManCommand(),
 		newReportCommand(),
 		newServeCommand(),
+		newStatusCommand(),
 		newSurveyCommand(),
 		newTestCommand(),
 		newVersionCommand(),

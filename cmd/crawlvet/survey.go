@@ -26,7 +26,7 @@ type surveyCommand struct {
 	out         formatFlags
 	network     networkFlags
 	purposes    []string
-	db          string
+	db, name    string
 	fresh       bool
 	maxAge      time.Duration
 	summaryOnly bool
@@ -52,7 +52,8 @@ Exit status: 0 every site answered; 3 some are unknown.`,
 	}
 	f := cmd.Flags()
 	f.StringSliceVar(&c.purposes, "purpose", nil, fmt.Sprintf("survey the known agents with this `PURPOSE`, ai or all; may repeat: %s", robots.Purposes()))
-	f.StringVar(&c.db, "db", "", "keep each robots.txt in this SQLite `FILE`, to resume and to ask again with no fetch")
+	f.StringVar(&c.db, "db", "", "keep each robots.txt in this file's `PATH` or postgres:// URL, to resume and to ask again with no fetch")
+	f.StringVar(&c.name, "name", "", "keep this survey apart from others in the same --db")
 	f.BoolVar(&c.fresh, "fresh", false, "fetch every site again, whatever --db holds")
 	f.DurationVar(&c.maxAge, "max-age", 0, "fetch again what --db has held for longer than this, such as 24h")
 	f.BoolVar(&c.config.RetryFailed, "retry-failed", false, "fetch again the sites that --db holds as unreachable")
@@ -91,8 +92,8 @@ func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args)+len(c.list.inputs) == 0:
 		return errors.New("nothing to survey: give sites, or a list with -i FILE (- for standard input)")
-	case c.db == "" && (c.fresh || c.maxAge != 0 || c.config.RetryFailed):
-		return errors.New("--fresh, --max-age and --retry-failed need --db")
+	case c.db == "" && (c.name != "" || c.fresh || c.maxAge != 0 || c.config.RetryFailed):
+		return errors.New("--name, --fresh, --max-age and --retry-failed need --db")
 	case c.fresh:
 		c.config.NotBefore = time.Now()
 	case c.maxAge != 0:
@@ -116,7 +117,7 @@ func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
 	if c.config.Transport, err = origins.NewTransport(opts); err != nil || c.db == "" {
 		return err
 	}
-	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, opts)
+	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, c.name, opts)
 	return err
 }
 

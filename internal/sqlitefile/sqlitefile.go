@@ -37,11 +37,7 @@ func OpenWriter(ctx context.Context, path string, format Format) (*File, error) 
 	if err := format.checkHeader(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errEmpty) {
 		return nil, err
 	}
-	real := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		real = resolved
-	}
-	lock := flock.New(real + ".lock")
+	lock := flock.New(lockPath(path))
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
@@ -74,6 +70,21 @@ func isOrphan(lock *flock.Flock) bool {
 	held, heldErr := lock.Stat()
 	named, namedErr := os.Stat(lock.Path())
 	return heldErr == nil && (namedErr != nil || !os.SameFile(held, named))
+}
+
+func lockPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return path + ".lock"
+}
+
+// BeingWritten reports whether a process has the file open as its writer.
+func BeingWritten(path string) bool {
+	lock := flock.New(lockPath(path), flock.SetFlag(os.O_RDONLY)) // which makes no file
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
 }
 
 // OpenReader opens a file that exists, and may be being written.

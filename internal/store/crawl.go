@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"sync"
 	"time"
@@ -222,11 +221,7 @@ func (c *Crawl) ExpireRobots(ctx context.Context, keep func(robotscache.Record) 
 
 func (t *txn) robots(originID int64) (record robotscache.Record) {
 	var stored string
-	t.each("SELECT robots FROM @origins WHERE id = ?", values{originID}, values{&stored}, func() {
-		t.fail(json.Unmarshal([]byte(stored), &record))
-	})
-	_, most := t.clock.Ahead()
-	record.Expires = shifted(record.Expires, -most)
+	t.each("SELECT robots FROM @origins WHERE id = ?", values{originID}, values{&stored}, func() { record = t.decodeRobots(stored) })
 	return record
 }
 

@@ -26,11 +26,17 @@ func postgresDialect() dialect {
 	}
 }
 
+// Text makes a site's bytes storable in either database.
+func Text(s string) string { return text(s) }
+
+// InPostgres translates a schema that is written for SQLite.
+func InPostgres(schema string) string { return postgresDialect().translate(schema, "") }
+
 // PostgresMigrations are the versions of the store's schema.
 func PostgresMigrations() []string {
 	var all []string
 	for _, migration := range fileFormat.Migrations {
-		all = append(all, postgresDialect().translate(migration, ""))
+		all = append(all, InPostgres(migration))
 	}
 	return all
 }

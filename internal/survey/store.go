@@ -7,11 +7,15 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/postgres"
 	"github.com/crawlvet/crawlvet/internal/sqlitefile"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -20,7 +24,7 @@ import (
 const (
 	schema = `CREATE TABLE robots (
 	origin       TEXT NOT NULL,
-	route        TEXT NOT NULL,    -- empty, or a digest of the proxy, --resolve and trust
+	route        TEXT NOT NULL,    -- empty, or a digest of --name, the proxy, --resolve and trust
 	checked_at   INTEGER NOT NULL, -- Unix milliseconds
 	status       INTEGER NOT NULL, -- 0 if no answer came
 	failure      TEXT NOT NULL,    -- empty if the last fetch settled the rules
@@ -30,16 +34,21 @@ const (
 	body         BLOB,
 	PRIMARY KEY (origin, route)
 )`
-	selectOne  = `SELECT checked_at, status, failure, url, redirects, content_type, body FROM robots WHERE origin = ? AND route = ?`
-	saveCopy   = `INSERT OR REPLACE INTO robots VALUES (?, ?, ?, ?, '', ?, ?, ?, ?)`
-	saveFailed = `INSERT INTO robots (origin, route, checked_at, status, failure) VALUES (?, ?, ?, ?, ?)
-	ON CONFLICT DO UPDATE SET checked_at = excluded.checked_at, status = excluded.status, failure = excluded.failure`
+	selectOne = `SELECT checked_at, status, failure, url, redirects, content_type, body FROM robots WHERE origin = $1 AND route = $2`
+	saveCopy  = `INSERT INTO robots VALUES ($1, $2, $3, $4, '', $5, $6, $7, $8)` + orUpdate +
+		`, url = excluded.url, redirects = excluded.redirects, content_type = excluded.content_type, body = excluded.body`
+	saveFailed = `INSERT INTO robots (origin, route, checked_at, status, failure) VALUES ($1, $2, $3, $4, $5)` + orUpdate
+	orUpdate   = ` ON CONFLICT (origin, route) DO UPDATE SET checked_at = excluded.checked_at, status = excluded.status, failure = excluded.failure`
+
+	// maxOriginBytes is above any that DNS can name, and below what PostgreSQL can index.
+	maxOriginBytes = 1000
 )
 
-// Store keeps each site's robots.txt in a SQLite file.
+// Store keeps each site's robots.txt in a SQLite file or PostgreSQL.
 type Store struct {
-	file     *sqlitefile.File
-	path     string
+	db       *sql.DB
+	closer   io.Closer
+	label    string    // names the store in errors
 	lookUp   *sql.Stmt // nil for a file that began empty: each origin is asked for once
 	route    string
 	signedIn []string // the hosts that get credentials
@@ -53,31 +62,50 @@ type saving struct {
 	done   chan error
 }
 
-// OpenStore opens or creates the file. It shares outcomes only between runs
-// that reach sites in the same way as opts does.
-func OpenStore(ctx context.Context, path string, opts fetch.Options) (*Store, error) {
-	file, err := sqlitefile.OpenWriter(ctx, path, sqlitefile.Format{Name: "survey", AppID: 0x43567473, Migrations: []string{schema}})
+// OpenStore opens or creates the store at a path or a postgres:// URL. It shares
+// outcomes only between runs of one name that reach sites in the same way as opts does.
+func OpenStore(ctx context.Context, where, name string, opts fetch.Options) (*Store, error) {
+	s := &Store{route: routeOf(name, opts), saves: make(chan saving, 1024), stopped: make(chan struct{})}
+	err := s.open(ctx, where)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{file: file, path: path, route: routeOf(opts), saves: make(chan saving, 1024), stopped: make(chan struct{})}
 	if len(opts.Header) > 0 {
 		s.signedIn = opts.PrivateHosts
 	}
 	var used bool
-	if err = file.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM robots)").Scan(&used); err == nil && used {
-		s.lookUp, err = file.PrepareContext(ctx, selectOne)
+	if err = s.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM robots)").Scan(&used); err == nil && used {
+		s.lookUp, err = s.db.PrepareContext(ctx, selectOne)
 	}
 	if err != nil {
-		file.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
+		s.closer.Close()
+		return nil, fmt.Errorf("%s: %w", s.label, err)
 	}
 	go s.write()
 	return s, nil
 }
 
-func routeOf(opts fetch.Options) string {
+func (s *Store) open(ctx context.Context, where string) error {
+	if postgres.IsURL(where) {
+		format := postgres.Format{Name: "survey", Schema: "crawlvet_survey", Migrations: []string{store.InPostgres(schema)}}
+		db, err := postgres.Open(ctx, where, format, postgres.Options{Create: true})
+		if err == nil {
+			s.db, s.closer, s.label = db.DB, db, db.Label
+		}
+		return err
+	}
+	file, err := sqlitefile.OpenWriter(ctx, where, sqlitefile.Format{Name: "survey", AppID: 0x43567473, Migrations: []string{schema}})
+	if err == nil {
+		s.db, s.closer, s.label = file.DB, file, where
+	}
+	return err
+}
+
+func routeOf(name string, opts fetch.Options) string {
 	var parts []string
+	if name != "" {
+		parts = append(parts, "name "+name)
+	}
 	for _, route := range opts.Resolve {
 		parts = append(parts, fmt.Sprint(route))
 	}
@@ -95,7 +123,9 @@ func routeOf(opts fetch.Options) string {
 }
 
 // keeps is false for a file that is fetched with credentials.
-func (s *Store) keeps(u weburl.URL) bool { return !slices.Contains(s.signedIn, u.Hostname()) }
+func (s *Store) keeps(u weburl.URL) bool {
+	return !slices.Contains(s.signedIn, u.Hostname()) && len(u.Origin()) <= maxOriginBytes
+}
 
 // load returns the zero Record for an origin that is not stored.
 func (s *Store) load(ctx context.Context, origin string) (robotscache.Record, error) {
@@ -110,7 +140,7 @@ func (s *Store) load(ctx context.Context, origin string) (robotscache.Record, er
 	case errors.Is(err, sql.ErrNoRows):
 		return robotscache.Record{}, nil
 	case err != nil:
-		return robotscache.Record{}, fmt.Errorf("%s: %w", s.path, err)
+		return robotscache.Record{}, fmt.Errorf("%s: %w", s.label, err)
 	case failure != "":
 		return robotscache.Record{Failure: &robotscache.Failure{Reason: failure, Status: c.Status, Since: c.FetchedAt, Count: 1}}, nil
 	}
@@ -122,7 +152,7 @@ func (s *Store) save(origin string, record robotscache.Record) error {
 	done := make(chan error, 1)
 	s.saves <- saving{origin, record, done}
 	if err := <-done; err != nil {
-		return fmt.Errorf("%s: %w", s.path, err)
+		return fmt.Errorf("%s: %w", s.label, err)
 	}
 	return nil
 }
@@ -143,7 +173,7 @@ func (s *Store) write() {
 }
 
 func (s *Store) commit(batch []saving) error {
-	tx, err := s.file.Begin()
+	tx, err := s.db.Begin()
 	if err != nil {
 		return err
 	}
@@ -153,12 +183,14 @@ func (s *Store) commit(batch []saving) error {
 	if err := cmp.Or(copiesErr, failuresErr); err != nil {
 		return err
 	}
+	// In one order, two surveys of one database cannot deadlock.
+	slices.SortStableFunc(batch, func(a, b saving) int { return strings.Compare(a.origin, b.origin) })
 	for _, one := range batch {
 		at := checkedAt(one.record).UnixMilli()
 		if f, c := one.record.Failure, one.record.Copy; f != nil {
-			_, err = failures.Exec(one.origin, s.route, at, f.Status, f.Reason)
+			_, err = failures.Exec(one.origin, s.route, at, f.Status, store.Text(f.Reason))
 		} else {
-			_, err = copies.Exec(one.origin, s.route, at, c.Status, c.URL, c.Redirects, c.ContentType, c.Body)
+			_, err = copies.Exec(one.origin, s.route, at, c.Status, c.URL, c.Redirects, store.Text(c.ContentType), c.Body)
 		}
 		if err != nil {
 			return err
@@ -167,9 +199,9 @@ func (s *Store) commit(batch []saving) error {
 	return tx.Commit()
 }
 
-// Close closes the file. Every Run that uses the store must have returned.
+// Close closes the store. Every Run that uses the store must have returned.
 func (s *Store) Close() error {
 	close(s.saves)
 	<-s.stopped
-	return s.file.Close()
+	return s.closer.Close()
 }
