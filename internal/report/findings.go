@@ -11,10 +11,10 @@ import (
 
 // problem is the findings of one code and severity.
 type problem struct {
-	Title          string
-	Lead           *audit.Finding // the one that affects the most URLs
-	Where          string
-	Findings, URLs set
+	Title           string
+	Lead            *audit.Finding // the one that affects the most URLs
+	Where, Evidence string
+	Findings, URLs  set
 }
 
 // problems keeps the findings' order, the gravest first.
@@ -28,11 +28,19 @@ func (r *Report) problems() (problems []problem) {
 		}
 		title := titleOfCode(lead.Code)
 		problems = append(problems, problem{
-			Title: title, Lead: lead, Where: r.short(lead.URL),
+			Title: title, Lead: lead, Where: r.short(lead.URL), Evidence: r.evidence(lead),
 			Findings: r.findingTable.newSet(title, rows), URLs: r.urlSet(title, distinct(pages)),
 		})
 	}
 	return problems
+}
+
+func (r *Report) evidence(f *audit.Finding) string {
+	// Where the fault may lie in how an address is written, it stays as written.
+	if len(f.Affected) == 0 || f.Code == audit.CodeHreflang || f.Code == audit.CodeBadSitemap {
+		return plain.Text(f.Evidence)
+	}
+	return r.sentence(f.Evidence)
 }
 
 func titleOfCode(code audit.Code) string {
@@ -67,8 +75,8 @@ func (r *Report) newFindingTable() *table {
 	add(Column{Name: "Severity", Kind: badgeKind, Tones: severities}, func(f *audit.Finding) string { return f.Severity.String() })
 	add(Column{Name: "Code", Kind: wordKind}, func(f *audit.Finding) string { return string(f.Code) })
 	add(Column{Name: "URL", Kind: urlKind}, func(f *audit.Finding) string { return r.short(f.URL) })
-	add(Column{Name: "Evidence and fix", Kind: textKind}, func(f *audit.Finding) string { return plain.Text(plain.URL(f.Evidence)) })
-	add(Column{Name: "Fix", Kind: textKind, Under: true}, func(f *audit.Finding) string { return "Fix: " + plain.Text(plain.URL(f.Fix)) })
+	add(Column{Name: "Evidence and fix", Kind: textKind}, r.evidence)
+	add(Column{Name: "Fix", Kind: textKind, Under: true}, func(f *audit.Finding) string { return "Fix: " + plain.Text(f.Fix) })
 
 	affected := make([]string, len(r.findings))
 	for i, f := range r.findings {
@@ -81,12 +89,12 @@ func (r *Report) newFindingTable() *table {
 	return t
 }
 
-// severitySets returns the errors, the warnings and the notes.
+// severitySets returns the errors, the warnings and the rest.
 func (r *Report) severitySets() (sets []toned) {
 	for _, kind := range []struct {
 		severity robots.Severity
 		label    string
-	}{{robots.Error, "Errors"}, {robots.Warning, "Warnings"}, {robots.Info, "Notes"}} {
+	}{{robots.Error, "Errors"}, {robots.Warning, "Warnings"}, {robots.Info, "Info"}} {
 		var rows []int32
 		for i := range r.findings {
 			if r.findings[i].Severity == kind.severity {

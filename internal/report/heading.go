@@ -2,17 +2,20 @@ package report
 
 import (
 	"cmp"
+	"net"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/version"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 type heading struct {
-	Site, Agent, Date string
-	Severities        []toned
+	Site, Host, Agent, Date string
+	Severities              []toned
 	// Notices say why the results are old or partial, and Overrides why they are not the live site's.
 	Notices, Overrides []string
 }
@@ -21,8 +24,11 @@ func (r *Report) heading() heading {
 	v := r.view
 	_, host, _ := strings.Cut(r.home.Name, "://")
 	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: v.Notices()}
-	if len(v.Settings.Seeds) == 0 {
+	switch title := r.homeTitle(); {
+	case len(v.Settings.Seeds) == 0:
 		h.Site = "A list of " + plain.Count(v.Settings.ListSize, "URL")
+	case title != "" && isNameless(r.home.Name):
+		h.Site, h.Host = title, host
 	}
 	if v.Draft != nil {
 		h.Overrides = append(h.Overrides, "This shows the site as it would be under the draft "+v.Draft.Name+", not as it is.")
@@ -37,6 +43,19 @@ func (r *Report) heading() heading {
 		h.Overrides = append(h.Overrides, plain.Sentence(caveat))
 	}
 	return h
+}
+
+// isNameless reports whether an origin's host tells a reader nothing.
+func isNameless(origin string) bool {
+	u, _ := weburl.Parse(origin)
+	return u.Hostname() == "localhost" || net.ParseIP(strings.Trim(u.Hostname(), "[]")) != nil
+}
+
+func (r *Report) homeTitle() string {
+	if p := r.view.Find(r.home.Name + "/"); p != nil && p.Indexable == audit.Yes {
+		return p.Response.Title
+	}
+	return ""
 }
 
 // fact is a line of "About this crawl".

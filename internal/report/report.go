@@ -50,6 +50,7 @@ type body struct {
 	Heading  heading
 	Impact   *impact
 	First    []problem
+	Later    int // errors and warnings that First leaves out
 	Problems []problem
 	Funnel   []stage
 	Statuses chart
@@ -69,6 +70,7 @@ func New(view *audit.View) *Report {
 	b := &r.body
 	b.Problems = r.problems()
 	b.Heading, b.First, b.Impact = r.heading(), firstToFix(b.Problems), r.impact()
+	b.Later = b.Heading.Severities[0].Count + b.Heading.Severities[1].Count - len(b.First)
 	b.Funnel, b.Statuses, b.Depths = r.funnel(), r.statuses(), r.depths()
 	b.Sections = r.sections()
 	b.Access, b.Robots, b.About = r.access(b.Sections), r.robotsFiles(), r.about()
@@ -111,6 +113,18 @@ func (r *Report) short(address string) string {
 		address = path
 	}
 	return plain.URL(address)
+}
+
+// sentence is short for a text that names addresses. The home page keeps its
+// origin, since a lone slash is easily missed.
+func (r *Report) sentence(text string) string {
+	parts := strings.Split(text, " "+r.home.Name+"/")
+	for i, rest := range parts[1:] {
+		if parts[i+1] = " /" + rest; rest == "" || strings.ContainsRune(" ,;)", rune(rest[0])) {
+			parts[i+1] = " " + r.home.Name + "/" + rest
+		}
+	}
+	return plain.Text(plain.URL(strings.Join(parts, "")))
 }
 
 // WriteBody writes the report's views. Its tables start empty: see Report.Rows.

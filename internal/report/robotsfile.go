@@ -35,7 +35,7 @@ type robotsLine struct {
 	Text     string
 	IsGroup  bool // a User-agent line of the group that applies
 	Decides  toned
-	Findings []*audit.Finding
+	Findings []toned
 	// Skipped, if not 0, makes the row stand for that many lines that are not shown.
 	Skipped int
 }
@@ -87,8 +87,8 @@ func (r *Report) robotsFile(origin *audit.Origin, urls []*audit.Page) robotsFile
 	for i := range r.findings {
 		if f := &r.findings[i]; f.Line > 0 && f.Line <= len(lines) && citesFileOf(f, origin) {
 			line := &lines[f.Line-1]
-			if !slices.ContainsFunc(line.Findings, func(other *audit.Finding) bool { return other.Code == f.Code }) {
-				line.Findings = append(line.Findings, f)
+			if !slices.ContainsFunc(line.Findings, func(other toned) bool { return other.Label == string(f.Code) }) {
+				line.Findings = append(line.Findings, toned{r.findingTable.newSet(string(f.Code), []int32{int32(i)}), f.Severity.String()})
 			}
 		}
 	}

@@ -48,7 +48,7 @@ func (r *Report) newURLTable() *table {
 		if p.IsAsset() && p.Cause == audit.NotFetched {
 			return ""
 		}
-		return plain.Text(plain.URL(r.view.Reason(p)))
+		return r.sentence(r.view.Reason(p))
 	})
 	add(Column{Name: "Found on", Kind: urlKind}, func(p *audit.Page) string {
 		if p.FoundOn == nil {
