@@ -2,17 +2,17 @@
 import { call, latest } from './api.js';
 import { element, find, onClick } from './dom.js';
 import { download } from './files.js';
+import { Parts } from './parts.js';
 
 const lineHeight = 20; // as in page.css
-const lintDelay = 150; // ms, so that verdicts go first
+const lintDelay = 250; // ms, so that verdicts go first
 
 /** A robots.txt in a text area, with line numbers, lit lines and lint findings. */
 export class Editor {
   crlf = false;
   origin = '';
   onChange = () => {};
-  #text = '';
-  #lineCount = 1;
+  #parts;
   #lines;
   #size;
   #lint;
@@ -28,6 +28,7 @@ export class Editor {
     const root = find(`#${id}-editor`, HTMLElement);
     const findings = find(`#${id}-lint`, HTMLElement);
     this.area = find('textarea', HTMLTextAreaElement, root);
+    this.#parts = new Parts(this.area, find('.parts', HTMLElement, root), () => this.#draw());
     this.#lines = find('.lines', HTMLElement, root);
     this.#size = find('.size', HTMLElement, root);
     this.#lint = latest(async () => {
@@ -37,7 +38,10 @@ export class Editor {
       this.#draw();
     }, notice => findings.replaceChildren(notice));
 
-    this.area.addEventListener('input', () => this.#changed());
+    this.area.addEventListener('input', () => {
+      this.#parts.read();
+      this.#changed();
+    });
     this.area.addEventListener('scroll', () => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.area);
     onClick(findings, '[data-line]', button => this.goTo(Number(button.dataset.line)));
@@ -53,17 +57,17 @@ export class Editor {
   }
 
   get text() {
-    return this.#text;
+    return this.#parts.text;
   }
 
   set text(text) {
-    this.area.value = text;
+    this.#parts.text = text;
     this.#changed();
   }
 
   /** The text with its own line ends. */
   get file() {
-    return this.crlf ? this.#text.replaceAll('\n', '\r\n') : this.#text;
+    return this.crlf ? this.text.replaceAll('\n', '\r\n') : this.text;
   }
 
   /** @param {Light[]} lights */
@@ -74,29 +78,27 @@ export class Editor {
 
   /** @param {number} line */
   reveal(line) {
-    const top = (line - 1) * lineHeight;
+    const top = this.#parts.include(line) * lineHeight;
     const { scrollTop, clientHeight } = this.area;
     if (top < scrollTop || top + 2 * lineHeight > scrollTop + clientHeight) this.area.scrollTop = top - clientHeight / 2;
   }
 
   /** @param {number} line */
   goTo(line) {
-    const start = this.#text.split('\n', line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+    const place = this.#parts.include(line);
+    const start = this.area.value.split('\n', place).reduce((sum, text) => sum + text.length + 1, 0);
     this.area.setSelectionRange(start, start);
     this.area.focus();
     this.reveal(line);
   }
 
   #changed() {
-    this.#text = this.area.value;
-    this.#lineCount = 1;
-    for (let at = -1; (at = this.#text.indexOf('\n', at + 1)) >= 0;) this.#lineCount++;
     this.#thorough = false;
     this.onChange();
     this.#draw();
     clearTimeout(this.#lintTimer);
     this.#lintTimer = setTimeout(() => {
-      const bytes = new Blob([this.file]).size;
+      const bytes = new TextEncoder().encode(this.file).length;
       this.#size.textContent = bytes < 10_240 ? `${bytes.toLocaleString('en')} bytes` : `${(bytes / 1024).toFixed(1)} KiB, of the 500 that crawlers read`;
       this.#lint();
     }, lintDelay);
@@ -104,10 +106,11 @@ export class Editor {
 
   #draw() {
     const { scrollTop, clientHeight } = this.area;
-    const above = Math.floor(scrollTop / lineHeight);
-    const last = Math.min(this.#lineCount, above + Math.ceil(clientHeight / lineHeight) + 1);
+    const { above, shown } = this.#parts;
+    const scrolled = Math.floor(scrollTop / lineHeight);
+    const last = above + Math.min(shown, scrolled + Math.ceil(clientHeight / lineHeight) + 1);
     const rows = [];
-    for (let line = above + 1; line <= last; line++) {
+    for (let line = above + scrolled + 1; line <= last; line++) {
       const row = element('div', this.#lights.get(line)?.kind ?? '', String(line));
       const mark = this.#marks.get(line);
       if (mark) {
@@ -117,6 +120,6 @@ export class Editor {
       rows.push(row);
     }
     this.#lines.replaceChildren(...rows);
-    this.#lines.style.translate = `0 ${above * lineHeight - scrollTop}px`;
+    this.#lines.style.translate = `0 ${scrolled * lineHeight - scrollTop}px`;
   }
 }

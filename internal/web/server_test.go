@@ -1,0 +1,183 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+func send(handler http.Handler, method, target string, body io.Reader, headers ...string) *httptest.ResponseRecorder {
+	request := httptest.NewRequest(method, target, body)
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+	}
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, request)
+	return response
+}
+
+// ask makes one call, and returns its answer or the message that refuses it.
+func ask[Out, In any](t *testing.T, handler http.Handler, name string, in In) (out Out, refusal string) {
+	t.Helper()
+	body, _ := json.Marshal(in)
+	response := send(handler, "POST", "http://localhost/api/"+name, bytes.NewReader(body))
+	if response.Code != http.StatusOK {
+		return out, response.Body.String()
+	}
+	if err := json.Unmarshal(response.Body.Bytes(), &out); err != nil {
+		t.Fatal(err)
+	}
+	return out, ""
+}
+
+func holds(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+func TestOnlyThePageItselfIsAnswered(t *testing.T) {
+	handler := New(Config{})
+	for _, c := range []struct {
+		method, target, header string
+		want                   int
+	}{
+		{"POST", "http://127.0.0.1:8309/api/start", "Origin: http://127.0.0.1:8309", 200},
+		{"POST", "http://localhost:9000/api/start", "Sec-Fetch-Site: same-origin", 200},
+		{"GET", "http://[::1]:8309/", "Sec-Fetch-Site: cross-site", 200}, // a link to the page
+		{"GET", "http://rebound.example:8309/", "Accept: */*", 403},
+		{"GET", "http://127.0.0.1.example/", "Accept: */*", 403},
+		{"POST", "http://127.0.0.1:8309/api/start", "Origin: https://other.example", 403},
+		{"POST", "http://127.0.0.1:8309/api/start", "Origin: http://127.0.0.1:3000", 403},
+		{"POST", "http://127.0.0.1:8309/api/start", "Origin: null", 403},
+		{"GET", "http://127.0.0.1:8309/theme.css", "Sec-Fetch-Site: same-site", 403},
+		{"GET", "http://127.0.0.1:8309/api/fetch", "Accept: */*", 405},
+	} {
+		response := send(handler, c.method, c.target, strings.NewReader("{}"), c.header)
+		if response.Code != c.want {
+			t.Errorf("%+v: status %d", c, response.Code)
+		}
+		if policy := response.Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+			t.Errorf("%+v: policy %q", c, policy)
+		}
+	}
+}
+
+func TestListenRefusesAllButLoopback(t *testing.T) {
+	for _, address := range []string{"0.0.0.0:0", "[::]:0", "192.0.2.1:0", "example.com:0", "8080"} {
+		if _, err := Listen(t.Context(), address); err == nil {
+			t.Errorf("%s was bound", address)
+		}
+	}
+	listener, err := Listen(t.Context(), ":0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	holds(t, listener.Addr().String(), "127.0.0.1:")
+}
+
+func TestLargeRequestsAreRefused(t *testing.T) {
+	large := strings.Repeat(" ", maxRequest+1)
+	for _, name := range []string{"open", "test"} {
+		// The second reader does not tell its length.
+		for _, body := range []io.Reader{strings.NewReader(large), io.MultiReader(strings.NewReader(large))} {
+			if response := send(New(Config{}), "POST", "http://localhost/api/"+name, body); response.Code != http.StatusRequestEntityTooLarge {
+				t.Errorf("%s: status %d", name, response.Code)
+			}
+		}
+	}
+}
+
+func TestFetchIsGuardedAndNeverGuesses(t *testing.T) {
+	sites := testserver.InMemory(t, testserver.Routes{
+		"a.test/robots.txt":     testserver.Text("User-agent: *", "Disallow: /a"),
+		"down.test/robots.txt":  testserver.Answer(503, ""),
+		"moved.test/robots.txt": testserver.Redirect("http://inside.test/robots.txt"),
+	})
+	base, err := fetch.NewBase(fetch.Options{
+		LookupIP: func(ctx context.Context, host string) ([]netip.Addr, error) {
+			if host == "inside.test" {
+				return []netip.Addr{netip.MustParseAddr("10.0.0.1")}, nil
+			}
+			return sites.LookupIP(ctx, host)
+		},
+		Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+			if strings.HasPrefix(address, "10.") || strings.HasPrefix(address, "127.") {
+				t.Errorf("dialled %s", address)
+				return nil, errors.New("private")
+			}
+			return sites.Dial(ctx, network, address)
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer base.CloseIdleConnections()
+	handler := New(Config{Transport: base})
+	for site, want := range map[string]string{
+		"http://a.test/a/page": "Disallow: /a",
+		"http://none.test":     "404",
+		"http://down.test":     "refused: http://down.test/robots.txt",
+		"http://inside.test":   "--allow-private",
+		"http://moved.test":    "--allow-private",
+		"http://127.0.0.1:1":   "--allow-private",
+		"file:///robots.txt":   "is not a site",
+	} {
+		doc, refusal := ask[Document](t, handler, "fetch", fetchRequest{site})
+		holds(t, doc.Text+strings.Join(doc.Notes, " ")+"refused: "+refusal, want)
+	}
+	for _, target := range sites.Targets() {
+		if target != "/robots.txt" {
+			t.Errorf("%s was requested", target)
+		}
+	}
+}
+
+func TestTheEditorsCopyGivesTheFilesVerdicts(t *testing.T) {
+	body := "User-agent: *\r\n# \x8a\xc7\x97\x9d\r\nDisallow: /caf\xe9\r\nDisallow: /管理\r\n"
+	doc, err := NewDocument("robots.txt", []byte(body))
+	if err != nil || !doc.CRLF || len(doc.Notes) == 0 {
+		t.Fatalf("%+v, %v", doc, err)
+	}
+	for _, name := range []string{"Googlebot", "bingbot"} {
+		agent := robots.LookupAgent(name)
+		for _, target := range []string{"/caf%E9", "/caf%C3%A9", "/caf%EF%BF%BD", "/%E7%AE%A1%E7%90%86"} {
+			want, got := robots.Parse([]byte(body)).For(agent).Decide(target), robots.Parse([]byte(doc.Text)).For(agent).Decide(target)
+			if got.Allowed != want.Allowed || got.Line != want.Line {
+				t.Errorf("%s, %s: %+v, want %+v", name, target, got, want)
+			}
+		}
+	}
+}
+
+func TestTheGridAccountsForEveryURL(t *testing.T) {
+	handler := New(Config{})
+	grid := func(in testRequest) string {
+		in.Robots, in.Agents = "User-agent: a\nDisallow: /x\n", []string{"a", "b"}
+		answer, refusal := ask[testAnswer](t, handler, "test", in)
+		return answer.Grid + answer.Explanation + refusal
+	}
+	typed := func(text string) urlInput { return urlInput{URLs: text} }
+	holds(t, grid(testRequest{urlInput: typed("admin\n/x")}), "invalid", "1 blocked", "starts with /")
+	holds(t, grid(testRequest{urlInput: typed("Page\tClicks\n/x\t1200\n/y\t3\n")}), "1,200", "1 blocked")
+	holds(t, grid(testRequest{urlInput: typed("https://a.test/x\nhttps://b.test/x"), Origin: "https://b.test"}), "Not on https://b.test: 1 URL")
+	holds(t, grid(testRequest{urlInput: typed(strings.Repeat("/x\n/y\n", 60)), Only: "differ", Offset: 900, Row: -5, Agent: 9}), "51–60 of 60, filtered from 120")
+	holds(t, grid(testRequest{urlInput: urlInput{List: "gone"}}), "no longer holds")
+}
