@@ -83,8 +83,13 @@ func (t *table) row(i int) []string {
 	return cells
 }
 
-// embed writes the table as JSON for the script. A set is written as the gaps
-// between its rows, which are short.
+// embeddedSet holds the gaps between a set's rows, which are shorter than their numbers.
+type embeddedSet struct {
+	Size int     `json:"size"` // with the rows that the file leaves out
+	Gaps []int32 `json:"gaps"`
+}
+
+// embed writes at most limit rows as JSON for the script.
 func (t *table) embed(out *bufio.Writer, limit int) error {
 	encoder := json.NewEncoder(out) // it escapes "<", so no text can end the element
 	fmt.Fprintf(out, `<script type="application/json" id="%s-data">{"size":%d,"layout":`, t.name, t.size)
@@ -98,10 +103,6 @@ func (t *table) embed(out *bufio.Writer, limit int) error {
 		if place >= 0 {
 			err = cmp.Or(err, encoder.Encode(t.row(row)))
 		}
-	}
-	type embeddedSet struct {
-		Size int     `json:"size"`
-		Gaps []int32 `json:"gaps"`
 	}
 	sets := make([]embeddedSet, len(t.sets))
 	for i, rows := range t.sets {

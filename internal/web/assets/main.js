@@ -57,7 +57,7 @@ if (document.querySelector('#crawl-view')) views.set('crawl', setUpCrawl(tester)
 
 let current = '';
 function showView() {
-  // Any other fragment is a place in the crawl's report.
+  // With a crawl, the page opens there, and any other fragment is a place in its report.
   const name = location.hash.slice(1);
   const next = views.has(name) ? name : views.has('crawl') ? 'crawl' : 'tester';
   if (next === current) return;
