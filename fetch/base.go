@@ -63,6 +63,7 @@ func NewBase(opts Options) (*Base, error) {
 		TLSClientConfig:        opts.TLS.Clone(),
 		TLSHandshakeTimeout:    opts.Timeout,
 		ForceAttemptHTTP2:      true,
+		DisableKeepAlives:      opts.NoKeepAlive,
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		MaxIdleConns:           idle * 3 / 4, // below the number at which all idle ones are closed

@@ -38,6 +38,9 @@ type Options struct {
 	// MaxBody is the number of bytes, after decompression, past which reading a
 	// body fails with [ErrBodyTooLarge].
 	MaxBody int64
+	// NoKeepAlive closes each connection after one request. Set it to ask very
+	// many hosts once each: otherwise net/http keeps some memory for every host.
+	NoKeepAlive bool
 
 	// Header is added to requests for HeaderOrigins and their https twins, and
 	// to no others. It is the place for credentials.

@@ -23,6 +23,7 @@ type Transport struct {
 
 // NewTransport returns a Transport, or an error that names the unusable option.
 func NewTransport(opts fetch.Options) (*Transport, error) {
+	opts.NoKeepAlive = true
 	base, err := fetch.NewBase(opts)
 	return &Transport{base: base, timeout: cmp.Or(opts.Timeout, fetch.DefaultTimeout)}, err
 }
@@ -38,7 +39,7 @@ func (t *Transport) Listed(u weburl.URL) {
 // Progress counts the requests that have ended, and those that await an answer.
 func (t *Transport) Progress() (done, waiting int64) { return t.done.Load(), t.waiting.Load() }
 
-// RoundTrip keeps no connection open, since no second request would use it.
+// RoundTrip sends req at once, on a connection of its own.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	t.waiting.Add(1)
 	defer t.waiting.Add(-1)
@@ -46,7 +47,5 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.URL.Scheme == "ftp" {
 		return t.retrieve(req)
 	}
-	once := *req
-	once.Close = true
-	return t.base.RoundTrip(&once)
+	return t.base.RoundTrip(req)
 }
