@@ -20,9 +20,10 @@ func (v *View) gatherHreflang() [][]Link {
 		}
 		about := Ref(i)
 		for _, link := range v.Pages[i].Links {
-			if link.Kind == page.Listed {
+			switch link.Kind {
+			case page.Listed:
 				about = link.To
-			} else if link.Kind == page.Hreflang {
+			case page.Hreflang:
 				all[about] = append(all[about], link)
 			}
 		}

@@ -58,7 +58,8 @@ func (a *auditor) trapStart(refused *Page, starts map[*Page]*Page) *Page {
 	for starts[p] == nil {
 		starts[p], climbed = p, append(climbed, p) // which also ends a cycle
 		parent := p.FoundOn
-		if parent == nil || !repeats(parent, p) && !(relative && a.takesStep(parent, p, step)) {
+		alike := parent != nil && (repeats(parent, p) || relative && a.takesStep(parent, p, step))
+		if !alike {
 			break
 		}
 		a.inTrap[p.Ref], p = true, parent

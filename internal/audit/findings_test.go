@@ -114,8 +114,9 @@ func TestResponseFindings(t *testing.T) {
 			"/big.pdf": Answer(200, strings.Repeat("x", 3_000_000), "Content-Type: application/pdf", "Content-Length: 3000000"),
 		}, want: []string{"warning over-fetch-limit /big | 2 MB"}},
 		{name: "shells are one finding, and no duplicates", routes: Routes{
-			"/": doc("/a", "/b"), "/a": HTML("<div></div><script>go()</script>"), "/b": HTML("<div></div><script>go()</script>"),
-		}, want: []string{"warning needs-javascript /a ×2"}},
+			"/": doc("/a", "/b", "/c", "/thanks"), "/a": HTML("<div></div><script>go()</script>"), "/b": HTML("<div></div><script>go()</script>"),
+			"/c": HTML("<p>Loading…</p><script>go()</script>"), "/thanks": HTML("<title>Done</title>Thank you.<script>count()</script>"),
+		}, want: []string{"warning needs-javascript /a ×3"}},
 	})
 }
 

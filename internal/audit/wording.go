@@ -77,13 +77,16 @@ func isFiller(word string) bool {
 	return false
 }
 
-// A shell may say "Loading…" or ask for JavaScript, but no more.
-const shellText = 80
-
-// isShell reports whether a page has scripts and nothing else to read or follow.
+// isShell reports whether a page has scripts, nothing to follow, and no text
+// but "Loading…" or a request for JavaScript.
 func isShell(u *URL) bool {
-	return u.Status()/100 == 2 && u.Response.HTML && u.Response.Scripts > 0 && u.Response.TextBytes <= shellText && u.Response.H1 == "" &&
-		u.holds&(clickKinds|redirectKinds) == 0
+	r := u.Response
+	if u.Status()/100 != 2 || r.Scripts == 0 || r.TextBytes > store.ShortText || u.holds&(clickKinds|redirectKinds) != 0 {
+		return false
+	}
+	text := strings.ToLower(r.Lead)
+	return text == "" || strings.Contains(text, "javascript") || strings.Contains(text, "please wait") ||
+		strings.HasPrefix(text, "loading") || strings.HasSuffix(strings.TrimRight(text, ".… "), " loading")
 }
 
 // isBlank reports whether a page shows nothing, and has no script that could.

@@ -165,12 +165,16 @@ func (s *Snapshot) EachResponse(visit func(ID, *Response, PackedLinks) error) er
 	return s.eachResponse(responseColumns, &row, row.places(), visit)
 }
 
+// ShortText is the most text that a page may have for EachOutline to give it.
+const ShortText = 200
+
 // EachOutline is EachResponse in less time, without what no other page's
-// standing depends on: sizes, times, headers, and any text but the H1.
+// standing depends on: sizes, times, headers, and any text but a short page's Lead.
 func (s *Snapshot) EachOutline(visit func(ID, *Response, PackedLinks) error) error {
 	var row responseRow
-	return s.eachResponse("status, marks, h1, text_bytes, scripts, rare", &row,
-		values{&row.status, &row.marks, &row.H1, &row.textBytes, &row.scripts, &row.rare}, visit)
+	lead := fmt.Sprintf("CASE WHEN text_bytes <= %d THEN lead ELSE '' END", ShortText)
+	return s.eachResponse("status, marks, "+lead+", text_bytes, scripts, rare", &row,
+		values{&row.status, &row.marks, &row.Lead, &row.textBytes, &row.scripts, &row.rare}, visit)
 }
 
 func (s *Snapshot) eachResponse(columns string, row *responseRow, places values, visit func(ID, *Response, PackedLinks) error) error {
@@ -180,22 +184,6 @@ func (s *Snapshot) eachResponse(columns string, row *responseRow, places values,
 		s.t.each("SELECT "+columns+", id, links FROM @responses ORDER BY id", nil, append(places, &id, &packed), func() {
 			if response := row.decode(s.t); s.checked(ID(id), packed) {
 				stop(visit(ID(id), response, PackedLinks(packed)))
-			}
-		})
-	})
-}
-
-// EachLinks visits, in order of ID, every page that has links, with their Text
-// and Rel. The slice is reused.
-func (s *Snapshot) EachLinks(visit func(from ID, links []Link) error) error {
-	var id ID
-	var packed, labels sql.RawBytes
-	var links []Link
-	return s.visiting(func(stop func(error)) {
-		s.t.each("SELECT id, links, labels FROM @responses WHERE labels IS NOT NULL ORDER BY id", nil, values{&id, &packed, &labels}, func() {
-			links = PackedLinks(packed).Append(links[:0])
-			if s.t.fail(label(links, labels)); s.checked(id, packed) {
-				stop(visit(id, links))
 			}
 		})
 	})
