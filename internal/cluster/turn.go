@@ -113,15 +113,17 @@ func (t *turn) updateRow(tx store.Tx, set string, args ...any) {
 
 // standing is the turn's row, as its commit finds it.
 type standing struct {
-	woken, final bool
-	failures     int
-	rivalled     bool // another crawl has URLs on the host
+	wait     engine.Wait
+	woken    bool
+	failures int
+	rivalled bool // another crawl has URLs on the host
 }
 
 // lockRow reports whether the turn is still this job's.
 func (t *turn) lockRow(tx store.Tx) (s standing, ours bool) {
-	ours = tx.Row("SELECT woken, final, failures, EXISTS (SELECT 1 FROM turns WHERE host = $1 AND crawl <> $2) FROM turns"+
-		ownRow+" AND job = $3 FOR UPDATE", store.Values{t.host, t.run.crawl, t.job}, &s.woken, &s.final, &s.failures, &s.rivalled)
+	ours = tx.Row(`SELECT due, reason, for_robots, final, woken, failures, EXISTS (SELECT 1 FROM turns WHERE host = $1 AND crawl <> $2)
+		FROM turns`+ownRow+" AND job = $3 FOR UPDATE", store.Values{t.host, t.run.crawl, t.job},
+		&s.wait.Until, &s.wait.Reason, &s.wait.ForRobots, &s.wait.Final, &s.woken, &s.failures, &s.rivalled)
 	return s, ours
 }
 
@@ -167,17 +169,23 @@ func (t *turn) finish(in *sql.Tx, report engine.Report) error {
 
 // wait records why the host is not due yet, and returns its next turn, if waiting can help.
 func (t *turn) wait(tx store.Tx, report engine.Report, row standing) []appointment {
-	const reset = "job = 0, worker = NULL, pages = 0, woken = false, failures = 0, giving_up = false, given_up = $3"
 	givenUp, wait := t.claim.GiveUp && !report.Progress, report.Wait
 	if wait.ForRobots && row.woken {
 		wait = engine.Wait{}
-	} else if wait.ForRobots && row.final && t.claim.GiveUp {
-		t.updateRow(tx, reset, givenUp) // only the worker that met the fault knows that it is final
-		return nil
 	}
 	wait = wait.From(time.Now())
-	due := t.db.stored(wait.Until)
-	t.updateRow(tx, reset+", due = $4, reason = $5, for_robots = $6, final = $7", givenUp, due, plain.Text(wait.Reason), wait.ForRobots, wait.Final)
+	wait.Until = t.db.stored(wait.Until)
+	// A last turn sends nothing, so it knows of no final fault or failing store.
+	if givenUp && (row.wait.Final && wait.ForRobots || row.failures > excusedFailures) {
+		wait = row.wait
+	}
+	if report.Progress {
+		row.failures = 0
+	}
+	due := wait.Until
+	t.updateRow(tx, `job = 0, worker = NULL, pages = 0, woken = false, giving_up = false,
+		given_up = $3, failures = $4, due = $5, reason = $6, for_robots = $7, final = $8`,
+		givenUp, row.failures, due, plain.Text(wait.Reason), wait.ForRobots, wait.Final)
 	switch {
 	case wait.Final:
 		return nil

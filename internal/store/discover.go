@@ -42,12 +42,8 @@ type Discovery struct {
 	Depth, Redirects int32
 }
 
-// HostOf returns the name by which a URL is paced. A final dot names the same
-// host. A name too long for DNS is cut, since it would overflow an index.
-func HostOf(u weburl.URL) string {
-	host := strings.TrimSuffix(u.Hostname(), ".")
-	return host[:min(len(host), 255)]
-}
+// HostOf returns the name by which a URL is paced. A final dot names the same host.
+func HostOf(u weburl.URL) string { return strings.TrimSuffix(u.Hostname(), ".") }
 
 // wanted is the strongest Discovery of one key in a batch, and that key's row.
 type wanted struct {

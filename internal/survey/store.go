@@ -39,9 +39,6 @@ const (
 		`, url = excluded.url, redirects = excluded.redirects, content_type = excluded.content_type, body = excluded.body`
 	saveFailed = `INSERT INTO robots (origin, route, checked_at, status, failure) VALUES ($1, $2, $3, $4, $5)` + orUpdate
 	orUpdate   = ` ON CONFLICT (origin, route) DO UPDATE SET checked_at = excluded.checked_at, status = excluded.status, failure = excluded.failure`
-
-	// maxOriginBytes is above any that DNS can name, and below what PostgreSQL can index.
-	maxOriginBytes = 1000
 )
 
 // Store keeps each site's robots.txt in a SQLite file or PostgreSQL.
@@ -123,9 +120,7 @@ func routeOf(name string, opts fetch.Options) string {
 }
 
 // keeps is false for a file that is fetched with credentials.
-func (s *Store) keeps(u weburl.URL) bool {
-	return !slices.Contains(s.signedIn, u.Hostname()) && len(u.Origin()) <= maxOriginBytes
-}
+func (s *Store) keeps(u weburl.URL) bool { return !slices.Contains(s.signedIn, u.Hostname()) }
 
 // load returns the zero Record for an origin that is not stored.
 func (s *Store) load(ctx context.Context, origin string) (robotscache.Record, error) {

@@ -2,15 +2,17 @@
 package testpg
 
 import (
+	"crypto/rand"
 	"database/sql"
+	"errors"
 	"fmt"
+	mathrand "math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"sync/atomic"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -20,38 +22,80 @@ import (
 	"github.com/crawlvet/crawlvet/internal/testenv"
 )
 
-// Server is a PostgreSQL on loopback that lasts as long as one test. Making one
-// takes about a second, so subtests should share it, each with its own [Server.Database].
+// portVariable holds the port of the server that "make test-cluster" has started.
+const portVariable = "CRAWLVET_TEST_POSTGRES_PORT"
+
+var errNotInstalled = errors.New("PostgreSQL's initdb is not installed")
+
+// Server is a PostgreSQL on loopback. Making one takes about a second, so
+// subtests should share it, each with its own [Server.Database].
 type Server struct {
-	bin, dir  string
-	port      int
-	settings  []string
-	databases atomic.Int32
+	bin, dir, port string
+	settings       []string
 
 	process *os.Process
 	exited  chan struct{}
 }
 
-// Start starts a server with settings such as "fsync=on", or skips the test
-// where none is installed.
+// Start starts a server, with settings such as "fsync=on", that lasts as long as
+// the test. It skips the test where none is installed.
 func Start(t testing.TB, settings ...string) *Server {
 	t.Helper()
+	s, err := Launch(settings...)
+	if errors.Is(err, errNotInstalled) {
+		testenv.Missing(t, "PostgreSQL")
+	}
+	check(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+// Store returns what a test of either store gives as --db: path, or under
+// "make test-cluster" the URL of a new database.
+func Store(t testing.TB, path string) string {
+	t.Helper()
+	if port := os.Getenv(portVariable); port != "" {
+		return (&Server{port: port}).Database(t)
+	}
+	return path
+}
+
+// Environment is the variable that makes [Store] use the server.
+func (s *Server) Environment() string { return portVariable + "=" + s.port }
+
+// Launch is Start for a program, which must close the server.
+func Launch(settings ...string) (s *Server, err error) {
+	s = &Server{settings: settings}
+	if s.bin, err = findBinaries(); err != nil {
+		return nil, err
+	}
+	if s.port, err = freePort(); err != nil {
+		return nil, err
+	}
+	if s.dir, err = os.MkdirTemp("", "testpg"); err != nil { // t.TempDir is closed to other users
+		return nil, err
+	}
+	if err = s.start("initdb", "--no-sync", "--auth=trust", "--username=crawlvet", "--encoding=UTF8", "--locale=C"); err == nil {
+		<-s.exited // a failure shows in the log when the server does not start
+		err = s.serve()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func findBinaries() (string, error) {
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	slices.Reverse(debian)
-	initdb, err := filepath.EvalSymlinks(testenv.Program(t, append([]string{"initdb"}, debian...)...))
-	check(t, err)
-	s := &Server{bin: filepath.Dir(initdb), port: freePort(t), settings: settings}
-	s.dir, err = os.MkdirTemp("", "testpg") // t.TempDir is closed to other users
-	check(t, err)
-	t.Cleanup(func() {
-		s.Stop()
-		os.RemoveAll(s.dir)
-	})
-	if out, err := s.command(t, "initdb", "--no-sync", "--auth=trust", "--username=crawlvet", "--encoding=UTF8", "--locale=C").CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, out)
+	for _, name := range append([]string{"initdb"}, debian...) {
+		if path, err := exec.LookPath(name); err == nil {
+			path, err = filepath.EvalSymlinks(path)
+			return filepath.Dir(path), err
+		}
 	}
-	s.Restart(t)
-	return s
+	return "", errNotInstalled
 }
 
 func check(t testing.TB, err error) {
@@ -61,18 +105,57 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func freePort(t testing.TB) int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+// freePort stays below the ports that the system hands out, one of which could
+// be taken while the server restarts.
+func freePort() (string, error) {
+	for range 100 {
+		port := fmt.Sprint(20000 + mathrand.IntN(10000))
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return port, listener.Close()
+		}
+	}
+	return "", errors.New("no free port for PostgreSQL")
 }
 
-func (s *Server) command(t testing.TB, name string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(s.bin, name), append([]string{"-D", filepath.Join(s.dir, "data")}, args...)...)
-	cmd.Dir = s.dir
-	check(t, confine(cmd))
-	return cmd
+func (s *Server) start(program string, args ...string) error {
+	log, err := os.OpenFile(s.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.Command(filepath.Join(s.bin, program), append([]string{"-D", filepath.Join(s.dir, "data")}, args...)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
+	if err := confine(cmd); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	s.process, s.exited = cmd.Process, exited
+	go func() {
+		_ = cmd.Wait()
+		close(exited)
+	}()
+	return nil
+}
+
+func (s *Server) serve() error {
+	args := []string{"-h", "127.0.0.1", "-p", s.port, "-k", "", "-c", "fsync=off", "-c", "max_connections=300"}
+	for _, setting := range s.settings {
+		args = append(args, "-c", setting)
+	}
+	if err := s.start("postgres", args...); err != nil {
+		return err
+	}
+	for run(s.url("postgres"), "SELECT 1") != nil {
+		select {
+		case <-s.exited:
+			return fmt.Errorf("PostgreSQL did not start:\n%s", s.Log())
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return nil
 }
 
 // Stop ends the server as a crash would: with no checkpoint, and no word to its clients.
@@ -88,29 +171,13 @@ func (s *Server) Stop() {
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
 	s.Stop()
-	args := []string{"-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-c", "fsync=off", "-c", "max_connections=200"}
-	for _, setting := range s.settings {
-		args = append(args, "-c", setting)
-	}
-	log, err := os.OpenFile(s.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	check(t, err)
-	defer log.Close()
-	cmd := s.command(t, "postgres", args...)
-	cmd.Stdout, cmd.Stderr = log, log
-	check(t, cmd.Start())
-	exited := make(chan struct{})
-	s.process, s.exited = cmd.Process, exited
-	go func() {
-		_ = cmd.Wait()
-		close(exited)
-	}()
-	for run(s.url("postgres"), "SELECT 1") != nil {
-		select {
-		case <-exited:
-			t.Fatalf("PostgreSQL did not start:\n%s", s.Log())
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
+	check(t, s.serve())
+}
+
+// Close stops the server and removes its data.
+func (s *Server) Close() {
+	s.Stop()
+	os.RemoveAll(s.dir)
 }
 
 func (s *Server) logPath() string { return filepath.Join(s.dir, "log") }
@@ -122,15 +189,25 @@ func (s *Server) Log() string {
 }
 
 func (s *Server) url(database string) string {
-	return fmt.Sprintf("postgres://crawlvet@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
+	return fmt.Sprintf("postgres://crawlvet@127.0.0.1:%s/%s?sslmode=disable", s.port, database)
 }
 
 // Database makes an empty database, and returns its URL for --db.
 func (s *Server) Database(t testing.TB) string {
 	t.Helper()
-	name := fmt.Sprint("test", s.databases.Add(1))
+	name := "test_" + strings.ToLower(rand.Text()[:10])
 	check(t, run(s.url("postgres"), "CREATE DATABASE "+name))
 	return s.url(name)
+}
+
+// Dump returns all that a database holds, as SQL.
+func Dump(t testing.TB, url string) string {
+	t.Helper()
+	bin, err := findBinaries()
+	check(t, err)
+	out, err := exec.Command(filepath.Join(bin, "pg_dump"), url).Output()
+	check(t, err)
+	return string(out)
 }
 
 // Exec runs statements in the database at url, and scans the one row of the
