@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/weburl"
@@ -95,15 +94,19 @@ func (c *Crawl) Jobs(ctx context.Context, origin Origin, limit int) (jobs []Job,
 // the scope has since come to contain.
 func (c *Crawl) OffSite(ctx context.Context, contains func(origin string) bool) (jobs []Job, err error) {
 	err = c.read(ctx, func(t *txn) {
-		var ids values
+		contained := map[int64]bool{}
 		for _, origin := range t.origins("id > 0") {
-			if contains(origin.Origin) {
-				ids = append(ids, origin.ID)
-			}
+			contained[origin.ID] = contains(origin.Origin)
 		}
-		t.inBatches(ids, 1, func(marks string, batch values) {
-			jobs = append(jobs, t.jobs("origin_id IN ("+marks+") AND want = ?", append(slices.Clone(batch), int64(WantOffSite))...)...)
+		// No index leads from an origin to these rows, so all origins share one scan.
+		var ids values
+		var id, originID int64
+		t.each("SELECT id, origin_id FROM @urls WHERE want = ?", values{int64(WantOffSite)}, values{&id, &originID}, func() {
+			if contained[originID] {
+				ids = append(ids, id)
+			}
 		})
+		t.inBatches(ids, 1, func(marks string, batch values) { jobs = append(jobs, t.jobs("id IN ("+marks+")", batch...)...) })
 	})
 	return jobs, err
 }
