@@ -18,6 +18,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -99,7 +100,7 @@ func (t *Transport) roundTrip(req *http.Request, admit func(context.Context, *ho
 	if err != nil {
 		return nil, unsent(req, err)
 	}
-	h := t.acquire(u.Hostname())
+	h := t.acquire(strings.TrimSuffix(u.Hostname(), ".")) // a final dot names the same host
 	defer t.release(h)
 	pass, err := admit(req.Context(), h, u)
 	if err != nil {

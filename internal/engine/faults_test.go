@@ -114,3 +114,17 @@ func TestPageWithManyLinksKeepsThemInOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestRetryAfterIsStoredWhileASlowPageKeepsTheTurnOpen(t *testing.T) {
+	routes := Routes{"/": Links("/slow", "/busy"), "/busy": InTurn(Answer(429, "", "Retry-After: 60"), HTML(""))}
+	withSite(t, routes, func(r *rig) {
+		r.site.Set("/slow", func(http.ResponseWriter, *http.Request) {
+			time.Sleep(10 * time.Second)
+			if pace, err := r.db.Pace(r.Context(), "a.test"); err != nil || !pace.RetryAfter.After(time.Now()) {
+				r.Errorf("the stored pace is %+v (%v)", pace, err)
+			}
+		})
+		r.run(store.Complete)
+		r.expect("/", "200", "/slow", "200", "/busy", "200")
+	})
+}

@@ -47,10 +47,16 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
 		})
 	}
 
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.inFlight--; result.State != store.Fetched {
+	if result.State != store.Fetched {
 		t.refund(job)
+	}
+	t.mu.Lock()
+	t.inFlight--
+	others := t.inFlight > 0
+	t.mu.Unlock()
+	// A slow page may keep the turn open for long, and a kill would lose the wait.
+	if others && x.header.Get("Retry-After") != "" && t.gate.Pace().RetryAfter.After(time.Now()) {
+		t.commitMidway(nil)
 	}
 }
 
