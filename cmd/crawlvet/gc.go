@@ -1,13 +1,38 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
 // preferGCPercent sets the collector's pace, unless the user has with GOGC.
 func preferGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
+	}
+}
+
+// crawlMemory leaves room for SQLite's cache and the program itself within 300 MB.
+const crawlMemory = 180 << 20
+
+// collectHarderWhenLarge keeps garbage from doubling a large heap, until ctx ends.
+// A fixed limit would make the collector run without pause once more than that is in use.
+func collectHarderWhenLarge(ctx context.Context) {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	for tick := time.Tick(100 * time.Millisecond); ; {
+		metrics.Read(inUse)
+		live, stacks := inUse[0].Value.Uint64(), inUse[1].Value.Uint64()
+		debug.SetMemoryLimit(int64(max(crawlMemory, live+live/2+stacks)))
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
 	}
 }

@@ -25,7 +25,7 @@ type operationFlags struct {
 func (o *operationFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.IntVar(&o.concurrency, "concurrency", 0,
-		fmt.Sprintf("work on at most `N` hosts of a crawl at once (default %d on PostgreSQL, 2048 on a file)", cluster.DefaultConcurrency))
+		fmt.Sprintf("work on at most `N` hosts of a crawl at once (default %d on PostgreSQL, 1024 on a file)", cluster.DefaultConcurrency))
 	f.DurationVar(&o.lease, "lease", cluster.DefaultLease, "on PostgreSQL: others take this process's hosts once it has been silent this long")
 	f.StringVar(&o.metrics, "metrics", "", "serve Prometheus metrics at http://`HOST:PORT`/metrics")
 	f.StringVar(&o.logFormat, "log-format", "", "write log lines to standard error as `FORMAT`: text or json")
@@ -49,6 +49,7 @@ func (o *operationFlags) start(cmd *cobra.Command, plainLog slog.Handler) (confi
 			return config, nil, err
 		}
 	}
+	go collectHarderWhenLarge(cmd.Context())
 	config, stop = cluster.Config{Concurrency: o.concurrency, Log: slog.New(plainLog)}, func() {}
 	if o.metrics == "" && !config.Log.Enabled(context.Background(), slog.LevelDebug) {
 		return config, stop, nil

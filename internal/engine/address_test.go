@@ -72,7 +72,7 @@ func TestNoRateLiftsTheCapOnAnAddress(t *testing.T) {
 
 func TestCrowdedAddressHoldsUpNoOtherHost(t *testing.T) {
 	withSite(t, Routes{"a.test/": Links(numbered("/", 48)...)}, func(r *rig) {
-		r.shareAddress(2500) // more than there are workers
+		r.shareAddress(1300) // more than there are workers
 		r.bounds.MaxTime = 11 * time.Second
 		r.run(store.Limited)
 		r.requested("a.test/47", 1)

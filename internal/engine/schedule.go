@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxTurns      = 2048
+	maxTurns      = 1024
 	progressEvery = 200 * time.Millisecond
 	suspended     = time.Second // with no tick
 	// ShownWaits is the most that a Progress holds.
