@@ -60,7 +60,7 @@ func TestScaleTenThousandHosts(t *testing.T) {
 				site.Add(&Host{Pages: 5, Certificate: c.certificate})
 			}
 			start := time.Now()
-			p := crawlvet.StartLimited(t, c.limit, crawlArgs(site, db, promise, "--ca", AuthorityFile(t))...)
+			p := crawlvet.StartLimited(t, c.limit, crawlArgs(site, db, promise, "--ca", AuthorityFile(t), "--timeout", "10m")...)
 			finish(t, p)
 			took := time.Since(start)
 			t.Logf("%d requests in %v: %.0f a second, busy for %.0f%% of a core",
