@@ -22,7 +22,7 @@ import (
 
 const (
 	maxHeaderBytes = 1 << 20
-	maxIdleSockets = 1024
+	maxIdleSockets = 2048
 )
 
 // Base is the RoundTripper beneath [Transport]. It guards addresses, sets the

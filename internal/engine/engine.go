@@ -73,7 +73,8 @@ type Engine struct {
 	readers  *readers
 	// uncommitted is the weight of the links that turns hold.
 	uncommitted atomic.Int64
-	told        sync.Map // the keys of notices already given
+	turns       atomic.Int32 // under way
+	told        sync.Map     // the keys of notices already given
 
 	rootsMu sync.Mutex
 	roots   int

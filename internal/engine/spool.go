@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -142,6 +143,18 @@ func (d *download) ReadAt(p []byte, offset int64) (n int, err error) {
 		n, offset = n+len(part), offset+int64(len(part))
 	}
 	return n, spoolError(err)
+}
+
+// join returns the first size bytes in one piece, and never nil. If they are not
+// in one block, they move to buffer and the download is emptied.
+func (d *download) join(buffer *[]byte, size int) ([]byte, error) {
+	if len(d.full) == 0 && d.last != nil {
+		return d.last[:size], nil
+	}
+	defer d.discard()
+	*buffer = slices.Grow((*buffer)[:0], size+1)
+	_, err := d.ReadAt((*buffer)[:size], 0)
+	return (*buffer)[:size], err
 }
 
 // discard empties the download.

@@ -21,6 +21,8 @@ const (
 	// gives up its worker. It is just above the gap of the default rate.
 	maxPause    = 250 * time.Millisecond
 	maxTurnJobs = 512
+	// crowd is the number of turns at once from which they share their commits.
+	crowd = 150
 	// stopGrace lets requests in flight finish after a stop, so that a resumed
 	// crawl need not ask for them again.
 	stopGrace = 3 * time.Second
@@ -115,6 +117,8 @@ func (e *Engine) Turn(ctx context.Context, claim Claim) (report Report, err erro
 		batch: store.Batch{Host: claim.Host, Judge: e.judgeEarly}, admitting: make(chan struct{}, 1),
 	}
 	defer e.gates.leave(claim.Host)
+	e.turns.Add(1)
+	defer e.turns.Add(-1)
 	var abort context.CancelFunc
 	t.sending, abort = context.WithCancel(t.lasting)
 	defer abort()
@@ -326,9 +330,12 @@ func (t *turn) commit(robotsWait *Wait) (Report, error) {
 		}
 		return Report{Committed: committed, Pace: t.batch.Pace, Wait: wait, Progress: t.progress}
 	}
+	commit := t.crawl.Commit
 	if t.claim.Hook != nil {
 		t.batch.Hook = func(tx *sql.Tx, committed store.Committed) error { return t.claim.Hook(tx, report(committed)) }
+	} else if t.turns.Load() >= crowd {
+		commit = t.crawl.CommitWithOthers
 	}
-	committed, err := t.crawl.Commit(t.lasting, &t.batch)
+	committed, err := commit(t.lasting, &t.batch)
 	return report(committed), err
 }

@@ -127,12 +127,9 @@ func (x *exchange) response() *store.Response {
 func (f *follower) readPage(x *exchange) *store.Response {
 	var html []byte
 	if x.isHTML {
-		size := int(min(f.body.size, f.crawl.Settings.MaxBody))
-		f.reader.buffer = slices.Grow(f.reader.buffer[:0], size+1) // never nil, which would mean no HTML
-		html = f.reader.buffer[:size]
-		_, err := f.body.ReadAt(html, 0)
+		var err error
+		html, err = f.body.join(&f.reader.buffer, int(min(f.body.size, f.crawl.Settings.MaxBody)))
 		f.failed(err)
-		f.body.discard()
 	}
 	if f.opts.OnResponse != nil && x.err == nil {
 		f.opts.OnResponse(f.job.URL, x.status, x.header, html)

@@ -58,16 +58,19 @@ type Committed struct {
 
 // Commit stores a batch.
 func (c *Crawl) Commit(ctx context.Context, batch *Batch) (Committed, error) {
-	return c.write(ctx, func(w *write) {
-		w.apply(batch)
-		if batch.Host != "" {
-			w.savePace(batch.Host, batch.Pace)
-			w.more = len(w.origins("host = ? AND "+hasQueue, batch.Host)) > 0
-		}
-		if batch.Hook != nil && w.err == nil {
-			w.fail(batch.Hook(w.tx, w.committed()))
-		}
-	})
+	return c.write(ctx, func(w *write) { w.store(batch) })
+}
+
+func (w *write) store(batch *Batch) {
+	w.more, w.woken = false, nil
+	w.apply(batch)
+	if batch.Host != "" {
+		w.savePace(batch.Host, batch.Pace)
+		w.more = len(w.origins("host = ? AND "+hasQueue, batch.Host)) > 0
+	}
+	if batch.Hook != nil && w.err == nil {
+		w.fail(batch.Hook(w.tx, w.committed()))
+	}
 }
 
 // write is a transaction that holds the crawl's row. With one writer at a time,

@@ -17,6 +17,7 @@ type Crawl struct {
 	Info
 	db              *DB
 	id, revalidates int64
+	gatherer        gatherer
 
 	// writing guards originIDs and keys.
 	writing   sync.Mutex
