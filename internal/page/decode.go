@@ -20,8 +20,8 @@ func IsHTML(contentType string) bool {
 }
 
 // decode returns the body as valid UTF-8, and the encoding of its links' queries.
-func decode(body []byte, contentType string) ([]byte, encoding.Encoding) {
-	enc, name, _ := charset.DetermineEncoding(body, contentType)
+func (s *Scanner) decode(body []byte, contentType string) ([]byte, encoding.Encoding) {
+	enc, name := s.declared.determine(body, contentType)
 	// The bare charmap is the library's guess when the first kilobyte declares nothing.
 	if name == "utf-8" || enc == charmap.Windows1252 && utf8.Valid(withoutCutRune(body)) {
 		if !utf8.Valid(body) {
@@ -35,6 +35,29 @@ func decode(body []byte, contentType string) ([]byte, encoding.Encoding) {
 		enc = nil
 	}
 	return bytes.TrimPrefix(body, []byte("\ufeff")), enc
+}
+
+// declaration remembers a page's opening, up to the tag that gave its encoding.
+// A site's pages mostly open alike, and asking anew took a tenth of a scan.
+type declaration struct {
+	contentType, opening string
+	encoding             encoding.Encoding
+	name                 string
+}
+
+func (d *declaration) determine(body []byte, contentType string) (encoding.Encoding, string) {
+	if n := len(d.opening); n > 0 && n <= len(body) && d.opening == string(body[:n]) && d.contentType == contentType {
+		return d.encoding, d.name
+	}
+	if at := bytes.Index(body[:min(len(body), 1024)], []byte("charset")); at >= 0 {
+		opening := body[:min(indexFrom(body, at, '>')+1, len(body), 1024)]
+		if enc, name, _ := charset.DetermineEncoding(opening, contentType); enc != charmap.Windows1252 && enc != encoding.Nop {
+			*d = declaration{contentType, string(opening), enc, name}
+			return enc, name
+		}
+	}
+	enc, name, _ := charset.DetermineEncoding(body, contentType)
+	return enc, name
 }
 
 // withoutCutRune drops the part of a character that a limit on size left behind.

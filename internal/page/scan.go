@@ -38,6 +38,7 @@ type Scanner struct {
 	values     []byte // decoded values that links point into
 	decoded    []byte // one run of text, between decoding and folding
 	references references
+	declared   declaration
 	position
 }
 
@@ -75,7 +76,7 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 
 	s.readHeader(header)
 	if body != nil {
-		body, s.doc.Encoding = decode(body, firstValue(header, "Content-Type"))
+		body, s.doc.Encoding = s.decode(body, firstValue(header, "Content-Type"))
 		s.readHTML(body)
 		s.summarize()
 	}

@@ -174,6 +174,21 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestEachPageHasItsOwnEncoding(t *testing.T) {
+	var s Scanner
+	for _, c := range [][3]string{
+		{"text/html", "<meta charset=koi8-r>", "И"},
+		{"text/html", "<meta charset=koi8-r>", "И"},
+		{"text/html; charset=latin1", "<meta charset=koi8-r>", "é"},
+		{"text/html", "<!-- charset --><meta charset=koi8-r>", "И"},
+		{"text/html", "<!-- charset --><meta charset=greek>", "ι"},
+	} {
+		if got := s.Scan(http.Header{"Content-Type": {c[0]}}, []byte(c[1]+"<title>\xe9</title>")).Title; got != c[2] {
+			t.Errorf("%q: got %q", c, got)
+		}
+	}
+}
+
 func TestLinkComesWithItsQuerysEncoding(t *testing.T) {
 	doc := scan("<meta charset=\"gb2312\"><a href=\"/\xd6\xd0?q=\xd6\xd0\">")
 	query, err := doc.Encoding.NewEncoder().String("中")
