@@ -33,6 +33,9 @@ func (v *View) measureDepth() {
 		}
 	}
 	spread := func(p *Page, along kinds, depth int, into []Ref) []Ref {
+		if p.holds&along == 0 {
+			return into
+		}
 		for _, link := range p.Links {
 			if !reached[link.To] && along.has(link.Kind) && p.follows(link) {
 				to := &v.Pages[link.To]
@@ -64,9 +67,14 @@ type inbound struct {
 	closeness uint32 // of foundOn; 0 for none
 }
 
+// The high bits of a closeness, which outrank any depth.
+const (
+	direct   = 1 << 30 // not a mere canonical or hreflang
+	followed = 1 << 31
+)
+
 // readLinks fills in what follows from each single link.
 func (v *View) readLinks() {
-	const direct, followed = 1 << 30, 1 << 31
 	in := make([]inbound, len(v.Pages))
 	for i := range v.Pages {
 		p := &v.Pages[i]
@@ -78,25 +86,25 @@ func (v *View) readLinks() {
 		if p.Depth != Unreached {
 			shallowness = uint32(math.MaxInt32>>1 - p.Depth)
 		}
-		canonicals := 0
+		canonicals, self, reached := 0, p.Ref, p.Depth != Unreached
 		for _, link := range p.Links {
 			if link.Kind != page.Anchor {
 				canonicals += v.readOwnLink(p, link)
 			}
-			if link.To == p.Ref {
+			if link.To == self {
 				continue
 			}
 			to, closeness := &in[link.To], shallowness
 			if !hintKinds.has(link.Kind) {
-				if closeness |= direct; p.Depth != Unreached && p.follows(link) {
+				if closeness |= direct; reached && p.follows(link) {
 					closeness |= followed
 				}
-				if to.last != p.Ref+1 {
-					to.count, to.last = to.count+1, p.Ref+1
+				if to.last != self+1 {
+					to.count, to.last = to.count+1, self+1
 				}
 			}
 			if closeness > to.closeness {
-				to.foundOn, to.closeness = p.Ref, closeness
+				to.foundOn, to.closeness = self, closeness
 			}
 		}
 		if canonicals > 1 {
@@ -109,11 +117,11 @@ func (v *View) readLinks() {
 			p.FoundOn = &v.Pages[links.foundOn]
 		}
 	}
-	v.placeAssets(in, followed)
+	v.placeAssets(in)
 }
 
 // placeAssets puts an asset one step below the first page that loads it.
-func (v *View) placeAssets(in []inbound, followed uint32) {
+func (v *View) placeAssets(in []inbound) {
 	for i := range v.Pages {
 		if p := &v.Pages[i]; p.IsAsset() && in[i].closeness&followed != 0 {
 			p.Depth, p.Via = p.FoundOn.Depth+1, p.FoundOn

@@ -20,10 +20,11 @@ type Inlink struct {
 // LinksTo returns the links to p from other pages and from sitemaps, the shallowest first.
 func (v *View) LinksTo(p *Page) []Inlink {
 	var inlinks []Inlink
+	target := p.Ref
 	for i := range v.Pages {
 		from, seen := &v.Pages[i], kinds(0)
 		for j, link := range from.Links {
-			if link.To == p.Ref && from != p && !seen.has(link.Kind) {
+			if link.To == target && from != p && !seen.has(link.Kind) {
 				seen |= 1 << link.Kind
 				inlinks = append(inlinks, Inlink{from, link.Kind, from.follows(link), j})
 			}

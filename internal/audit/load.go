@@ -40,7 +40,7 @@ func LoadOne(s *store.Snapshot, choose func(*Crawl) (string, error)) (*Crawl, er
 	return c, cmp.Or(err, c.loadLabels(s, c.URLs, 1<<page.Refresh))
 }
 
-type responseScan func(visit func(store.ID, *store.Response, store.PackedLinks) error) error
+type responseScan func(visit func(store.ID, *store.Response, []store.Edge) error) error
 
 func load(s *store.Snapshot, eachResponse responseScan) (*Crawl, error) {
 	c := &Crawl{Info: s.Info, Newer: s.Newer, labels: []string{""}}
@@ -116,16 +116,16 @@ func (c *Crawl) loadResponses(eachResponse responseScan) error {
 	const blockSize = 1 << 18
 	var block []Link                   // shared by many pages, so that no allocation is rounded up
 	uses := make([]kinds, len(c.refs)) // by store.ID
-	err := eachResponse(func(id store.ID, response *store.Response, packed store.PackedLinks) error {
-		if len(packed) > len(block) { // no link is less than a byte
-			block = make([]Link, max(blockSize, len(packed)))
+	err := eachResponse(func(id store.ID, response *store.Response, edges []store.Edge) error {
+		n := len(edges)
+		if n > len(block) {
+			block = make([]Link, max(blockSize, n))
 		}
-		links, refs, holds, n := block, c.refs, kinds(0), 0
-		for ; len(packed) > 0; n++ {
-			to, kind, flags, rest := packed.Next()
-			links[n], packed = Link{To: refs[to], Kind: kind, Flags: flags}, rest
-			if holds |= 1 << kind; to != id {
-				uses[to] |= 1 << kind
+		links, refs, holds := block, c.refs, kinds(0)
+		for i, edge := range edges {
+			links[i] = Link{To: refs[edge.To], Kind: edge.Kind, Flags: edge.Flags}
+			if holds |= 1 << edge.Kind; edge.To != id {
+				uses[edge.To] |= 1 << edge.Kind
 			}
 		}
 		u := &c.URLs[refs[id]]

@@ -38,7 +38,7 @@ func (s *Site) storeBreaches(snapshot *store.Snapshot) (all []string) {
 		return nil
 	})
 	if err == nil { // this also proves that every link leads to a row
-		err = snapshot.EachResponse(func(id store.ID, r *store.Response, _ store.PackedLinks) error {
+		err = snapshot.EachResponse(func(id store.ID, r *store.Response, _ []store.Edge) error {
 			if size := len(r.ContentType) + len(r.ETag) + len(r.LastModified) + len(r.Language); size > maxStoredText {
 				all = append(all, fmt.Sprintf("URL %d: %d bytes of its headers are stored", id, size))
 			}

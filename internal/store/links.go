@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/klauspost/compress/s2"
@@ -127,12 +128,6 @@ func (p PackedLinks) Append(dst []Link) []Link {
 	return dst
 }
 
-// Next decodes the first of some links that a Snapshot has given, and so has checked.
-func (p PackedLinks) Next() (to ID, kind page.Kind, flags page.Flags, rest PackedLinks) {
-	word, flags, n := p.first()
-	return ID(word >> idShift), page.Kind(word & kindMask), flags, p[n:]
-}
-
 // first decodes one link and its length, which is not positive if it is damaged.
 func (p PackedLinks) first() (word uint64, flags page.Flags, n int) {
 	if word, n = binary.Uvarint(p); n <= 0 || word&hasFlagsBit == 0 {
@@ -144,16 +139,43 @@ func (p PackedLinks) first() (word uint64, flags page.Flags, n int) {
 	return word, page.Flags(p[n]), n + 1
 }
 
-// check makes sure that a damaged file cannot send a reader out of bounds.
-func (p PackedLinks) check(urls ID) error {
+// Edge is a link without its words.
+type Edge struct {
+	To    ID
+	Kind  page.Kind
+	Flags page.Flags
+}
+
+// appendEdges decodes the links onto dst, and makes sure that a damaged file
+// cannot send a reader out of bounds. An audit spends a fifth of its time here.
+func (p PackedLinks) appendEdges(dst []Edge, urls ID) ([]Edge, error) {
 	for len(p) > 0 {
-		word, _, n := p.first()
-		if id := ID(word >> idShift); n <= 0 || id < 1 || id > urls || page.Kind(word&kindMask) > page.Sitemap {
-			return errDamagedLinks
+		var word uint64
+		var flags page.Flags
+		n := 0
+		if len(p) >= 4 && p[0]&hasFlagsBit == 0 { // a varint of up to four bytes, with no branch on its length
+			x := binary.LittleEndian.Uint32(p)
+			if ends := ^x & 0x80808080; ends != 0 {
+				n = bits.TrailingZeros32(ends)/8 + 1
+				x &= ends ^ (ends - 1)
+				word = uint64(x&0x7f | x>>1&(0x7f<<7) | x>>2&(0x7f<<14) | x>>3&(0x7f<<21))
+			}
 		}
-		p = p[n:]
+		if n == 0 {
+			word, flags, n = p.first()
+		}
+		edge := Edge{ID(word >> idShift), page.Kind(word & kindMask), flags}
+		if n <= 0 || edge.To < 1 || edge.To > urls || edge.Kind > page.Sitemap {
+			return nil, errDamagedLinks
+		}
+		dst, p = append(dst, edge), p[n:]
 	}
-	return nil
+	return dst, nil
+}
+
+func (p PackedLinks) check(urls ID) error {
+	_, err := p.appendEdges(nil, urls)
+	return err
 }
 
 // label fills in the Text and Rel of a page's links.

@@ -33,6 +33,9 @@ func TestLinksSurvivePacking(t *testing.T) {
 		}
 		links := builder.Take()
 		packed := PackedLinks(links.pack())
+		if edges, err := packed.appendEdges(nil, 1<<40); err != nil || !slices.EqualFunc(edges, want, sameLink) {
+			t.Fatalf("edges %v (%v), want %v", edges, err, want)
+		}
 		got := packed.Append(nil)
 		if err := label(got, links.labels); err != nil || packed.check(1<<40) != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v, %v", got, err)
@@ -44,9 +47,14 @@ func FuzzDamagedLinksStayInBounds(f *testing.F) {
 	f.Add([]byte{0x40, 0x91, 0x01, 0x01}, []byte{4, 12, 1, 'a', 0, 0})
 	f.Fuzz(func(t *testing.T, packed, labels []byte) {
 		links := PackedLinks(packed).Append(nil)
+		if edges, err := PackedLinks(packed).appendEdges(nil, 1<<40); err == nil && !slices.EqualFunc(edges, links, sameLink) {
+			t.Errorf("the two decoders differ: %v and %v", edges, links)
+		}
 		_ = label(links, labels)
 		if PackedLinks(packed).check(100) == nil && slices.ContainsFunc(links, func(l Link) bool { return l.To < 1 || l.To > 100 || l.Kind > page.Sitemap }) {
 			t.Errorf("the check passed %v", links)
 		}
 	})
 }
+
+func sameLink(e Edge, l Link) bool { return e == Edge{l.To, l.Kind, l.Flags} }

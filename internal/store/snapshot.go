@@ -160,7 +160,7 @@ func (s *Snapshot) EachBrief(visit func(Brief) error) error {
 // EachResponse visits, in order of ID, every URL that has a response: those that
 // are Fetched, and those that Failed with a status. The response may be kept;
 // the links must be cloned to be.
-func (s *Snapshot) EachResponse(visit func(ID, *Response, PackedLinks) error) error {
+func (s *Snapshot) EachResponse(visit func(ID, *Response, []Edge) error) error {
 	var row responseRow
 	return s.eachResponse(responseColumns, &row, row.places(), visit)
 }
@@ -170,20 +170,26 @@ const ShortText = 200
 
 // EachOutline is EachResponse in less time, without what no other page's
 // standing depends on: sizes, times, headers, and any text but a short page's Lead.
-func (s *Snapshot) EachOutline(visit func(ID, *Response, PackedLinks) error) error {
+func (s *Snapshot) EachOutline(visit func(ID, *Response, []Edge) error) error {
 	var row responseRow
 	lead := fmt.Sprintf("CASE WHEN text_bytes <= %d THEN lead ELSE '' END", ShortText)
 	return s.eachResponse("status, marks, "+lead+", text_bytes, scripts, rare", &row,
 		values{&row.status, &row.marks, &row.Lead, &row.textBytes, &row.scripts, &row.rare}, visit)
 }
 
-func (s *Snapshot) eachResponse(columns string, row *responseRow, places values, visit func(ID, *Response, PackedLinks) error) error {
+func (s *Snapshot) eachResponse(columns string, row *responseRow, places values, visit func(ID, *Response, []Edge) error) error {
 	var id int64
+	var edges []Edge
 	var packed sql.RawBytes
 	return s.visiting(func(stop func(error)) {
 		s.t.each("SELECT "+columns+", id, links FROM @responses ORDER BY id", nil, append(places, &id, &packed), func() {
-			if response := row.decode(s.t); s.checked(ID(id), packed) {
-				stop(visit(ID(id), response, PackedLinks(packed)))
+			var err error
+			if edges, err = PackedLinks(packed).appendEdges(edges[:0], s.Totals.URLs); id < 1 || ID(id) > s.Totals.URLs {
+				err = errDamagedLinks
+			}
+			response := row.decode(s.t)
+			if s.t.fail(err); s.t.err == nil {
+				stop(visit(ID(id), response, edges))
 			}
 		})
 	})
@@ -193,14 +199,6 @@ func (s *Snapshot) eachResponse(columns string, row *responseRow, places values,
 func (s *Snapshot) Response(id ID) (*Response, []Link, error) {
 	response, links := s.t.response(id)
 	return response, links, s.db.explain(s.t.err)
-}
-
-func (s *Snapshot) checked(id ID, packed []byte) bool {
-	if id < 1 || id > s.Totals.URLs {
-		s.t.fail(errDamagedLinks)
-	}
-	s.t.fail(PackedLinks(packed).check(s.Totals.URLs))
-	return s.t.err == nil
 }
 
 // visiting keeps a visitor's own error apart from the store's.
