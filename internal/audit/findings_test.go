@@ -162,7 +162,7 @@ func TestSitemapFindings(t *testing.T) {
 		{name: "behind a page that Googlebot cannot read", routes: orphanage(Routes{
 			"/robots.txt": Text("User-agent: Googlebot", "Disallow: /x/"), "/a": doc("/x/"), "/x/": doc("/lone"),
 		}), want: []string{"warning orphan /lone | cannot read, such as /x/", "info blocked-page /x/"}},
-		{name: "none at a limit", routes: orphanage(Routes{"/a": doc("/b", "/c", "/d")}), setup: setup{bounds: engine.Bounds{MaxPages: 3}}},
+		{name: "none at a limit", routes: orphanage(Routes{"/a": doc("/b", "/c"), "/b": doc(), "/c": doc()}), setup: setup{bounds: engine.Bounds{MaxPages: 3}}},
 		{name: "none at a depth", routes: orphanage(Routes{"/a": doc("/b")}), setup: setup{bounds: engine.Bounds{MaxDepth: &depth}}},
 		{name: "none past an excluded page", routes: orphanage(Routes{"/a": doc("/b")}), setup: within(scope.Rules{Exclude: []string{"/b"}})},
 		{name: "none past a page that is blocked for us alone", routes: orphanage(Routes{"/robots.txt": Text("User-agent: crawlvet", "Disallow: /a$")})},
