@@ -11,8 +11,8 @@ demo: build ## crawl and audit the built-in site
 test: ## suites that need nginx, Chromium, PostgreSQL or the conformance cases skip without them
 	go test ./...
 
-test-cluster: ## on a throwaway PostgreSQL, started from the installed binaries
-	CI=true go test -count=1 ./internal/cluster/...
+test-cluster: ## the same tests with their stores on a throwaway PostgreSQL, started from the installed binaries
+	CI=true go run ./internal/testpg/with go test -count=1 ./internal/cluster ./internal/postgres ./internal/engine ./internal/audit ./cmd/crawlvet
 
 test-scale: ## millions of URLs and thousands of hosts; takes many minutes
 	go test -tags scale -p 1 -timeout 60m -run 'Scale' -v ./...

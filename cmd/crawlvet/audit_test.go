@@ -9,6 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/crawlvet/crawlvet/internal/testpg"
 	"github.com/crawlvet/crawlvet/internal/testserver"
 )
 
@@ -41,12 +42,13 @@ func expectFields(t *testing.T, row, want map[string]any) {
 func TestReadingAStoredCrawl(t *testing.T) {
 	t.Parallel()
 	site, dir := smallSite(t), t.TempDir()
-	crawlInto(t, dir, "s.db", site).expect(t, 0, "Audit for Googlebot: 2 of 5 URLs indexable; 1 error", "broken-link")
+	db := testpg.Store(t, "s.db")
+	crawlInto(t, dir, db, site).expect(t, 0, "Audit for Googlebot: 2 of 5 URLs indexable; 1 error", "broken-link")
 	site.Forget()
 	if err := os.WriteFile(filepath.Join(dir, "draft.txt"), []byte("User-agent: *\nDisallow: /a$\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	read := func(args string) ran { return run(t, dir, append(strings.Fields(args), "--db", "s.db")...) }
+	read := func(args string) ran { return run(t, dir, append(strings.Fields(args), "--db", db)...) }
 	type fields = map[string]any
 
 	pages := read("export pages --format jsonl").expect(t, 0).jsonRows(t)
@@ -89,28 +91,30 @@ func TestReadingAStoredCrawl(t *testing.T) {
 func TestCIFlagsAndCompare(t *testing.T) {
 	t.Parallel()
 	site, dir := smallSite(t), t.TempDir()
+	oldDB := testpg.Store(t, "old.db")
+	newDB := testpg.Store(t, "new.db")
 	for _, slip := range []string{"--fail-on=broken-links", "--ignore=broken-link=gone", "--baseline=missing.db"} {
-		crawlInto(t, dir, "old.db", site, slip).expect(t, 2, strings.Split(slip, "=")[0])
+		crawlInto(t, dir, oldDB, site, slip).expect(t, 2, strings.Split(slip, "=")[0])
 	}
 	if targets := site.Targets(); len(targets) > 0 {
 		t.Errorf("a slip in the flags was found only after requesting %v", targets)
 	}
-	crawlInto(t, dir, "old.db", site, "--fail-on", "warning").expect(t, 1, "Failed --fail-on warning", site.URL+"/gone")
-	crawlInto(t, dir, "old.db", site, "--fail-on", "error", "--ignore", "broken-link=/gone$").expect(t, 0)
-	crawlInto(t, dir, "old.db", site, "--fail-on", "blocked-page").expect(t, 1)
-	crawlInto(t, dir, "old.db", site, "--fail-on", "error", "--baseline", "old.db").expect(t, 0, "no findings beyond the baseline")
-	run(t, dir, "compare", "old.db", "old.db").expect(t, 0, "No change")
+	crawlInto(t, dir, oldDB, site, "--fail-on", "warning").expect(t, 1, "Failed --fail-on warning", site.URL+"/gone")
+	crawlInto(t, dir, oldDB, site, "--fail-on", "error", "--ignore", "broken-link=/gone$").expect(t, 0)
+	crawlInto(t, dir, oldDB, site, "--fail-on", "blocked-page").expect(t, 1)
+	crawlInto(t, dir, oldDB, site, "--fail-on", "error", "--baseline", oldDB).expect(t, 0, "no findings beyond the baseline")
+	run(t, dir, "compare", oldDB, oldDB).expect(t, 0, "No change")
 
 	staging := smallSite(t)
 	staging.Set("/old", testserver.Answer(410, ""))
-	failed := crawlInto(t, dir, "new.db", staging, "--fail-on", "error", "--baseline", "old.db").expect(t, 1, "1 finding", staging.URL+"/old")
+	failed := crawlInto(t, dir, newDB, staging, "--fail-on", "error", "--baseline", oldDB).expect(t, 1, "1 finding", staging.URL+"/old")
 	if strings.Contains(failed.stdout, "/gone") {
 		t.Errorf("a finding of the baseline is reported as new:\n%s", failed.stdout)
 	}
-	run(t, dir, "export", "findings", "--db", "new.db", "--fail-on", "error").expect(t, 1)
-	run(t, dir, "compare", "old.db", "new.db").expect(t, 0, "add --map")
-	run(t, dir, "compare", "old.db", "new.db", "--map", "typo.example=a.example").expect(t, 2, "neither crawl met typo.example")
-	changes := run(t, dir, "compare", "old.db", "new.db", "--map", staging.URL+"="+site.URL, "--format", "jsonl").expect(t, 0).jsonRows(t)
+	run(t, dir, "export", "findings", "--db", newDB, "--fail-on", "error").expect(t, 1)
+	run(t, dir, "compare", oldDB, newDB).expect(t, 0, "add --map")
+	run(t, dir, "compare", oldDB, newDB, "--map", "typo.example=a.example").expect(t, 2, "neither crawl met typo.example")
+	changes := run(t, dir, "compare", oldDB, newDB, "--map", staging.URL+"="+site.URL, "--format", "jsonl").expect(t, 0).jsonRows(t)
 	if len(changes) != 2 {
 		t.Fatalf("changes: %v", changes)
 	}

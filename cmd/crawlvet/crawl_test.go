@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testserver"
 )
 
@@ -53,7 +54,7 @@ func TestCrawlNeverEndsInAnEmptySuccess(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			run(t, t.TempDir(), "crawl", Start(t, c.routes).URL, "--rate", "0", "--max-wait", "900ms").expect(t, c.code, c.says)
+			run(t, t.TempDir(), "crawl", Start(t, c.routes).URL, "--rate", "0", "--max-wait", "900ms", "--db", testpg.Store(t, "s.db")).expect(t, c.code, c.says)
 		})
 	}
 }
@@ -61,7 +62,7 @@ func TestCrawlNeverEndsInAnEmptySuccess(t *testing.T) {
 func TestCrawlPaceOnASocket(t *testing.T) {
 	t.Parallel()
 	site := Start(t, Routes{"/robots.txt": Text("User-agent: *", "Crawl-delay: 0.1"), "/": Links("/1", "/2", "/3", "/4", "/5")})
-	run(t, t.TempDir(), "crawl", site.URL, "--rate", "0", "--conns", "16").expect(t, 0)
+	run(t, t.TempDir(), "crawl", site.URL, "--rate", "0", "--conns", "16", "--db", testpg.Store(t, "s.db")).expect(t, 0)
 	if gap := site.ShortestGap(); gap < 100*time.Millisecond || len(site.Targets()) != 8 {
 		t.Errorf("shortest gap %v in %q", gap, site.Targets())
 	}
@@ -113,6 +114,7 @@ func tangle(n int) http.HandlerFunc {
 
 func TestKilledTenTimesExportsTheSameRows(t *testing.T) {
 	t.Parallel()
+	brokenDB := testpg.Store(t, "broken.db")
 	var countdown atomic.Int64
 	due := make(chan struct{}, 1)
 	page := tangle(1500)
@@ -122,13 +124,13 @@ func TestKilledTenTimesExportsTheSameRows(t *testing.T) {
 		}
 		page(w, r)
 	}})
-	dir, crawl := t.TempDir(), []string{"crawl", site.URL, "--rate", "0", "--conns", "4", "--db"}
+	dir, crawl := t.TempDir(), []string{"crawl", site.URL, "--rate", "0", "--conns", "4", "--lease", "1s", "--db"}
 	run(t, dir, append(crawl, "whole.db")...).expect(t, 0)
 
 	random := rand.New(rand.NewPCG(1, 2))
 	for kill := range 10 {
 		countdown.Store(1 + random.Int64N(int64(30+25*kill)))
-		cmd := exec.Command("crawlvet", append(crawl, "broken.db")...)
+		cmd := exec.Command("crawlvet", append(crawl, brokenDB)...)
 		cmd.Dir = dir
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
@@ -143,10 +145,10 @@ func TestKilledTenTimesExportsTheSameRows(t *testing.T) {
 		_ = cmd.Wait()
 	}
 	countdown.Store(0)
-	run(t, dir, append(crawl, "broken.db")...).expect(t, 0, "resuming the crawl")
+	run(t, dir, append(crawl, brokenDB)...).expect(t, 0, "resuming the crawl")
 	for _, what := range []string{"pages", "links"} {
 		whole := run(t, dir, "export", what, "--format", "jsonl", "--db", "whole.db").expect(t, 0).stdout
-		broken := run(t, dir, "export", what, "--format", "jsonl", "--db", "broken.db").expect(t, 0).stdout
+		broken := run(t, dir, "export", what, "--format", "jsonl", "--db", brokenDB).expect(t, 0).stdout
 		if whole != broken || strings.Count(whole, "\n") < 1500 {
 			t.Errorf("%s: %d rows unbroken, %d after the kills, equal: %v", what, strings.Count(whole, "\n"), strings.Count(broken, "\n"), whole == broken)
 		}
@@ -166,7 +168,8 @@ func TestCtrlCStopsCleanly(t *testing.T) {
 	reached := make(chan struct{})
 	site := Start(t, Routes{"/": Links("/a", "/b", "/c", "/d", "/e", "/f", "/g", "/h"), "/a": func(http.ResponseWriter, *http.Request) { close(reached) }})
 	var out bytes.Buffer
-	cmd := exec.Command("crawlvet", "crawl", site.URL, "--rate", "2")
+	db := testpg.Store(t, "s.db")
+	cmd := exec.Command("crawlvet", "crawl", site.URL, "--rate", "2", "--db", db)
 	cmd.Dir, cmd.Stdout = t.TempDir(), &out
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -175,7 +178,7 @@ func TestCtrlCStopsCleanly(t *testing.T) {
 	_ = cmd.Process.Signal(os.Interrupt)
 	_ = cmd.Wait()
 	ran{stdout: out.String(), code: cmd.ProcessState.ExitCode()}.expect(t, 3, "Interrupted. Run the same command again")
-	run(t, cmd.Dir, "crawl", site.URL, "--rate", "0").expect(t, 0, "complete")
+	run(t, cmd.Dir, "crawl", site.URL, "--rate", "0", "--db", db).expect(t, 0, "complete")
 	for _, target := range []string{"/", "/a", "/b", "/h"} {
 		if site.Count(target) != 1 {
 			t.Errorf("%s was requested %d times", target, site.Count(target))

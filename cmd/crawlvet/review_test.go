@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+
+	"github.com/crawlvet/crawlvet/internal/testpg"
 )
 
 func TestReviewCommandsOnURLs(t *testing.T) {
@@ -54,12 +56,13 @@ func TestDiffOnAStoredCrawl(t *testing.T) {
 		_, _ = w.Write([]byte(body))
 	}))
 	defer site.Close()
+	db := testpg.Store(t, "site.db")
 	dir := folderWith(t, map[string]string{"old.txt": "", "new.txt": "User-agent: *\nDisallow: /list/\nDisallow: /css/\n"})
-	run(t, dir, "crawl", site.URL, "--db", "site.db", "--rate", "0").expect(t, 0)
+	run(t, dir, "crawl", site.URL, "--db", db, "--rate", "0").expect(t, 0)
 	crawled := requests.Load()
 
 	diff := func(args ...string) ran {
-		return run(t, dir, append([]string{"diff", "old.txt", "new.txt", "--db", "site.db"}, args...)...)
+		return run(t, dir, append([]string{"diff", "old.txt", "new.txt", "--db", db}, args...)...)
 	}
 	t.Log(diff().expect(t, 1, "new.txt blocks 3 URLs", "cuts off 1 page", "reached until now through /list/", "they need /css/a.css").stdout)
 	if flips := diff("--format", "jsonl").expect(t, 1).jsonRows(t); len(flips) != 3 || flips[0]["url"] != site.URL+"/list/" {

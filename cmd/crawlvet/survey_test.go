@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/conformance"
+	"github.com/crawlvet/crawlvet/internal/postgres"
 	"github.com/crawlvet/crawlvet/internal/testenv"
+	"github.com/crawlvet/crawlvet/internal/testpg"
 )
 
 func TestSurvey(t *testing.T) {
@@ -31,8 +33,9 @@ func TestSurvey(t *testing.T) {
 	})
 	list := []string{m.origin(0), m.origin(1), m.origin(2), m.origin(404), m.origin(503), m.origin(0) + "/page", "<b>x"}
 	dir := listIn(t, len(list), func(n int) string { return list[n] })
+	db := testpg.Store(t, "s.db")
 	survey := func(args ...string) ran {
-		return run(t, dir, append([]string{"survey", "-i", "list.txt", "--db", "s.db"}, args...)...)
+		return run(t, dir, append([]string{"survey", "-i", "list.txt", "--db", db}, args...)...)
 	}
 	survey().expect(t, 3, "--allow-private") // and these refusals are not kept
 
@@ -65,7 +68,11 @@ func TestSurvey(t *testing.T) {
 	expectAsked(2, 3)
 	survey("--allow-private", "--resolve", "other.test:80:127.0.0.1").expect(t, 3)
 	expectAsked(3, 4)
-	survey("-o", "s.db").expect(t, 2, "would replace")
+	survey("--allow-private", "--name", "other").expect(t, 3)
+	expectAsked(4, 5)
+	if !postgres.IsURL(db) {
+		survey("-o", db).expect(t, 2, "would replace")
+	}
 }
 
 func TestKilledSurveyResumes(t *testing.T) { killAndResumeSurvey(t, 600, "1s") }
@@ -73,7 +80,8 @@ func TestKilledSurveyResumes(t *testing.T) { killAndResumeSurvey(t, 600, "1s") }
 func killAndResumeSurvey(t *testing.T, sites int, timeout string) {
 	m := serveFlakyOrigins(t)
 	dir := listIn(t, sites, m.flakyOrigin)
-	args := []string{"survey", "-i", "list.txt", "--db", "s.db", "--allow-private", "--timeout", timeout, "--format", "jsonl", "-a", "GPTBot,Googlebot"}
+	db := testpg.Store(t, "s.db")
+	args := []string{"survey", "-i", "list.txt", "--db", db, "--allow-private", "--timeout", timeout, "--format", "jsonl", "-a", "GPTBot,Googlebot"}
 	cmd := exec.CommandContext(t.Context(), "crawlvet", args...)
 	cmd.Dir = dir
 	out, _ := cmd.StdoutPipe()

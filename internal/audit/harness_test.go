@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +12,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testserver"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -47,7 +46,7 @@ func crawl(t *testing.T, routes Routes, s setup) (loaded *audit.Crawl) {
 }
 
 func crawlWith(t *testing.T, plan *engine.Plan, bounds engine.Bounds, network fetch.Options) *audit.Crawl {
-	db := must(store.OpenFile(t.Context(), filepath.Join(t.TempDir(), "crawl.db")))
+	db := testpg.OpenStore(t)
 	defer db.Close()
 	base := must(fetch.NewBase(plan.Network(network)))
 	defer base.CloseIdleConnections()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -14,6 +13,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/engine"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testserver"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -42,10 +42,7 @@ func withSite(t *testing.T, routes Routes, test func(*rig)) {
 		r := &rig{T: t, site: InMemory(t, routes)}
 		r.network = fetch.Options{Dial: r.site.Dial, LookupIP: r.site.LookupIP}
 		r.plan.Seeds = urls(home)
-		var err error
-		if r.db, err = store.OpenFile(context.Background(), filepath.Join(t.TempDir(), "crawl.db")); err != nil {
-			t.Fatal(err)
-		}
+		r.db = testpg.OpenStore(t)
 		defer r.db.Close()
 		test(r)
 	})

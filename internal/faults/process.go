@@ -85,6 +85,9 @@ func (p *Process) watchMemory() {
 // PeakMB returns the most memory that the process has held, or zero without /proc.
 func (p *Process) PeakMB() int { return int(p.peakKB.Load() * 1024 / 1e6) }
 
+// PID returns the process's number.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Ended reports whether the process is gone.
 func (p *Process) Ended() bool {
 	select {

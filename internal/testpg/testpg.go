@@ -22,9 +22,6 @@ import (
 	"github.com/crawlvet/crawlvet/internal/testenv"
 )
 
-// portVariable holds the port of the server that "make test-cluster" has started.
-const portVariable = "CRAWLVET_TEST_POSTGRES_PORT"
-
 var errNotInstalled = errors.New("PostgreSQL's initdb is not installed")
 
 // Server is a PostgreSQL on loopback. Making one takes about a second, so
@@ -49,19 +46,6 @@ func Start(t testing.TB, settings ...string) *Server {
 	t.Cleanup(s.Close)
 	return s
 }
-
-// Store returns what a test of either store gives as --db: path, or under
-// "make test-cluster" the URL of a new database.
-func Store(t testing.TB, path string) string {
-	t.Helper()
-	if port := os.Getenv(portVariable); port != "" {
-		return (&Server{port: port}).Database(t)
-	}
-	return path
-}
-
-// Environment is the variable that makes [Store] use the server.
-func (s *Server) Environment() string { return portVariable + "=" + s.port }
 
 // Launch is Start for a program, which must close the server.
 func Launch(settings ...string) (s *Server, err error) {
