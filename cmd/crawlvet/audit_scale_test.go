@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/crawlvet/crawlvet/internal/testbrowser"
 )
 
 const (
@@ -94,5 +96,19 @@ func TestScaleAudit(t *testing.T) {
 		if state.ExitCode() > 1 || !strings.Contains(string(output), c.want) || cpu > c.limit || peakMB > 500 {
 			t.Errorf("%s: exit status %d, want %q within %v and 500 MB:\n%.2000s", c.args, state.ExitCode(), c.want, c.limit, output)
 		}
+	}
+	t.Run("the report opens", func(t *testing.T) { openLargeReport(t, filepath.Join(dir, "report.html")) })
+}
+
+func openLargeReport(t *testing.T, path string) {
+	const table = "[data-name=urls] "
+	tab := testbrowser.Start(t).Open(t, "file://"+path)
+	// The script draws the tables before the load event.
+	took := testbrowser.Eval[float64](tab, "performance.getEntriesByType('navigation')[0].loadEventStart")
+	tab.Shows(table+".place", "Rows 1–20 of 100,0")
+	tab.Fill(table+"input", "/section-45/item-99945")
+	tab.Shows(table+"td:first-child", "Item 99945 of the large shop")
+	if t.Logf("it opens in %.0f ms", took); took > 2000 {
+		t.Error("that is over two seconds")
 	}
 }

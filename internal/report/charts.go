@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"iter"
 	"maps"
 	"net/http"
 	"slices"
@@ -72,7 +73,7 @@ func (r *Report) funnel() (stages []stage) {
 }
 
 // sortedBySize visits the largest group first, and equal ones by name.
-func sortedBySize[K comparable](groups map[K][]*audit.Page, name func(K) string) func(func(K, []*audit.Page) bool) {
+func sortedBySize[K comparable](groups map[K][]*audit.Page, name func(K) string) iter.Seq2[K, []*audit.Page] {
 	keys := slices.SortedFunc(maps.Keys(groups), func(a, b K) int {
 		return cmp.Or(cmp.Compare(len(groups[b]), len(groups[a])), cmp.Compare(name(a), name(b)))
 	})

@@ -28,11 +28,22 @@ func (r *Report) problems() (problems []problem) {
 		}
 		title := titleOfCode(lead.Code)
 		problems = append(problems, problem{
-			Title: title, Lead: lead, Where: r.short(lead.URL), Evidence: r.evidence(lead),
+			Title: title, Lead: lead, Where: r.where(lead), Evidence: r.evidence(lead),
 			Findings: r.findingTable.newSet(title, rows), URLs: r.urlSet(title, distinct(pages)),
 		})
 	}
 	return problems
+}
+
+// where is what goes before the evidence, unless that names the place itself.
+func (r *Report) where(f *audit.Finding) string {
+	switch f.URL {
+	case r.home.RobotsURL():
+		return ""
+	case r.home.Name + "/":
+		return f.URL
+	}
+	return r.short(f.URL)
 }
 
 func (r *Report) evidence(f *audit.Finding) string {

@@ -31,7 +31,7 @@ func (r *Report) heading() heading {
 		h.Site, h.Host = title, host
 	}
 	if v.Draft != nil {
-		h.Overrides = append(h.Overrides, "This shows the site as it would be under the draft "+v.Draft.Name+", not as it is.")
+		h.Overrides = append(h.Overrides, "This shows the site as it would be under a draft robots.txt ("+v.Draft.Name+"), not as it is.")
 	}
 	if override := v.Settings.Override; override != nil {
 		h.Overrides = append(h.Overrides, "The crawl obeyed "+override.Name+" in place of the site's own robots.txt (--robots), so the live site may differ.")

@@ -108,6 +108,17 @@ func TestFigures(t *testing.T) {
 	}
 }
 
+func TestASmallBlockedFolderIsNotLostAmongMany(t *testing.T) {
+	links := []string{"/private/a"}
+	for i := range 30 {
+		links = append(links, fmt.Sprintf("/f%02d/a", i), fmt.Sprintf("/f%02d/b", i))
+	}
+	routes := testserver.Routes{"/robots.txt": testserver.Text("User-agent: *", "Disallow: /private/"), "*": testserver.Links(links...)}
+	sections := forGoogle(crawl(t, routes, crawler.Config{}), nil).body.Sections
+	expect(t, "the last rows", each(sections[len(sections)-4:], func(s section) string { return fmt.Sprint(s.Name, " ", s.Count) }),
+		"/f13/ 2", "/private/ 1", "16 other folders 32", "Pages at the top level 1")
+}
+
 func TestWhatIsNotTheWholeLiveSiteIsSaid(t *testing.T) {
 	long := "User-agent: *\n" + strings.Repeat("Disallow: /unused/\n", 400) + "Disallow: /shop/b/\n"
 	down := testserver.Routes{"*": testserver.Answer(503, "")}

@@ -61,7 +61,7 @@ func (r *Report) robotsFile(origin *audit.Origin, urls []*audit.Page) robotsFile
 	shown := robotsFile{Name: origin.RobotsURL(), Known: file != nil}
 	switch override := r.view.Settings.Override; {
 	case r.view.Drafted(origin):
-		shown.Outcome = "This is the draft " + r.view.Draft.Name + ", not the file that the site serves."
+		shown.Outcome = "This is the draft (" + r.view.Draft.Name + "), not the file that the site serves."
 	case override != nil && origin.Role.Given():
 		shown.Outcome = "This is " + override.Name + ", which the crawl obeyed in place of the file that the site serves."
 	case file == nil || !origin.Robots.Copy.Found() || origin.Robots.Failure != nil || origin.Robots.Copy.Redirects > 0:

@@ -2,12 +2,10 @@ package report
 
 import (
 	"html/template"
-	"slices"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/robots"
 )
 
 // section is a row of the tree. Level 0 is the whole site.
@@ -22,8 +20,8 @@ type section struct {
 	pages    []*audit.Page
 }
 
-// widths is how many folders each level of the tree shows. The rest share a row.
-func widths() [3]int { return [...]int{16, 10, 8} }
+// widths is how many of the largest folders each level of the tree shows.
+func widths() [3]int { return [...]int{14, 10, 8} }
 
 func (r *Report) sections() []section {
 	if len(r.pages) == 0 {
@@ -76,19 +74,18 @@ func (r *Report) branches(pages []*audit.Page, parent string, level int) (rows [
 		where = "directly in " + r.short(parent)
 	}
 	var rest []*audit.Page
-	shown := 0
+	shown := foldersToShow(groups, widths()[level-1])
 	for folder, inside := range sortedBySize(groups, func(folder string) string { return folder }) {
-		if shown == widths()[level-1] {
+		if !shown[folder] {
 			rest = append(rest, inside...)
 			continue
 		}
-		shown++
 		s, below := r.newSection(r.short(folder), "In "+r.short(folder), level, inside), r.branches(inside, folder, level+1)
 		s.IsPath, s.Branches = true, below != nil
 		rows = append(append(rows, s), below...)
 	}
 	if rest != nil {
-		name := plain.Count(len(groups)-shown, "smaller folder")
+		name := plain.Count(len(groups)-len(shown), "other folder")
 		rows = append(rows, r.newSection(name, "In "+name, level, rest))
 	}
 	if loose != nil {
@@ -97,95 +94,25 @@ func (r *Report) branches(pages []*audit.Page, parent string, level int) (rows [
 	return rows
 }
 
-// access is the table of agents against the top sections.
-type access struct {
-	Agents []accessAgent
-	Rows   []accessRow
-}
-
-type accessAgent struct{ Token, Use, Caveat string }
-
-type accessRow struct {
-	section
-	Cells []accessCell
-}
-
-type accessCell struct{ Tone, Text, Detail string }
-
-// agents returns the reported agent, the best known, and others that the site's file names.
-func (r *Report) agents() []robots.Agent {
-	const most = 10
-	agents := []robots.Agent{r.view.Agent}
-	add := func(a robots.Agent) {
-		if len(agents) < most && !slices.ContainsFunc(agents, func(other robots.Agent) bool { return other.Token == a.Token }) {
-			agents = append(agents, a)
-		}
-	}
-	for _, token := range []string{"Googlebot", "bingbot", "OAI-SearchBot", "PerplexityBot", "GPTBot", "ClaudeBot", "Google-Extended"} {
-		add(robots.LookupAgent(token))
-	}
-	if file := r.view.File(r.home); file != nil {
-		for _, a := range robots.Agents() {
-			if file.For(a).Named() {
-				add(a)
-			}
-		}
-	}
-	return agents
-}
-
-func (r *Report) access(sections []section) (table access) {
-	if len(sections) == 0 {
-		return table
-	}
-	agents := r.agents()
-	for _, a := range agents {
-		use := strings.NewReplacer("ai-", "AI ", "seo-", "SEO ", "-", " ").Replace(string(a.Purpose))
-		table.Agents = append(table.Agents, accessAgent{a.Token, use, a.Caveat()})
-	}
-	for _, s := range sections {
-		if s.Level > 1 {
+// foldersToShow picks the largest, and half as many again that lose the most
+// pages, so that a small blocked folder is not hidden among the rest.
+func foldersToShow(folders map[string][]*audit.Page, largest int) map[string]bool {
+	shown, lost := map[string]bool{}, map[string][]*audit.Page{}
+	for folder, pages := range sortedBySize(folders, func(folder string) string { return folder }) {
+		if len(shown) < largest || len(folders) == largest+1 {
+			shown[folder] = true
 			continue
 		}
-		row := accessRow{section: s}
-		for _, a := range agents {
-			row.Cells = append(row.Cells, r.accessOf(a, s.pages))
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	return table
-}
-
-func (r *Report) accessOf(agent robots.Agent, pages []*audit.Page) accessCell {
-	var allowed, unknown int
-	var origin *audit.Origin
-	var rules *robots.Rules
-	for _, p := range pages {
-		if p.Origin != origin {
-			origin, rules = p.Origin, nil
-			if file := r.view.File(origin); file != nil {
-				rules = file.For(agent)
+		for _, p := range pages {
+			if p.Indexable == audit.No || p.Verdict == audit.Blocked {
+				lost[folder] = append(lost[folder], p)
 			}
 		}
-		if rules == nil {
-			unknown++
-		} else if rules.Decide(p.Target()).Allowed {
-			allowed++
+	}
+	for folder := range sortedBySize(lost, func(folder string) string { return folder }) {
+		if len(shown) < largest+largest/2 {
+			shown[folder] = true
 		}
 	}
-	detail := plain.Number(allowed) + " of " + plain.Count(len(pages), "page") + " allowed"
-	if unknown > 0 {
-		detail += ", " + plain.Number(unknown) + " not known"
-	}
-	switch {
-	case allowed == len(pages):
-		return accessCell{"good", "all", detail}
-	case allowed == 0 && unknown == 0:
-		return accessCell{"bad", "none", detail}
-	case allowed == 0:
-		return accessCell{"none", "not known", detail}
-	case unknown > 0:
-		return accessCell{"none", plain.Percent(allowed, len(pages)) + " or more", detail}
-	}
-	return accessCell{"warn", plain.Percent(allowed, len(pages)), detail}
+	return shown
 }

@@ -102,7 +102,7 @@ func markupStaysText(t *testing.T, tab *testbrowser.Tab) {
 func filesAreDroppedAndReviewed(t *testing.T, tab *testbrowser.Tab) {
 	tab.Fill("#urls", "")
 	tab.Drop("#urls", "Seiten.csv", "\uFEFFDie häufigsten Seiten;Klicks\r\nhttps://example.com/a;75\r\nhttps://example.com/b/1;25\r\n")
-	tab.Shows("#list", "Seiten.csv: 2 URLs")
+	tab.Shows("#list", "2 rows read: 2 URLs")
 	tab.Drop("#robots", "live.txt", "User-agent: *\r\nDisallow: /b/\r\n")
 	tab.ShowsOnly("#grid td:nth-of-type(2)", "allowed", "blocked line 2")
 

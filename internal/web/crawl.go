@@ -16,7 +16,7 @@ import (
 	"github.com/crawlvet/crawlvet/robots"
 )
 
-// keptReports is few, since each may keep a whole crawl in memory.
+// keptReports is few, since each has a row for every URL.
 const keptReports = 3
 
 // LoadCrawl reads a crawl as it is now. With newest, it reads one that is still
@@ -90,6 +90,7 @@ func (c *Crawls) show(r *http.Request, in crawlRequest) (crawlAnswer, error) {
 			return crawlAnswer{}, err
 		}
 		c.crawl, c.newest = crawl, in.Newest
+		c.reports.Purge() // they would keep the old crawl in memory
 	}
 	var draft *audit.Draft
 	if in.Draft != nil {

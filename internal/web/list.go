@@ -22,11 +22,12 @@ const (
 
 // entry is one URL to judge.
 type entry struct {
-	Text    string // as given
-	Origin  string // empty for a path
-	Target  string
-	Weight  float64
-	Problem string // why it is not a URL
+	Text     string // as given
+	Origin   string // empty for a path
+	Target   string
+	Weight   float64
+	Weighted bool
+	Problem  string // why it is not a URL
 }
 
 type urlList struct {
@@ -42,7 +43,7 @@ type urlInput struct {
 }
 
 func newEntry(row *urllist.Row) entry {
-	e := entry{Text: strings.Clone(row.Text), Weight: row.Weight}
+	e := entry{Text: strings.Clone(row.Text), Weight: row.Weight, Weighted: row.Weighted}
 	if row.Err != nil {
 		e.Problem = plain.Sentence(row.Problem())
 		return e
@@ -63,10 +64,13 @@ func newEntry(row *urllist.Row) entry {
 func readList(name string, r io.Reader, options urllist.Options) (*urlList, error) {
 	list, places := &urlList{}, map[string]int{}
 	options.Paths, options.MaxBytes = true, maxUnpacked
-	options.Note = func(note string) { list.notes = append(list.notes, plain.Sentence(note)) }
+	options.Note = func(note string) {
+		list.notes = append(list.notes, plain.Sentence(strings.TrimPrefix(note, name+": ")))
+	}
 	stats, err := urllist.Read(name, r, options, func(row *urllist.Row) error {
 		if i, seen := places[row.Text]; seen {
 			list.entries[i].Weight += row.Weight
+			list.entries[i].Weighted = list.entries[i].Weighted || row.Weighted
 			return nil
 		}
 		if len(list.entries) == maxListURLs {
@@ -125,7 +129,6 @@ func (s *server) urls(in urlInput) (*urlList, error) {
 
 type listAnswer struct {
 	ID    string   `json:"id"`
-	Label string   `json:"label"`
 	Notes []string `json:"notes"`
 }
 
@@ -138,5 +141,5 @@ func (s *server) addList(r *http.Request) (listAnswer, error) {
 	}
 	id := rand.Text()
 	s.lists.Add(id, list)
-	return listAnswer{id, name + ": " + plain.Count(len(list.entries), "URL"), list.notes}, nil
+	return listAnswer{id, list.notes}, nil
 }

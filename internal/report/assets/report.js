@@ -157,6 +157,7 @@ function drawRow(values, { columns, base }) {
       return;
     }
     const cell = row.appendChild(element('td', column.kind === 'url' ? 'address' : column.kind === 'badge' ? 'status' : column.kind));
+    cell.dataset.column = column.name;
     const href = value.startsWith('/') ? base + value : value;
     if (!value) return;
     if (column.kind === 'url' && /^https?:\/\//.test(href)) {

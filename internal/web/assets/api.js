@@ -19,7 +19,7 @@ import { element, find } from './dom.js';
  * @property {[{}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
  * @property {[Blob, RobotsDocument]} open
  * @property {[{site: string}, RobotsDocument]} fetch
- * @property {[Blob, {id: string, label: string, notes: string[]}]} list
+ * @property {[Blob, {id: string, notes: string[]}]} list
  * @property {[URLInput & Test, {grid: string, explanation: string, lights: Light[] | null}]} test
  * @property {[{robots: string, thorough: boolean}, {html: string, marks: Mark[] | null}]} lint
  * @property {[URLInput & {form: Form}, {text: string, groups: (Note & {named: boolean, rules: Note[]})[], sitemaps: Note[], problems: number}]} build

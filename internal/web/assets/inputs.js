@@ -87,7 +87,7 @@ export class Inputs {
         notes.replaceChildren(answer);
       } else {
         this.#listID = answer.id;
-        notes.replaceChildren(element('p', 'notice info', element('b', '', answer.label), element('br', ''), answer.notes.join(' ')));
+        notes.replaceChildren(element('p', 'notice info', element('b', '', file.name), element('br', ''), answer.notes.join(' ')));
       }
     }
     this.onChange();

@@ -31,6 +31,7 @@ addEventListener('pagehide', () => {
     startedWith: start.document.text, original: tester.original, text: tester.editor.text,
     urls: inputs.urls.urls, agents: inputs.agents, form: builder.editor.text ? builder.form : saved?.form,
   };
+  sessionStorage.removeItem('work'); // if the new is too large to keep, the old must not come back
   sessionStorage.setItem('work', JSON.stringify(work));
 });
 

@@ -39,8 +39,10 @@ export class Parts {
     this.#onMove = onMove;
     this.#whole = find('input', HTMLInputElement, bar);
     this.#whole.addEventListener('change', () => this.#show(0));
-    onClick(bar, '[name=earlier]', () => this.#show(this.above - partLines));
-    onClick(bar, '[name=later]', () => this.#show(this.above + this.shown));
+    onClick(bar, 'button', button => {
+      this.#show(this.above + (button.name === 'later' ? this.shown : -partLines));
+      area.scrollTo(0, 0);
+    });
     area.addEventListener('keydown', event => {
       // "Select all" must mean the whole text, for what is copied or pasted next.
       if ((event.ctrlKey || event.metaKey) && event.code === 'KeyA' && this.above + this.#below > 0) this.#show(0, Infinity);

@@ -71,6 +71,7 @@ export class Tester {
     Object.assign(this.editor, { crlf: original.crlf, origin: original.origin });
     this.editor.text = text;
     this.editor.area.setSelectionRange(0, 0);
+    this.editor.area.scrollTo(0, 0);
   }
 
   /** @param {Promise<RobotsDocument>} loading */
