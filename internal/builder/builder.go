@@ -119,9 +119,10 @@ func countProblems(notes ...Note) (n int) {
 
 func (g Group) check(targets []string) (group, GroupNotes) {
 	var checked group
+	token := regexp.MustCompile(`^(\*|[\w.-]+)$`)
 	notes := GroupNotes{Rules: make([]Note, len(g.Rules))}
 	for _, name := range strings.FieldsFunc(g.Agents, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-		if ok, _ := regexp.MatchString(`^(\*|[\w.-]+)$`, name); !ok {
+		if !token.MatchString(name) {
 			notes.Note = Note{fmt.Sprintf("%q is not an agent's name. Write just the token, such as Googlebot.", name), true}
 			continue
 		}

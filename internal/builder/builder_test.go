@@ -103,3 +103,20 @@ func TestBadFieldsAreLeftOutAndCounted(t *testing.T) {
 		t.Errorf("%d problems in:\n%s", file.Problems, file.Text)
 	}
 }
+
+// Whatever is typed for one agent, it writes no line that binds another.
+func FuzzWrite(f *testing.F) {
+	f.Add("/a\nUser-agent: *", uint8(0))
+	f.Add("https://a.test/管理/*$", uint8(1))
+	f.Fuzz(func(t *testing.T, value string, kind uint8) {
+		kinds := []Kind{Folder, Page, Extension, Parameter, Pattern}
+		group := Group{Agents: "mine", CrawlDelay: value, Rules: block(kinds[int(kind)%len(kinds)], value)}
+		text := Form{Comment: value, Groups: []Group{group}, Sitemaps: []string{value}}.Write([]string{value}).Text
+		for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
+			key, _, _ := strings.Cut(line, ":")
+			if !slices.Contains([]string{"Disallow", "Crawl-delay", "Sitemap", "\n"}, key) && line[0] != '#' && line != "User-agent: mine\n" {
+				t.Errorf("%q wrote the line %q", value, line)
+			}
+		}
+	})
+}

@@ -15,6 +15,7 @@ import (
 
 type heading struct {
 	Site, Host, Agent, Date string
+	Pages, NotKnown         int
 	Severities              []toned
 	// Notices say why the results are old or partial, and Overrides why they are not the live site's.
 	Notices, Overrides []string
@@ -24,6 +25,7 @@ func (r *Report) heading() heading {
 	v := r.view
 	_, host, _ := strings.Cut(r.home.Name, "://")
 	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: v.Notices()}
+	h.Pages, h.NotKnown = len(r.pages), tallyOf(r.pages).NotKnown
 	switch title := r.homeTitle(); {
 	case len(v.Settings.Seeds) == 0:
 		h.Site = "A list of " + plain.Count(v.Settings.ListSize, "URL")

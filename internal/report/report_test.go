@@ -92,7 +92,7 @@ func TestFigures(t *testing.T) {
 		"33 200 OK", "1 301 Moved Permanently", "1 404 Not Found", "2 Not fetched")
 	expect(t, "depths", each(b.Depths.Bars, func(b bar) string { return counted(b.set) }), "1 Depth: Start", "36 Depth: 1 click")
 	expect(t, "sections", each(b.Sections, func(s section) string { return fmt.Sprint(s.Level, " ", s.Name, " ", s.tally) }),
-		"0 Whole site {32 3 2 0}", "1 /shop/ {30 0 0 0}", "2 /shop/a/ {15 0 0 0}", "2 /shop/b/ {15 0 0 0}",
+		"0 All pages {32 3 2 0}", "1 /shop/ {30 0 0 0}", "2 /shop/a/ {15 0 0 0}", "2 /shop/b/ {15 0 0 0}",
 		"1 /admin/ {0 0 2 0}", "1 /管理/ {1 0 0 0}", "1 Pages at the top level {1 3 0 0}")
 	gpt := slices.IndexFunc(b.Access.Agents, func(a accessAgent) bool { return a.Token == "GPTBot" })
 	expect(t, "access", each(b.Access.Rows, func(r accessRow) string { return r.Cells[0].Text + " " + r.Cells[gpt].Text }),

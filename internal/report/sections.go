@@ -8,7 +8,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
-// section is a row of the tree. Level 0 is the whole site.
+// section is a row of the tree. Level 0 is all pages.
 type section struct {
 	set
 	tally
@@ -20,14 +20,16 @@ type section struct {
 	pages    []*audit.Page
 }
 
-// widths is how many of the largest folders each level of the tree shows.
-func widths() [3]int { return [...]int{14, 10, 8} }
+const levels = 3
+
+// width is how many of the largest folders a level of the tree shows.
+func width(level int) int { return [levels]int{14, 10, 8}[level-1] }
 
 func (r *Report) sections() []section {
 	if len(r.pages) == 0 {
 		return nil
 	}
-	whole := r.newSection("Whole site", "Pages", 0, r.pages)
+	whole := r.newSection("All pages", "All pages", 0, r.pages)
 	return append([]section{whole}, r.branches(r.pages, "", 1)...)
 }
 
@@ -53,7 +55,7 @@ func (r *Report) folderBelow(parent string, p *audit.Page) string {
 
 // branches returns the rows below a folder, depth first.
 func (r *Report) branches(pages []*audit.Page, parent string, level int) (rows []section) {
-	if level > len(widths()) || len(pages) < 2 {
+	if level > levels || len(pages) < 2 {
 		return nil
 	}
 	var groups map[string][]*audit.Page
@@ -74,7 +76,7 @@ func (r *Report) branches(pages []*audit.Page, parent string, level int) (rows [
 		where = "directly in " + r.short(parent)
 	}
 	var rest []*audit.Page
-	shown := foldersToShow(groups, widths()[level-1])
+	shown := foldersToShow(groups, width(level))
 	for folder, inside := range sortedBySize(groups, func(folder string) string { return folder }) {
 		if !shown[folder] {
 			rest = append(rest, inside...)
