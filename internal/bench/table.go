@@ -38,11 +38,11 @@ func (s sample) over(other sample) sample {
 // figure keeps about three significant digits.
 func figure(x float64) string {
 	switch {
-	case x >= 100:
+	case math.Abs(x) >= 100:
 		return plain.Number(int64(math.Round(x)))
-	case x >= 10:
+	case math.Abs(x) >= 10:
 		return strconv.FormatFloat(x, 'f', 1, 64)
-	case x >= 0.1:
+	case math.Abs(x) >= 0.1:
 		return strconv.FormatFloat(x, 'f', 2, 64)
 	}
 	return strconv.FormatFloat(x, 'f', 3, 64)

@@ -13,18 +13,23 @@ func (b *bench) transport() error {
 		return err
 	}
 	defer server.Stop()
-	var plain, polite, extra sample
+	var plain, timeout, polite, timeoutExtra, extra sample
 	for range b.runs {
-		rates, err := measureJSON[struct{ Plain, Polite float64 }](b, b.path("bin", "transport"), server.URL+shopPath(1)[1:])
+		rates, err := measureJSON[struct{ Plain, Timeout, Polite float64 }](b, b.path("bin", "transport"), server.URL+shopPath(1)[1:])
 		if err != nil {
 			return err
 		}
 		plain, polite = append(plain, rates.Plain), append(polite, rates.Polite)
+		timeout, timeoutExtra = append(timeout, rates.Timeout), append(timeoutExtra, 100*(rates.Plain/rates.Timeout-1))
 		extra = append(extra, 100*(rates.Plain/rates.Polite-1))
 	}
 	printTable("The polite transport: a 27 KB page, 16 connections, robots.txt cached",
 		[]string{"Client", "Requests a second", "% more time"},
-		[][]string{{"`net/http`", plain.String()}, {"`fetch.Transport`", polite.String(), extra.String()}})
+		[][]string{
+			{"`net/http`", plain.String()},
+			{"`net/http` with a `Timeout`", timeout.String(), timeoutExtra.String()},
+			{"`fetch.Transport`", polite.String(), extra.String()},
+		})
 	b.under("Polite transport, time over `net/http`", extra, 5, "%")
 	return nil
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log"
-	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +17,8 @@ import (
 // and caches that no longer fit make it a little over ten.
 const maxGrowth = 15
 
+var errSkipped = errors.New("skipped")
+
 // command is one row of the wide table.
 type command struct {
 	name string
@@ -30,7 +30,7 @@ type command struct {
 
 // wide times every command at a usual size and at ten times that.
 func (b *bench) wide() error {
-	shops := shopCrawls{bench: b, servers: make(map[int]*nginx.Server)}
+	shops := &shopCrawls{bench: b, servers: make(map[int]*nginx.Server)}
 	defer shops.close()
 	commands := append(b.fileCommands(), shops.commands()...)
 	var names []string
@@ -54,7 +54,10 @@ func (b *bench) wide() error {
 		if err == nil && large.Stopped {
 			err = fmt.Errorf("%s did not end in time", c.name)
 		}
-		if err != nil {
+		if errors.Is(err, errSkipped) {
+			rows = append(rows, append(row, strings.SplitN(err.Error(), "\n", 2)[0]))
+			continue
+		} else if err != nil {
 			log.Print(err)
 			rows, failure = append(rows, append(row, "**failed**")), cmp.Or(failure, err)
 			continue
@@ -122,6 +125,12 @@ func (b *bench) fileCommands() []command {
 			expectations := joinLines(size, func(n int) string { return "allowed Googlebot " + shopPath(n) })
 			return b.timeWith(map[string][]byte{"robots.txt": []byte(shopRobots), "expect.txt": expectations}, "test", "robots.txt", "expect.txt")
 		}},
+		command{"`serve`, the Tester", 2000, "URLs", func(size int) (usage, error) {
+			return b.timeRequest("test", pageRequest{Robots: shopRobots, URLs: string(joinLines(size, shopURL)), Agents: []string{"Googlebot", "GPTBot"}})
+		}},
+		command{"`serve`, the Review", 1500, "rules", func(size int) (usage, error) {
+			return b.timeRequest("review", pageRequest{Original: string(ruleFile(size, 0)), Robots: string(ruleFile(size, 1)), Agents: []string{"Googlebot"}})
+		}},
 		command{"`survey`", 100, "sites", func(size int) (usage, error) {
 			f, err := startFarm(size)
 			if err != nil {
@@ -130,94 +139,5 @@ func (b *bench) fileCommands() []command {
 			defer f.server.Close()
 			return b.timeWith(map[string][]byte{"sites.txt": []byte(strings.Join(f.urls, "\n"))}, "survey", "-i", "sites.txt", "--format", "jsonl")
 		}},
-	)
-}
-
-// shopCrawls serves and crawls a shop of each size once, for the commands that read a crawl.
-type shopCrawls struct {
-	*bench
-	servers map[int]*nginx.Server
-}
-
-func (s shopCrawls) close() {
-	for _, server := range s.servers {
-		server.Stop()
-	}
-	_ = os.RemoveAll(s.path("stores"))
-}
-
-func (s shopCrawls) seed(size int) (string, error) {
-	if s.servers[size] == nil {
-		root, err := s.writeShop(size)
-		if err != nil {
-			return "", err
-		}
-		server, err := s.serve(root)
-		if err != nil {
-			return "", err
-		}
-		s.servers[size] = server
-	}
-	return s.servers[size].URL, os.MkdirAll(s.path("stores"), 0o755)
-}
-
-func (s shopCrawls) store(name string, size int) string {
-	return s.path("stores", name+"-"+strconv.Itoa(size)+".db")
-}
-
-func (s shopCrawls) crawl(db string, size int, flags ...string) (usage, error) {
-	seed, err := s.seed(size)
-	if err != nil {
-		return usage{}, err
-	}
-	return s.measure(job{args: s.crawlArgs(append(flags, "--db", db, seed)...)})
-}
-
-// reader is a command that reads crawls. In its arguments, SEED is the shop's address and each NAME.db a crawl of it.
-func (s shopCrawls) reader(name string, args ...string) command {
-	return command{name, 1000, "pages", func(size int) (usage, error) {
-		seed, err := s.seed(size)
-		args := slices.Clone(args)
-		for i, arg := range args {
-			args[i] = strings.Replace(arg, "SEED/", seed, 1)
-			if store, ok := strings.CutSuffix(arg, ".db"); ok && err == nil {
-				if args[i] = s.store(store, size); !exists(args[i]) {
-					_, err = s.crawl(args[i], size)
-				}
-			}
-		}
-		if err != nil {
-			return usage{}, err
-		}
-		return s.timeCommand(args...)
-	}}
-}
-
-// secondCrawl times a crawl of a store that an earlier one, with other flags, has filled.
-func (s shopCrawls) secondCrawl(name, store string, first func(size int) []string, second ...string) command {
-	return command{name, 1000, "pages", func(size int) (usage, error) {
-		if _, err := s.crawl(s.store(store, size), size, first(size)...); err != nil {
-			return usage{}, err
-		}
-		return s.crawl(s.store(store, size), size, second...)
-	}}
-}
-
-func (s shopCrawls) commands() []command {
-	commands := []command{
-		{"`crawl`", 1000, "pages", func(size int) (usage, error) { return s.crawl(s.store("old", size), size) }},
-		s.secondCrawl("`crawl` again, nothing changed", "new", func(int) []string { return nil }),
-		s.secondCrawl("`crawl --resume`, half done", "half", func(size int) []string { return []string{"--max-pages", strconv.Itoa(size / 2)} }, "--resume"),
-	}
-	for _, export := range [][2]string{
-		{"pages", "jsonl"}, {"pages", "csv"}, {"pages", "xlsx"}, {"pages", "text"}, {"links", "jsonl"}, {"links", "csv"}, {"findings", "jsonl"},
-	} {
-		what, format := export[0], export[1]
-		commands = append(commands, s.reader("`export "+what+"`, "+format, "export", what, "--db", "old.db", "--format", format, "-o", "out."+format))
-	}
-	return append(commands,
-		s.reader("`report`", "report", "--db", "old.db", "-o", "report.html"),
-		s.reader("`why`", "why", "SEED"+shopPath(999), "--db", "old.db"),
-		s.reader("`compare`", "compare", "old.db", "new.db"),
 	)
 }

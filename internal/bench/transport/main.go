@@ -1,5 +1,5 @@
 // Command transport fetches one URL again and again, by turns through plain
-// net/http and through the polite transport, and prints both rates.
+// net/http, the same with a time-out, and the polite transport, and prints the rates.
 //
 //	transport URL
 package main
@@ -32,8 +32,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	clients := [2]*http.Client{{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}, {Transport: polite}}
-	var spent [2]time.Duration
+	clients := [...]*http.Client{
+		{Transport: &http.Transport{MaxIdleConnsPerHost: connections}},
+		{Transport: &http.Transport{MaxIdleConnsPerHost: connections}, Timeout: time.Minute},
+		{Transport: polite},
+	}
+	var spent [len(clients)]time.Duration
 	for turn := range 1 + turns {
 		for i, client := range clients {
 			start := time.Now()
@@ -46,7 +50,9 @@ func main() {
 		}
 	}
 	const requests = turns * connections * requestsPerTurn
-	rates := struct{ Plain, Polite float64 }{requests / spent[0].Seconds(), requests / spent[1].Seconds()}
+	rates := struct{ Plain, Timeout, Polite float64 }{
+		requests / spent[0].Seconds(), requests / spent[1].Seconds(), requests / spent[2].Seconds(),
+	}
 	if err := json.NewEncoder(os.Stdout).Encode(rates); err != nil {
 		log.Fatal(err)
 	}
