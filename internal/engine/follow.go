@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/httpfield"
@@ -48,19 +49,25 @@ func (f *follower) followPage(doc *page.Document, response *store.Response) {
 	}
 	inBody := newResolver(f.targets, base, doc.Encoding)
 	inHeader := newResolver(f.targets, f.job.URL, nil)
-	for i := 0; i < len(doc.Links) && !f.overflows(); i++ {
-		link, resolver := &doc.Links[i], &inBody
-		if link.Flags&page.FromHeader != 0 {
-			resolver = &inHeader
-		}
-		withinPage := len(link.Ref) > 0 && link.Ref[0] == '#' && base == f.job.URL
-		if withinPage && link.Kind == page.Anchor || link.Kind.IsAsset() && len(link.Ref) == 0 {
-			continue
-		}
-		if target := resolver.resolve(link.Ref); target != nil {
-			f.follow(target, link)
-		} else if link.Kind == page.Canonical {
-			response.BadCanonical = fmt.Sprintf("%.200s", link.Ref)
+	var targets [linksAtOnce]*target
+	for links := range slices.Chunk(doc.Links, linksAtOnce) {
+		inBody.lookUp(links, &targets)
+		for i := 0; i < len(links) && !f.overflows(); i++ {
+			link, target := &links[i], targets[i]
+			withinPage := len(link.Ref) > 0 && link.Ref[0] == '#' && base == f.job.URL
+			switch {
+			case withinPage && link.Kind == page.Anchor, link.Kind.IsAsset() && len(link.Ref) == 0:
+				continue
+			case link.Flags&page.FromHeader != 0:
+				target = inHeader.resolve(link.Ref)
+			case target == nil || !target.onSite:
+				target = inBody.resolve(link.Ref)
+			}
+			if target != nil {
+				f.follow(target, link)
+			} else if link.Kind == page.Canonical {
+				response.BadCanonical = fmt.Sprintf("%.200s", link.Ref)
+			}
 		}
 	}
 }

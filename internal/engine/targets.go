@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/text/encoding"
 
+	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -19,6 +20,7 @@ import (
 const (
 	targetsPerGeneration = 1 << 16
 	textPerGeneration    = 8 << 20
+	linksAtOnce          = 64
 	maxCachedURL         = 1024 // with the base that it is resolved against
 )
 
@@ -147,16 +149,38 @@ func newResolver(cache *targetCache, base weburl.URL, enc encoding.Encoding) res
 	return resolver{cache, base, enc, cache.keyOf(base.Origin()), cache.keyOf(folder)}
 }
 
-// resolve returns nil for a reference that is no URL to crawl, such as mailto:.
-func (r *resolver) resolve(ref []byte) *target {
+// lookUp sets targets[i] to what the cache lately held for links[i], or to nil.
+// Taken together, the look-ups wait for memory at the same time and not in turn.
+func (r *resolver) lookUp(links []page.Link, targets *[linksAtOnce]*target) {
+	var keys [linksAtOnce]targetKey
+	for i := range links {
+		keys[i], _ = r.key(links[i].Ref)
+	}
+	r.cache.mu.Lock()
+	defer r.cache.mu.Unlock()
+	for i := range links {
+		targets[i] = r.cache.young[keys[i]]
+	}
+}
+
+// key returns false, and a key that is never stored, for a reference that cannot be cached.
+func (r *resolver) key(ref []byte) (targetKey, bool) {
 	if i := bytes.IndexByte(ref, '#'); i > 0 && ref[i-1] > ' ' { // a space that came last would be trimmed
 		ref = ref[:i]
 	}
 	stem, cacheable := r.stem(ref)
 	if !cacheable {
+		return targetKey{}, false
+	}
+	return r.cache.keyWithin(stem, ref), true
+}
+
+// resolve returns nil for a reference that is no URL to crawl, such as mailto:.
+func (r *resolver) resolve(ref []byte) *target {
+	key, cacheable := r.key(ref)
+	if !cacheable {
 		return r.resolveAnew(ref)
 	}
-	key := r.cache.keyWithin(stem, ref)
 	t, ok := r.cache.get(key)
 	if !ok {
 		t = r.resolveAnew(ref)
