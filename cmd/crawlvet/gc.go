@@ -18,9 +18,13 @@ func preferGCPercent(percent int) {
 // crawlMemory leaves room for SQLite's cache and the program itself within 300 MB.
 const crawlMemory = 180 << 20
 
-// collectHarderWhenLarge keeps garbage from doubling a large heap, until ctx ends.
-// A fixed limit would make the collector run without pause once more than that is in use.
-func collectHarderWhenLarge(ctx context.Context) {
+// spareHeap is the garbage that a small heap may gather between two collections.
+const spareHeap = 20 << 20
+
+// paceCollector collects a small heap less often, and keeps garbage from doubling
+// a large one, until ctx ends. A fixed limit would make the collector run without
+// pause once more than that is in use.
+func paceCollector(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
@@ -28,6 +32,7 @@ func collectHarderWhenLarge(ctx context.Context) {
 	for tick := time.Tick(100 * time.Millisecond); ; {
 		metrics.Read(inUse)
 		live, stacks := inUse[0].Value.Uint64(), inUse[1].Value.Uint64()
+		preferGCPercent(int(min(max(100*spareHeap/(live+1), 100), 400)))
 		debug.SetMemoryLimit(int64(max(crawlMemory, live+live/2+stacks)))
 		select {
 		case <-tick:

@@ -49,7 +49,7 @@ func (o *operationFlags) start(cmd *cobra.Command, plainLog slog.Handler) (confi
 			return config, nil, err
 		}
 	}
-	go collectHarderWhenLarge(cmd.Context())
+	go paceCollector(cmd.Context())
 	config, stop = cluster.Config{Concurrency: o.concurrency, Log: slog.New(plainLog)}, func() {}
 	if o.metrics == "" && !config.Log.Enabled(context.Background(), slog.LevelDebug) {
 		return config, stop, nil

@@ -39,16 +39,16 @@ func (s *Snapshot) Tally() (Tally, error) {
 	var given, aPage bool
 	var g Group
 	groups := map[State][]Group{}
-	s.t.each("SELECT state, want, given, origin, reason, line, COUNT(*) FROM @urls u JOIN @origins o ON o.id = origin_id"+
-		" WHERE state > 1 AND "+isPage+" GROUP BY 1, 4, 5, 6, 2, 3 ORDER BY 1, 4, 5, 6", nil,
-		values{&state, &want, &given, &g.Origin, &g.Reason, &g.Line, &g.URLs}, func() {
+	s.t.each("SELECT want, COUNT(*) FROM @urls WHERE state = ? AND "+isPage+" GROUP BY 1", values{int64(Skipped)}, values{&want, &g.URLs},
+		func() { tally.Skipped[min(want, WantFetch)] += g.URLs })
+	s.t.each("SELECT state, given, origin, reason, line, COUNT(*) FROM @urls u JOIN @origins o ON o.id = origin_id"+
+		" WHERE state IN (?, ?) AND "+isPage+" GROUP BY 1, 3, 4, 5, 2 ORDER BY 1, 3, 4, 5", values{int64(Blocked), int64(Failed)},
+		values{&state, &given, &g.Origin, &g.Reason, &g.Line, &g.URLs}, func() {
 			if state == Failed && given {
 				tally.GivenFailed += g.URLs
 			}
 			list := groups[state]
 			switch last := len(list) - 1; {
-			case state == Skipped:
-				tally.Skipped[min(want, WantFetch)] += g.URLs
 			case last >= 0 && list[last] == Group{g.Origin, g.Reason, g.Line, list[last].URLs}:
 				list[last].URLs += g.URLs
 			default:
