@@ -19,7 +19,7 @@ func preferGCPercent(percent int) {
 const crawlMemory = 180 << 20
 
 // spareHeap is the garbage that a small heap may gather between two collections.
-const spareHeap = 20 << 20
+const spareHeap = 12 << 20
 
 // paceCollector collects a small heap less often, and keeps garbage from doubling
 // a large one, until ctx ends. A fixed limit would make the collector run without

@@ -12,11 +12,16 @@ import (
 
 // IsHTML reports whether a Content-Type header names HTML or XHTML.
 func IsHTML(contentType string) bool {
+	return hasMediaType(contentType, "text/html") || hasMediaType(contentType, xhtmlType)
+}
+
+const xhtmlType = "application/xhtml+xml"
+
+func hasMediaType(contentType, mediaType string) bool {
 	if i := strings.IndexAny(contentType, ";,"); i >= 0 {
 		contentType = contentType[:i]
 	}
-	contentType = strings.TrimSpace(contentType)
-	return strings.EqualFold(contentType, "text/html") || strings.EqualFold(contentType, "application/xhtml+xml")
+	return strings.EqualFold(strings.TrimSpace(contentType), mediaType)
 }
 
 // decode returns the body as valid UTF-8, and the encoding of its links' queries.

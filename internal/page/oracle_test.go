@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"github.com/crawlvet/crawlvet/internal/testenv"
 )
 
 var utf8Header = http.Header{"Content-Type": {"text/html; charset=utf-8"}}
@@ -94,7 +96,7 @@ func manualPages(tb testing.TB) []string {
 		})
 	}
 	if len(paths) == 0 {
-		tb.Skip("needs python3.11-doc or postgresql-doc-15")
+		testenv.Missing(tb, "python3.11-doc or postgresql-doc-15")
 	}
 	return paths
 }

@@ -83,6 +83,18 @@ func TestLinks(t *testing.T) {
 	}
 }
 
+func TestOnlyXHTMLClosesAScriptWithASlash(t *testing.T) {
+	for contentType, want := range map[string][]string{
+		"application/xhtml+xml": {"script a.js", "anchor /a", "anchor /b [B]"},
+		"text/html":             {"script a.js"},
+	} {
+		doc := new(Scanner).Scan(http.Header{"Content-Type": {contentType}}, []byte(`<script src="a.js"/><a href="/a"/>text<a href="/b">B</a>`))
+		if got := describe(doc.Links); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", contentType, got, want)
+		}
+	}
+}
+
 func TestFirstBaseCounts(t *testing.T) {
 	doc := scan(`<base target=_top><link rel="stylesheet" href="css/a.css"><base href="https://example.com/"><base href=/other/>`)
 	if doc.Base != "https://example.com/" || !slices.Equal(describe(doc.Links), []string{"style css/a.css"}) {
