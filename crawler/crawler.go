@@ -8,6 +8,7 @@ package crawler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -30,7 +31,8 @@ type Config struct {
 	// within their registrable domains. Seeds may be at private addresses.
 	Seeds []string
 	// Store is the SQLite file. An unfinished crawl in it resumes, and a finished
-	// one is crawled anew with conditional requests. Empty keeps nothing.
+	// one is crawled anew: with conditional requests, unless OnPage needs the
+	// bodies. Empty keeps nothing.
 	Store string
 	// Agent is the token whose robots.txt group is obeyed, and the User-Agent
 	// header unless Network gives a fuller one. Empty means "crawlvet".
@@ -62,8 +64,7 @@ type Config struct {
 
 // Response is one answer of a server.
 type Response struct {
-	URL string
-	// Status is 304 for a page that has not changed since the crawl before.
+	URL    string
 	Status int
 	Header http.Header
 	// Body is the HTML of a page on the site, decompressed but in its own
@@ -120,7 +121,7 @@ func Crawl(ctx context.Context, cfg Config) (Summary, error) {
 }
 
 func (cfg Config) plan() (*engine.Plan, error) {
-	plan := &engine.Plan{Obey: cfg.Agent, MaxBody: cfg.MaxBody, Resume: cfg.Resume, Scope: scope.Rules{
+	plan := &engine.Plan{Obey: cfg.Agent, MaxBody: cfg.MaxBody, Resume: cfg.Resume, WantBodies: cfg.OnPage != nil, Scope: scope.Rules{
 		Subdomains: cfg.Subdomains, Include: cfg.Include, Exclude: cfg.Exclude, DropParams: cfg.DropParams,
 		NoFollow: cfg.NoFollow, NoSitemaps: cfg.NoSitemaps, Assets: cfg.Assets, External: cfg.External,
 	}}
@@ -161,6 +162,8 @@ func whyNot(ctx context.Context, db *store.DB, end engine.Ending) error {
 	case len(end.Waiting) > 0:
 		wait := end.Waiting[0]
 		return &fetch.DeferredError{Host: wait.Host, Until: wait.Until, Reason: wait.Reason}
+	case end.Status == store.Stopped && end.Totals.Fetched > 0:
+		return errors.New("the site gave only refusals and server errors, so the crawl before was kept")
 	case end.Totals.Fetched > 0:
 		return nil
 	}

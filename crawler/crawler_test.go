@@ -31,6 +31,22 @@ func TestStoredPagesCanBeRead(t *testing.T) {
 	}
 }
 
+func TestOnPageGetsBodiesOnASecondCrawl(t *testing.T) {
+	site := Start(t, Routes{"/": HTML("<p>Hello", `Etag: "1"`)})
+	var bodies []string
+	cfg := crawler.Config{Seeds: []string{site.URL}, Store: filepath.Join(t.TempDir(), "a.db"), Limits: fetch.Limits{Rate: fetch.Unlimited},
+		OnPage: func(page crawler.Response) { bodies = append(bodies, string(page.Body)) }}
+	for range 2 {
+		if _, err := crawler.Crawl(t.Context(), cfg); err != nil {
+			t.Fatal(err)
+		}
+	}
+	conditional := slices.ContainsFunc(site.Requests(), func(r Request) bool { return r.Header.Get("If-None-Match") != "" })
+	if conditional || !slices.Equal(bodies, []string{"<p>Hello", "<p>Hello"}) {
+		t.Errorf("bodies %q, conditional request: %v", bodies, conditional)
+	}
+}
+
 func TestNoEmptySuccess(t *testing.T) {
 	crawl := func(routes Routes) error {
 		_, err := crawler.Crawl(t.Context(), crawler.Config{Seeds: []string{Start(t, routes).URL}, MaxWait: time.Millisecond})

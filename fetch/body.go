@@ -76,7 +76,7 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.left -= int64(n); b.left < 0 {
 		return n - 1, ErrBodyTooLarge
 	}
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut body, not its end
 		b.release()
 	} else if err != nil {
 		err = b.explain(err)

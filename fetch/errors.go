@@ -69,6 +69,11 @@ func (e *TimeoutError) Timeout() bool { return true }
 
 func (e *TimeoutError) Unwrap() error { return context.DeadlineExceeded }
 
+func isRefused(err error) bool {
+	_, refused := errors.AsType[*RefusedError](err)
+	return refused
+}
+
 // IsNoSuchHost reports whether err says that a host name does not exist.
 func IsNoSuchHost(err error) bool {
 	dns, ok := errors.AsType[*net.DNSError](err)
@@ -81,8 +86,13 @@ func IsBadCertificate(err error) bool {
 	return ok
 }
 
+// IsNotTLS reports whether err says that an https URL leads to a server that speaks no TLS.
+func IsNotTLS(err error) bool {
+	_, ok := errors.AsType[tls.RecordHeaderError](err)
+	return ok
+}
+
 // IsFinal reports whether trying again soon would only give err again.
 func IsFinal(err error) bool {
-	_, refused := errors.AsType[*RefusedError](err)
-	return refused || IsNoSuchHost(err) || IsBadCertificate(err)
+	return isRefused(err) || IsNoSuchHost(err) || IsBadCertificate(err) || IsNotTLS(err)
 }

@@ -17,6 +17,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -115,6 +116,8 @@ func (t *Transport) admit(ctx context.Context, h *host, u weburl.URL) (Pass, err
 		switch {
 		case err != nil:
 			return Pass{}, err
+		case result.File == nil && isRefused(result.Err):
+			return Pass{}, fmt.Errorf("%w (in Go, name the host in Options.PrivateHosts)", result.Err)
 		case result.File == nil && IsFinal(result.Err):
 			return Pass{}, result.Err
 		case result.File == nil:

@@ -59,6 +59,13 @@ func TestCrawlNeverEndsInAnEmptySuccess(t *testing.T) {
 	}
 }
 
+func TestBareAddressOfAPlainServerSaysWhatToType(t *testing.T) {
+	t.Parallel()
+	site, dir := Start(t, Routes{"/": Links()}), t.TempDir()
+	run(t, dir, "crawl", strings.TrimPrefix(site.URL, "http://")).expect(t, 3, "give it as "+site.URL)
+	run(t, dir, "crawl", site.URL).expect(t, 0, "1 OK")
+}
+
 func TestCrawlPaceOnASocket(t *testing.T) {
 	t.Parallel()
 	site := Start(t, Routes{"/robots.txt": Text("User-agent: *", "Crawl-delay: 0.1"), "/": Links("/1", "/2", "/3", "/4", "/5")})
@@ -95,14 +102,14 @@ func TestCrawlKeepsCredentialsToItself(t *testing.T) {
 func tangle(n int) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var i int
-		switch kind, number, _ := strings.Cut(r.URL.Path[1:], "/"); {
-		case kind == "robots.txt":
+		switch kind, number, _ := strings.Cut(r.URL.Path[1:], "/"); kind {
+		case "robots.txt":
 			Text("User-agent: *", "Disallow: /p/*7$", "Allow: /p/17$")(w, r)
-		case kind == "sitemap.xml":
+		case "sitemap.xml":
 			Text(fmt.Sprintf("http://%s/p/%d", r.Host, n), "http://"+r.Host+"/p/3")(w, r)
-		case kind == "old":
+		case "old":
 			Redirect("/p/"+number)(w, r)
-		case kind == "gone":
+		case "gone":
 			http.NotFound(w, r)
 		default:
 			_, _ = fmt.Sscan(number, &i) // the home page is page 0

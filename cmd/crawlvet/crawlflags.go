@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/url"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -94,6 +95,9 @@ func (c *crawlFlags) complete(cmd *cobra.Command, args []string) (invalidRows in
 		}
 		c.plan.Override = &store.Override{Name: source.name, Body: source.body[:min(len(source.body), robots.MaxSize+1)]}
 	}
+	if meant := robots.LookupAgent(c.plan.Obey).Suggestion(); c.plan.Obey != "" && meant != "" {
+		say(cmd.ErrOrStderr(), "--obey %s is no known agent. Did you mean %s?", c.plan.Obey, meant)
+	}
 	c.plan.Name = c.store.name
 	if c.store.db == "" && len(c.plan.Seeds) > 0 {
 		c.store.db = defaultStore(c.plan.Seeds[0])
@@ -129,6 +133,9 @@ func (c *crawlFlags) readSeeds(cmd *cobra.Command, args []string) (invalidRows i
 			return errors.New(row.Problem())
 		case row.Source == "":
 			c.plan.Seeds = append(c.plan.Seeds, row.URL)
+			if typed, err := url.Parse(row.Text); err == nil && typed.User != nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "The name and password in the URL for %s are not sent; give them with --user.\n", row.URL.Host())
+			}
 		case row.Err == nil:
 			c.plan.List = append(c.plan.List, row.URL)
 		default:

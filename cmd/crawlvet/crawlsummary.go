@@ -79,7 +79,7 @@ func (s *crawlSummary) writeCounts(w io.Writer) {
 		s.writeGroups(w, s.tally.Blocked)
 	}
 	if s.Totals.Failed > 0 {
-		count("Failed", s.Totals.Failed, "--retry-failed asks again")
+		count("Failed", s.Totals.Failed, "once the cause is mended, --retry-failed asks again")
 		s.writeGroups(w, s.tally.Failed)
 	}
 	if s.Totals.Queued > 0 {
@@ -106,9 +106,17 @@ func (s *crawlSummary) writeRobots(w io.Writer) {
 	}
 	for _, root := range s.roots[:min(len(s.roots), 3)] {
 		if result := root.Robots.Result(s.Updated); s.Settings.Override == nil || !root.Role.Given() {
-			say(w, "%s/%s", root.Origin.Origin, result.Describe())
+			say(w, "%s/%s%s", root.Origin.Origin, result.Describe(), s.earlier(result))
 		}
 	}
+}
+
+// earlier dates a robots.txt that this run did not read itself.
+func (s *crawlSummary) earlier(result *robotscache.Result) string {
+	if result.Copy == nil || result.Failure != nil || time.Since(result.Copy.FetchedAt) <= s.elapsed+time.Second {
+		return ""
+	}
+	return " (read at " + result.Copy.FetchedAt.Local().Format(time.DateTime) + ")"
 }
 
 func (s *crawlSummary) statuses() string {
@@ -205,14 +213,16 @@ func (s *crawlSummary) writeEnding(w io.Writer) {
 		for _, wait := range waiting[:min(len(waiting), shownGroups)] {
 			say(w, "  %s: %s", wait.Host, wait.Reason)
 		}
-		if slices.ContainsFunc(waiting, func(w engine.Wait) bool { return w.ForRobots }) {
+		if slices.ContainsFunc(waiting, func(w engine.Wait) bool { return w.ForRobots && !w.Final }) {
 			say(w, "No page may be fetched while its robots.txt is unreachable. %s.", robotscache.GoogleStages)
 		}
 		if next := waiting[0]; next.Final {
-			say(w, "Mend that, then run the same command again to resume.")
+			say(w, "Mend that, then run the command again.")
 		} else {
 			say(w, "Run the same command again after %s to resume, or raise --max-wait.", next.Until.Add(time.Second).Format("2006-01-02 15:04:05 MST"))
 		}
+	case s.Status == store.Stopped && !s.First:
+		say(w, "No page could be read, so the store keeps the crawl before. Run the same command again to retry.")
 	case s.Status == store.Stopped:
 		say(w, "Nothing could be fetched. Run the same command again to retry.")
 	}

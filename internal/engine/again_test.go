@@ -124,6 +124,20 @@ func TestDeadNetworkDoesNotReplaceGoodResults(t *testing.T) {
 	})
 }
 
+func TestBeingShutOutDoesNotReplaceGoodResults(t *testing.T) {
+	for _, status := range []int{401, 403, 503} {
+		withSite(t, Routes{"/": Redirect("/en"), "/en": Links()}, func(r *rig) {
+			r.run(store.Complete)
+			r.site.Set("/en", Answer(status, ""))
+			r.run(store.Stopped)
+			r.expect("/", "301", "/en", "200")
+			r.site.Set("/en", Links("/a"))
+			r.run(store.Complete)
+			r.expect("/", "301", "/en", "200", "/a", "404")
+		})
+	}
+}
+
 func TestMaxPagesIsExactAndResumable(t *testing.T) {
 	withSite(t, Routes{"/": Links(numbered("/", 49)...)}, func(r *rig) {
 		r.limits, r.bounds.MaxPages, r.plan.Scope.NoSitemaps = fetch.Limits{Rate: fetch.Unlimited, Conns: 16}, 10, true

@@ -34,6 +34,7 @@ type Plan struct {
 	MaxBody  int64
 
 	Fresh       bool // start anew, with no conditional request
+	WantBodies  bool // no conditional request, since a 304 has no body
 	Resume      bool // continue a crawl that a limit stopped
 	RetryFailed bool
 }
@@ -85,10 +86,10 @@ func Begin(ctx context.Context, db *store.DB, plan *Plan, bounds Bounds) (crawl 
 	switch {
 	case err != nil:
 		return nil, false, err
-	case stored == nil:
+	case stored == nil || mendsScheme(stored, settings):
 	case !slices.Equal(stored.Settings.Seeds, settings.Seeds) || stored.Settings.ListDigest != settings.ListDigest:
 		return nil, false, fmt.Errorf("%s holds a crawl of %s; give another --db or --name for other seeds", db, stored.Settings.Describe())
-	case plan.Fresh:
+	case plan.Fresh || stored.Limit == store.NoPage:
 	case !stored.Status.Finished() || plan.Resume || plan.RetryFailed:
 		if flags := differences(stored.Settings, settings); flags != nil {
 			return nil, false, fmt.Errorf("the crawl in %s began with another %s; give the same to resume it, or start anew with --fresh",
@@ -104,11 +105,19 @@ func Begin(ctx context.Context, db *store.DB, plan *Plan, bounds Bounds) (crawl 
 	return crawl, false, err
 }
 
+// mendsScheme reports whether the stored crawl is a first try that got nothing,
+// with https where http was meant or the other way round.
+func mendsScheme(stored *store.Crawl, settings store.Settings) bool {
+	otherScheme := func(a, b string) bool { return a != b && strings.TrimLeft(a, "htps") == strings.TrimLeft(b, "htps") }
+	return stored.Status == store.Stopped && stored.Totals.Fetched == 0 && stored.First &&
+		len(settings.Seeds) > 0 && slices.EqualFunc(stored.Settings.Seeds, settings.Seeds, otherScheme)
+}
+
 func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) error {
 	if err := crawl.SetStatus(ctx, store.Running, ""); err != nil {
 		return err
 	}
-	if plan.RetryFailed || crawl.Totals.Fetched == 0 {
+	if plan.RetryFailed {
 		if err := crawl.RetryFailed(ctx); err != nil {
 			return err
 		}
@@ -152,7 +161,7 @@ func (p *Plan) distinct(urls []weburl.URL) []string {
 func (p *Plan) start(settings store.Settings) (store.Start, error) {
 	start := store.Start{Name: p.Name, Settings: settings, Revalidate: func(old store.Settings) bool {
 		// Stored links have had their parameters dropped, and stored bodies their limit applied.
-		return !p.Fresh && old.MaxBody == settings.MaxBody && slices.Equal(old.Scope.DropParams, settings.Scope.DropParams)
+		return !p.Fresh && !p.WantBodies && old.MaxBody == settings.MaxBody && slices.Equal(old.Scope.DropParams, settings.Scope.DropParams)
 	}}
 	rooted := map[string]bool{}
 	give := func(urls []weburl.URL, role store.Role) {

@@ -9,10 +9,10 @@ import (
 // Ending is how a run of a crawl ended.
 type Ending struct {
 	Status store.Status
-	Limit  string // for Limited, the flag that stopped it
+	Limit  string // as in store.Info
 	Totals store.Totals
-	// Interrupted and Waiting say why a crawl is Stopped. With neither, every
-	// URL that was tried failed.
+	// Interrupted and Waiting say why a crawl is Stopped. With neither, it got
+	// no page, and the next run starts over.
 	Interrupted bool
 	Waiting     []Wait
 }
@@ -40,14 +40,31 @@ func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) 
 		maxDepth = *e.opts.MaxDepth
 	}
 	committed, tooDeep, err := e.crawl.Deepen(ctx, maxDepth)
+	if err != nil || committed.Totals.Queued > 0 {
+		return err == nil, end, err
+	}
 	end = Ending{Status: store.Complete, Totals: committed.Totals}
-	switch {
-	case end.Totals.Fetched == 0 && end.Totals.Failed > 0:
-		end.Status = store.Stopped // a network that is down must not replace good results with none
+	switch fruitless, err := e.fruitless(ctx, end.Totals); {
+	case err != nil:
+		return false, end, err
+	case fruitless:
+		end.Status, end.Limit = store.Stopped, store.NoPage
 	case tooDeep > 0:
 		end.Status, end.Limit = store.Limited, "--max-depth"
 	}
-	return end.Totals.Queued > 0, end, err
+	return false, end, nil
+}
+
+// fruitless reports whether a crawl with an empty queue must not count as
+// finished: an outage or a forgotten password must not replace good results.
+func (e *Engine) fruitless(ctx context.Context, totals store.Totals) (bool, error) {
+	if totals.Fetched == 0 {
+		return totals.Failed > 0, nil
+	}
+	if e.crawl.First {
+		return false, nil
+	}
+	return e.crawl.ShutOut(ctx)
 }
 
 func (e *Engine) queueJoined(ctx context.Context) error {

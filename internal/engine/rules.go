@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
@@ -135,6 +136,8 @@ func (t *turn) waitForRobots(origin store.Origin, rules *robotscache.Result) *Wa
 	}
 	if fetch.IsBadCertificate(rules.Err) {
 		wait.Reason += "; --ca FILE trusts another authority, and --insecure any"
+	} else if fetch.IsNotTLS(rules.Err) {
+		wait.Reason += "; if the site is plain HTTP, give it as http" + strings.TrimPrefix(origin.Origin, "https")
 	}
 	if origin.Role.Waits() && !wait.Final {
 		t.notify("unreachable "+origin.Origin, "%s, so none of its pages may be fetched; trying again for up to %v", wait.Reason, t.opts.Patience())

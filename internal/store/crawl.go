@@ -66,14 +66,16 @@ type Root struct {
 // one stays until this one finishes.
 func (db *DB) Create(ctx context.Context, start Start) (*Crawl, error) {
 	now := time.Now()
-	c := db.crawl(crawlRow{Info: Info{Name: start.Name, Settings: start.Settings, Started: now, Updated: now}})
+	c := db.crawl(crawlRow{Info: Info{Name: start.Name, Settings: start.Settings, Started: now, Updated: now, First: true}})
 	err := db.transact(ctx, nil, func(t *txn) {
 		t.set(db.dialect.unhurried) // a list may be long
 		t.each("SELECT COALESCE(MAX(id), 0) + 1 FROM crawls", nil, values{&c.id}, nil)
 		for _, old := range t.crawlsNamed(start.Name) {
 			if !old.Status.Finished() {
 				t.drop(old.id)
-			} else if start.Revalidate(old.Settings) {
+				continue
+			}
+			if c.First = false; start.Revalidate(old.Settings) {
 				c.revalidates = old.id
 			}
 		}
@@ -153,6 +155,19 @@ func (c *Crawl) RetryCookieRedirects(ctx context.Context) error {
 
 func (w *write) forgetQueuedResponses() {
 	w.exec("DELETE FROM @responses WHERE id IN (SELECT id FROM @urls WHERE state = 0)")
+}
+
+// ShutOut reports whether the site answered, but only ever to refuse us or with
+// a server error. Redirects count for neither side.
+func (c *Crawl) ShutOut(ctx context.Context) (shutOut bool, err error) {
+	const (
+		pages   = "SELECT 1 FROM @responses r JOIN @urls u ON u.id = r.id WHERE " + isPage + " AND status / 100 <> 3 AND "
+		refusal = "(status IN (401, 403, 407, 429) OR status >= 500)"
+	)
+	err = c.read(ctx, func(t *txn) {
+		t.each("SELECT CASE WHEN EXISTS ("+pages+"NOT "+refusal+") THEN 0 WHEN EXISTS ("+pages+refusal+") THEN 1 ELSE 0 END", nil, values{&shutOut}, nil)
+	})
+	return shutOut, err
 }
 
 func (c *Crawl) read(ctx context.Context, work func(*txn)) error {

@@ -176,5 +176,8 @@ func (t *txn) crawlsNamed(name string) []crawlRow {
 		}
 		all = append(all, found)
 	})
+	if len(all) > 0 {
+		all[len(all)-1].First = true
+	}
 	return all
 }

@@ -92,6 +92,9 @@ const (
 	Complete               // nothing is left in the queue
 )
 
+// NoPage is the Limit of a crawl that emptied its queue and got no page.
+const NoPage = "no page"
+
 // Finished reports whether the crawl's results replace those of the one before.
 func (s Status) Finished() bool { return s >= Limited }
 
@@ -142,10 +145,12 @@ type Info struct {
 	Name     string
 	Settings Settings
 	Status   Status
-	Limit    string // for Limited, the flag that stopped it
+	Limit    string // for Limited, the flag that stopped it; for Stopped, NoPage or empty
 	Started  time.Time
 	Updated  time.Time
 	Totals   Totals
+	// First is false while an older, finished crawl of this name is in the store.
+	First bool
 }
 
 // Origin is a scheme, host and port that the crawl has met.
