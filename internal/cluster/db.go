@@ -113,6 +113,9 @@ func open(ctx context.Context, url string, lease time.Duration, create bool) (*D
 	return db, nil
 }
 
+// beat is how often a process renews its lease, and looks for those of others that have ended.
+func (db *DB) beat() time.Duration { return min(db.lease/10, time.Second) }
+
 // readClock returns the database's time, and keeps the store's clock true.
 func (db *DB) readClock(tx store.Tx) (now time.Time) {
 	sent := time.Now()

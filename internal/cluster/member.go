@@ -61,12 +61,12 @@ func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
 		m.stopSending()
 		return nil, &store.Error{Store: n.db.String(), Err: err}
 	}
-	left := n.joined(crawl)
+	n.list(crawl, true)
 	m.drain = func() {
 		m.stopSending()
 		stop()
 		base.CloseIdleConnections()
-		left()
+		n.list(crawl, false)
 	}
 	return m, nil
 }

@@ -42,8 +42,9 @@ type node struct {
 	leave   context.CancelFunc
 	stop    func()
 
-	mu     sync.Mutex
-	crawls map[int64]bool // that it takes part in
+	mu      sync.Mutex
+	crawls  map[int64]bool // that it takes part in
+	changed chan struct{}  // brings the next beat forward
 }
 
 // term is an unbroken time for which the node has had its row in workers. Once
@@ -62,7 +63,7 @@ func (t *term) lasts() bool {
 
 func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 	config.Concurrency = cmp.Or(config.Concurrency, DefaultConcurrency)
-	n := &node{Config: config, db: db, pacer: fetch.NewPacer(nil, fetch.Limits{}), crawls: map[int64]bool{}}
+	n := &node{Config: config, db: db, pacer: fetch.NewPacer(nil, fetch.Limits{}), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
 	var salt string
 	if err := db.Transact(ctx, func(tx store.Tx) { tx.Row("SELECT salt FROM salt", nil, &salt) }); err != nil {
 		return nil, err
@@ -100,11 +101,12 @@ func (n *node) briefly(work func(store.Tx)) error {
 
 func (n *node) beat(quit <-chan struct{}) {
 	reachable := true
-	for tick := time.Tick(n.db.lease / 10); ; {
+	for tick := time.Tick(n.db.beat()); ; {
 		select {
 		case <-quit:
 			return
 		case <-tick:
+		case <-n.changed:
 		}
 		err := n.renew()
 		if err == nil {
@@ -172,15 +174,16 @@ func (n *node) expireOthers() {
 	})
 }
 
-// joined lists a crawl in the node's row until left is called.
-func (n *node) joined(crawl int64) (left func()) {
+// list adds a crawl to the node's row, or removes it.
+func (n *node) list(crawl int64, joined bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.crawls[crawl] = true
-	return func() {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		delete(n.crawls, crawl)
+	if delete(n.crawls, crawl); joined {
+		n.crawls[crawl] = true
+	}
+	select {
+	case n.changed <- struct{}{}:
+	default:
 	}
 }
 

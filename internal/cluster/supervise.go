@@ -54,7 +54,7 @@ func (s *supervisor) look(ctx context.Context) (now state, err error) {
 			return now, err
 		}
 		// It reads a row for each host, so with many it runs less often.
-		s.nextRescue = time.Now().Add(s.db.lease/10 + min(20*time.Since(start), s.db.lease))
+		s.nextRescue = time.Now().Add(s.db.beat() + min(20*time.Since(start), DefaultLease))
 	}
 	err = s.briefly(func(tx store.Tx) { now = readState(tx, s.run.crawl) })
 	return now, err

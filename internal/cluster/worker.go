@@ -59,7 +59,7 @@ func (n *node) serve(ctx context.Context, crawl int64, name string) {
 		return
 	} else if err != nil {
 		log.Warn("cannot join the crawl", "error", postgres.Brief(err))
-		pause(ctx, n.db.lease/10)
+		pause(ctx, n.db.beat())
 		return
 	}
 	defer m.drain()

@@ -9,7 +9,8 @@ import (
 
 // hasQueue is true of an origin o with queued URLs. Looking at the rows, and not
 // at a flag, means that none can be stranded.
-const hasQueue = "EXISTS (SELECT 1 FROM @urls WHERE origin_id = o.id AND state = 0)"
+// For EXISTS, a PostgreSQL with no statistics yet would read the whole queue.
+const hasQueue = "((SELECT 1 FROM @urls WHERE origin_id = o.id AND state = 0 ORDER BY attempts, id LIMIT 1) IS NOT NULL)"
 
 // Job is a queued URL.
 type Job struct {
