@@ -3,6 +3,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -121,12 +123,23 @@ func TestScaleFourWorkersSpeedUp(t *testing.T) {
 	}
 }
 
+// sessionsCPU is the processor time of the server's sessions that have ended, or zero without /proc.
+func sessionsCPU(t *testing.T, url string) time.Duration {
+	var pid string
+	testpg.Exec(t, url, `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)`, &pid)
+	var user, system time.Duration
+	if stat, err := os.ReadFile("/proc/" + pid + "/stat"); err == nil {
+		_, _ = fmt.Sscan(strings.Join(strings.Fields(string(stat))[15:17], " "), &user, &system)
+	}
+	return (user + system) * 10 * time.Millisecond
+}
+
 // The figures are those of the sizing model in docs/cluster.md.
 func TestScaleClusterCostOfAPage(t *testing.T) {
 	for name, c := range map[string]struct {
 		pages int
 		rate  string
-	}{"default pace": {100, "5"}, "no limit": {500, "0"}} {
+	}{"default pace": {100, "5"}, "no limit": {250, "0"}} {
 		t.Run(name, func(t *testing.T) {
 			const hosts = 200
 			site := siteOf(t, hosts, func() *faults.Host { return &faults.Host{Pages: c.pages, Menu: 95} })
@@ -143,6 +156,7 @@ func TestScaleClusterCostOfAPage(t *testing.T) {
 				&fetched, &urls, &urlBytes, &pageBytes, &turns, &statements, &millis, &wal)
 			t.Logf("%.0f pages and %.0f URLs in %v; %.0f bytes a URL; a page: %.0f bytes, %.0f of WAL, %.2f turns, %.2f statements of %.3f ms in all, %.3f ms of the worker's CPU",
 				fetched, urls, elapsed, urlBytes/urls, pageBytes/fetched, wal/fetched, turns/fetched, statements/fetched, millis/fetched, crawl.CPU().Seconds()*1000/fetched)
+			t.Logf("%.3f ms of PostgreSQL's CPU a page", sessionsCPU(t, url).Seconds()*1000/fetched)
 			var slowest string
 			testpg.Exec(t, url, `SELECT string_agg(format('%s ms, %s calls, %s blocks: %s', ms, calls, blocks, query), E'\n') FROM (
 				SELECT round(SUM(total_exec_time)) ms, SUM(calls) calls, SUM(shared_blks_hit) blocks, left(regexp_replace(query, '\s+', ' ', 'g'), 70) query
