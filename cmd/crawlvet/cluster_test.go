@@ -145,6 +145,7 @@ func TestStatusShowsWhoWaitsAndWhy(t *testing.T) {
 	faults.Await(t, "the crawl's worker", func() bool { return strings.Contains(status().stdout, ": running") })
 	t.Log(status().expect(t, 0, "Crawl shop of", "on 2 hosts", "more: Crawl-delay", "/robots.txt is unreachable (it answered 503").stdout)
 	run(t, dir, "status", "--db", db, "--name", "typo").expect(t, 2, `no crawl named "typo"`)
+	run(t, dir, "export", "pages", "--db", db).expect(t, 2, `with --name: "shop"`)
 	crawl.Kill()
 	faults.Await(t, "the crawl to be abandoned", func() bool { return statusRows(t, db, "crawl")[0]["state"] == "abandoned" })
 }

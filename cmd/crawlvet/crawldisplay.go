@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -39,8 +38,12 @@ func newCrawlDisplay(out io.Writer, live bool) *crawlDisplay {
 	d := &crawlDisplay{out: out}
 	if live && isTerminal(out) {
 		d.live = mpb.New(mpb.WithOutput(out))
+		waits := make([]mpb.BarFiller, engine.ShownWaits) // mpb erases one line for each
+		for i := range waits {
+			waits[i] = mpb.BarFillerFunc(func(w io.Writer, stats decor.Statistics) error { return d.writeWait(w, i, stats) })
+		}
 		d.bar = d.live.New(0, mpb.BarStyle().Padding(" "),
-			mpb.BarWidth(22), mpb.AppendDecorators(decor.Any(d.counts)), mpb.BarExtender(mpb.BarFillerFunc(d.waits), false))
+			mpb.BarWidth(22), mpb.AppendDecorators(decor.Any(d.counts)), mpb.BarBtmExtender(waits...))
 		d.out = d.live
 	}
 	return d
@@ -84,16 +87,16 @@ func (d *crawlDisplay) counts(decor.Statistics) string {
 	return text
 }
 
-func (d *crawlDisplay) waits(w io.Writer, stats decor.Statistics) error {
+func (d *crawlDisplay) writeWait(w io.Writer, i int, stats decor.Statistics) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	var lines strings.Builder
-	for _, wait := range d.now.Waiting {
-		// A line that wrapped would not be erased.
-		line := fmt.Sprintf("  %s waits %v: %s", wait.Host, max(time.Until(wait.Until), 0).Round(time.Second), plain.Text(wait.Reason))
-		fmt.Fprintf(&lines, "%.*s\n", max(stats.AvailableWidth-1, 20), line)
+	if i >= len(d.now.Waiting) {
+		return nil
 	}
-	_, err := io.WriteString(w, lines.String())
+	wait := d.now.Waiting[i]
+	line := fmt.Sprintf("  %s waits %v: %s", wait.Host, max(time.Until(wait.Until), 0).Round(time.Second), plain.Text(wait.Reason))
+	// A line that wrapped would not be erased.
+	_, err := fmt.Fprintf(w, "%.*s\n", max(stats.AvailableWidth-1, 20), line)
 	return err
 }
 

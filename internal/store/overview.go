@@ -11,16 +11,19 @@ import (
 // Crawls returns the newest crawl of each name, in order of name.
 func (db *DB) Crawls(ctx context.Context) (crawls []*Crawl, err error) {
 	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
-		var names []string
-		var name string
-		t.each("SELECT DISTINCT name FROM crawls ORDER BY name", nil, values{&name}, func() { names = append(names, name) })
-		for _, name := range names {
+		for _, name := range t.crawlNames() {
 			if rows := t.crawlsNamed(name); len(rows) > 0 {
 				crawls = append(crawls, db.crawl(rows[0]))
 			}
 		}
 	})
 	return crawls, err
+}
+
+func (t *txn) crawlNames() (names []string) {
+	var name string
+	t.each("SELECT DISTINCT name FROM crawls ORDER BY name", nil, values{&name}, func() { names = append(names, name) })
+	return names
 }
 
 // QueuedOrigin is an origin with queued URLs, and what may be holding them up.

@@ -42,10 +42,8 @@ func (db *DB) snapshot(ctx context.Context, name string, newest bool) (*Snapshot
 	s := &Snapshot{db: db, t: t}
 	t.set(db.dialect.unhurried, db.dialect.scans)
 	rows := t.crawlsNamed(name)
-	if len(rows) == 0 && name != "" {
-		t.fail(fmt.Errorf("it holds no crawl named %q", name))
-	} else if len(rows) == 0 {
-		t.fail(errors.New("it holds no crawl"))
+	if len(rows) == 0 {
+		t.fail(noSuchCrawl(name, t.crawlNames()))
 	}
 	if t.err != nil {
 		s.Close()
@@ -56,6 +54,17 @@ func (db *DB) snapshot(ctx context.Context, name string, newest bool) (*Snapshot
 	}
 	s.Info, t.prefix = rows[0].Info, prefixOf(rows[0].id)
 	return s, nil
+}
+
+func noSuchCrawl(name string, names []string) error {
+	choice := fmt.Sprintf("%q", names[:min(len(names), 10)])
+	switch choice = choice[1 : len(choice)-1]; {
+	case len(names) == 0:
+		return errors.New("it holds no crawl")
+	case name == "":
+		return fmt.Errorf("say which of its crawls with --name: %s", choice)
+	}
+	return fmt.Errorf("it holds no crawl named %q, but these: %s", name, choice)
 }
 
 // Close ends the snapshot.
