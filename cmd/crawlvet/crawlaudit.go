@@ -17,6 +17,17 @@ import (
 // whole link graph, and a crawl's memory must not grow with the site.
 const auditedURLs = 60_000
 
+// auditedBytes is the same bound for a few URLs that are very long, or very many links.
+const auditedBytes = 100 << 20
+
+func isSmall(snapshot *store.Snapshot) bool {
+	if snapshot.Totals.URLs > auditedURLs {
+		return false
+	}
+	urls, links, _ := snapshot.Bulk() // the audit meets the same error
+	return urls+4*links <= auditedBytes
+}
+
 // shownFailures gives a CI log enough to act on without the store.
 const shownFailures = 20
 
@@ -48,7 +59,7 @@ func (c *crawlAudit) write(w io.Writer, snapshot *store.Snapshot, summary *crawl
 	switch asked := c.gate.used(); {
 	case summary.ending.Interrupted, !asked && snapshot.Totals.Fetched == 0:
 		return false, nil
-	case !asked && snapshot.Totals.URLs > auditedURLs:
+	case !asked && !isSmall(snapshot):
 		say(w, "")
 		say(w, "A crawl of this size is audited when you ask: crawlvet export findings %s", summary.where)
 		return false, nil

@@ -74,6 +74,13 @@ func (s *Snapshot) Tally() (Tally, error) {
 	return tally, s.db.explain(s.t.err)
 }
 
+// Bulk returns the bytes that the crawl's URLs and its packed links take.
+func (s *Snapshot) Bulk() (urls, links int64, err error) {
+	s.t.each("SELECT (SELECT COALESCE(SUM(LENGTH(key)), 0) FROM @urls), (SELECT COALESCE(SUM(LENGTH(links)), 0) FROM @responses)",
+		nil, values{&urls, &links}, nil)
+	return urls, links, s.db.explain(s.t.err)
+}
+
 // Hop is one URL of a chain of redirects.
 type Hop struct {
 	URL
