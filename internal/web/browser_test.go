@@ -64,11 +64,11 @@ func aLongFileIsEditedInParts(t *testing.T, tab *testbrowser.Tab) {
 	const download = "#robots-editor [name=download]"
 	filler := strings.Repeat("# 埋め草\n", 4000)
 	tab.Fill("#robots", "User-agent: *\nDisallow: /admin\n"+filler+"Allow: /admin/")
-	tab.Shows(".parts", "Lines 2,004–4,003 of 4,003")
+	tab.Shows(".parts", "Lines 3,504–4,003 of 4,003")
 	tab.Press("x")
 	tab.Shows("#explanation", "is blocked")
 	tab.Click(`#explanation [data-line="2"]`)
-	tab.Shows(".parts", "Lines 1–2,000 of 4,003")
+	tab.Shows(".parts", "Lines 1–500 of 4,003")
 	tab.Press("#\r#")
 	tab.Shows("#explanation", "is allowed")
 	if tab.Download(download, "robots.txt") != "User-agent: *\n#\n#Disallow: /admin\n"+filler+"Allow: /admin/x" {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	gridRows  = 50
+	gridRows  = 25
 	maxAgents = 100
 	// A file can be made in which thousands of rules match one URL.
 	shownMatches = 50

@@ -95,7 +95,7 @@ export class Editor {
   #changed() {
     this.#thorough = false;
     this.onChange();
-    this.#draw();
+    requestAnimationFrame(() => this.#draw()); // it needs a layout, which the request should not wait for
     clearTimeout(this.#lintTimer);
     this.#lintTimer = setTimeout(() => {
       const bytes = new TextEncoder().encode(this.file).length;

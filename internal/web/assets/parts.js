@@ -1,7 +1,7 @@
 import { find, onClick } from './dom.js';
 
-const partLines = 2000;
-const wholeLines = 3000;
+const partLines = 500;
+const wholeLines = 2000;
 
 /** @param {string} text */
 function countLines(text) {

@@ -1,7 +1,23 @@
 /** @import { Editor } from './editor.js' */
 /** @import { Inputs } from './inputs.js' */
 import { call, latest } from './api.js';
-import { find, onClick } from './dom.js';
+import { element, find, onClick } from './dom.js';
+
+/**
+ * Gives shown the children of wanted, replacing only the rows that differ. That
+ * keeps the scroll, and spares the layout of a table in which one verdict flipped.
+ * @param {Element} shown
+ * @param {Element} wanted
+ */
+function patch(shown, wanted) {
+  const [before, after] = [[...shown.children], [...wanted.children]];
+  if (before.length !== after.length) return shown.replaceChildren(...after);
+  before.forEach((child, i) => {
+    if (child.isEqualNode(after[i])) return;
+    if (child.matches('.scroll, table, tbody') && child.cloneNode().isEqualNode(after[i].cloneNode())) patch(child, after[i]);
+    else child.replaceWith(after[i]);
+  });
+}
 
 /** The grid of URLs against agents, and the explanation of one cell. */
 export class Verdicts {
@@ -51,16 +67,11 @@ export class Verdicts {
     editor.light(answer.lights ?? []);
   }
 
-  /**
-   * Replaces the grid, keeping its scroll and the focus.
-   * @param {string} html
-   */
+  /** @param {string} html */
   #showGrid(html) {
     const focused = this.#grid.querySelector('button:focus');
-    const { scrollTop = 0, scrollLeft = 0 } = this.#grid.querySelector('.scroll') ?? {};
-    this.#grid.innerHTML = html;
-    this.#grid.querySelector('.scroll')?.scrollTo(scrollLeft, scrollTop);
-    if (focused instanceof HTMLButtonElement) {
+    patch(this.#grid, Object.assign(element('div', ''), { innerHTML: html }));
+    if (focused instanceof HTMLButtonElement && !focused.isConnected) {
       const next = this.#grid.querySelector(`[name="${focused.name}"]:enabled`) ?? this.#grid.querySelector('[aria-current]');
       if (next instanceof HTMLElement) next.focus();
     }
