@@ -26,7 +26,8 @@ func largeInput() (file, urls string) {
 
 func BenchmarkKeystroke(b *testing.B) {
 	file, urls := largeInput()
-	body, _ := json.Marshal(testRequest{urlInput: urlInput{URLs: urls}, Robots: file, Agents: []string{"Googlebot", "bingbot", "GPTBot"}})
+	body, _ := json.Marshal(testRequest{urlInput: urlInput{URLs: urls}, Agents: []string{"Googlebot", "bingbot", "GPTBot"}})
+	body = append(body, file...)
 	handler := New(Config{})
 	for b.Loop() {
 		if response := send(handler, "POST", "http://localhost/api/test", bytes.NewReader(body)); response.Code != http.StatusOK {

@@ -119,13 +119,15 @@ func upload[Out any](limit int64, answer func(*http.Request) (Out, error)) http.
 	}
 }
 
-// call is upload for a request in JSON.
+// call is upload for a request in JSON. What follows the JSON stays in the body.
 func call[In, Out any](answer func(*http.Request, In) (Out, error)) http.HandlerFunc {
 	return upload(maxRequest, func(r *http.Request) (out Out, err error) {
 		var in In
-		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+		decoder := json.NewDecoder(r.Body)
+		if err := decoder.Decode(&in); err != nil {
 			return out, fmt.Errorf("the request is not the JSON that was expected: %w", err)
 		}
+		r.Body = io.NopCloser(io.MultiReader(decoder.Buffered(), r.Body))
 		return answer(r, in)
 	})
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,10 +29,10 @@ func send(handler http.Handler, method, target string, body io.Reader, headers .
 }
 
 // ask makes one call, and returns its answer or the message that refuses it.
-func ask[Out, In any](t *testing.T, handler http.Handler, name string, in In) (out Out, refusal string) {
+func ask[Out, In any](t *testing.T, handler http.Handler, name string, in In, attached string) (out Out, refusal string) {
 	t.Helper()
 	body, _ := json.Marshal(in)
-	response := send(handler, "POST", "http://localhost/api/"+name, bytes.NewReader(body))
+	response := send(handler, "POST", "http://localhost/api/"+name, strings.NewReader(string(body)+attached))
 	if response.Code != http.StatusOK {
 		return out, response.Body.String()
 	}
@@ -140,7 +139,7 @@ func TestFetchIsGuardedAndNeverGuesses(t *testing.T) {
 		"http://127.0.0.1:1":   "--allow-private",
 		"file:///robots.txt":   "is not a site",
 	} {
-		doc, refusal := ask[Document](t, handler, "fetch", fetchRequest{site})
+		doc, refusal := ask[Document](t, handler, "fetch", fetchRequest{site}, "")
 		holds(t, doc.Text+strings.Join(doc.Notes, " ")+"refused: "+refusal, want)
 	}
 	for _, target := range sites.Targets() {
@@ -170,8 +169,8 @@ func TestTheEditorsCopyGivesTheFilesVerdicts(t *testing.T) {
 func TestTheGridAccountsForEveryURL(t *testing.T) {
 	handler := New(Config{})
 	grid := func(in testRequest) string {
-		in.Robots, in.Agents = "User-agent: a\nDisallow: /x\n", []string{"a", "b"}
-		answer, refusal := ask[testAnswer](t, handler, "test", in)
+		in.Agents = []string{"a", "b"}
+		answer, refusal := ask[testAnswer](t, handler, "test", in, "User-agent: a\nDisallow: /x\n")
 		return answer.Grid + answer.Explanation + refusal
 	}
 	typed := func(text string) urlInput { return urlInput{URLs: text} }

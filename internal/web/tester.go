@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,9 +19,9 @@ const (
 	shownMatches = 50
 )
 
+// testRequest is followed by the robots.txt, as it is: JSON would cost each key a third more.
 type testRequest struct {
 	urlInput
-	Robots string   `json:"robots"`
 	Origin string   `json:"origin"` // of the robots.txt, if it was fetched
 	Agents []string `json:"agents"`
 	Search string   `json:"search"`
@@ -74,7 +75,7 @@ type explanationView struct {
 	MoreMatches    int
 }
 
-func (s *server) test(_ *http.Request, in testRequest) (answer testAnswer, err error) {
+func (s *server) test(r *http.Request, in testRequest) (answer testAnswer, err error) {
 	list, err := s.urls(in.urlInput)
 	if err != nil {
 		return answer, err
@@ -83,7 +84,11 @@ func (s *server) test(_ *http.Request, in testRequest) (answer testAnswer, err e
 	if err != nil {
 		return answer, err
 	}
-	grid := newGrid(robots.Parse([]byte(in.Robots)), agents, list, in)
+	text, err := io.ReadAll(r.Body)
+	if err != nil {
+		return answer, err
+	}
+	grid := newGrid(robots.Parse(text), agents, list, in)
 	if answer.Grid, err = render(s, "grid", grid); err != nil || len(grid.Rows) == 0 || len(grid.Agents) == 0 {
 		return answer, err
 	}

@@ -13,7 +13,7 @@ import { element, find } from './dom.js';
  * @typedef {{comment: string, groups: Group[], sitemaps: string[] | null}} Form
  * @typedef {{name: string, summary: string, form: Form}} Preset
  * @typedef {{text: string, problem: boolean}} Note
- * @typedef {{robots: string, origin: string, agents: string[], search: string, only: string, offset: number, row: number, agent: number}} Test
+ * @typedef {{origin: string, agents: string[], search: string, only: string, offset: number, row: number, agent: number}} Test
  *
  * @typedef {object} Calls Each call's request and answer.
  * @property {[{}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
@@ -32,12 +32,12 @@ import { element, find } from './dom.js';
  * @template {keyof Calls} K
  * @param {K} name
  * @param {Calls[K][0]} request
- * @param {Record<string, string>} query
+ * @param {{query?: Record<string, string>, robots?: Blob[]}} more A robots.txt follows the JSON as it is.
  * @returns {Promise<Calls[K][1]>}
  */
-export async function call(name, request, query = {}) {
+export async function call(name, request, { query = {}, robots } = {}) {
   const banner = find('#offline', HTMLElement);
-  const body = request instanceof Blob ? request : JSON.stringify(request);
+  const body = request instanceof Blob ? request : robots ? new Blob([JSON.stringify(request), ...robots]) : JSON.stringify(request);
   const response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, { method: 'POST', body }).catch(() => null);
   if (!response && request instanceof Blob) throw new Error('The file could not be sent. It may be too large, or have changed since it was chosen.');
   banner.hidden = response !== null;

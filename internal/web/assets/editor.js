@@ -13,6 +13,8 @@ export class Editor {
   origin = '';
   onChange = () => {};
   #parts;
+  /** @type {{text: string, crlf: boolean, blob: Blob}[]} */
+  #pieces = [];
   #lines;
   #size;
   #lint;
@@ -67,7 +69,21 @@ export class Editor {
 
   /** The text with its own line ends. */
   get file() {
-    return this.crlf ? this.text.replaceAll('\n', '\r\n') : this.text;
+    return this.#withLineEnds(this.text);
+  }
+
+  /** The file, for sending. A piece that a key did not touch is not copied again. */
+  get pieces() {
+    this.#pieces = this.#parts.pieces.map((text, i) => {
+      const known = this.#pieces[i];
+      return known?.text === text && known.crlf === this.crlf ? known : { text, crlf: this.crlf, blob: new Blob([this.#withLineEnds(text)]) };
+    });
+    return this.#pieces.map(piece => piece.blob);
+  }
+
+  /** @param {string} text */
+  #withLineEnds(text) {
+    return this.crlf ? text.replaceAll('\n', '\r\n') : text;
   }
 
   /** @param {Light[]} lights */

@@ -81,7 +81,8 @@ export class Inputs {
       notes.replaceChildren(element('p', 'notice none', `Reading ${file.name}…`));
       /** @param {string} name */
       const option = name => find(`#list-${name}`, HTMLInputElement).value;
-      const answer = await call('list', file, { name: file.name, column: option('column'), sheet: option('sheet'), weight: option('weight') }).catch(failure);
+      const query = { name: file.name, column: option('column'), sheet: option('sheet'), weight: option('weight') };
+      const answer = await call('list', file, { query }).catch(failure);
       if (this.#listFile !== file) return;
       if (answer instanceof HTMLElement) {
         notes.replaceChildren(answer);

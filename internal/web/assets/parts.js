@@ -58,6 +58,11 @@ export class Parts {
     this.#show(0);
   }
 
+  /** The text before the area, in it, and after it. */
+  get pieces() {
+    return [this.#head, this.#text.slice(this.#head.length, this.#text.length - this.#tail.length), this.#tail];
+  }
+
   /** Takes in an edit of the area. */
   read() {
     const { value, selectionEnd } = this.#area;

@@ -27,7 +27,7 @@ export function setUpReview(tester, inputs) {
   });
   acceptFile({ button: '#open-original', input: '#original-file', zone: '#review-view' }, async file => {
     try {
-      tester.original = await call('open', file, { name: file.name });
+      tester.original = await call('open', file, { query: { name: file.name } });
       update();
     } catch (error) {
       result.replaceChildren(failure(error));

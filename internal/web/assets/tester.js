@@ -19,7 +19,7 @@ export class Tester {
     this.#show(original, text);
 
     acceptFile({ button: '#open-robots', input: '#robots-file', zone: '#robots-card' },
-      file => this.#load(call('open', file, { name: file.name })));
+      file => this.#load(call('open', file, { query: { name: file.name } })));
     find('#fetch-form', HTMLFormElement).addEventListener('submit', event => {
       event.preventDefault();
       this.#load(call('fetch', { site: find('#site', HTMLInputElement).value }));

@@ -56,8 +56,8 @@ export class Verdicts {
     const place = this.#place;
     const answer = await call('test', {
       ...this.#inputs.urls, ...place, agents: this.#inputs.agents,
-      robots: editor.file, origin: editor.origin, search: this.#search.value, only: this.#only.value,
-    });
+      origin: editor.origin, search: this.#search.value, only: this.#only.value,
+    }, { robots: editor.pieces });
     if (place !== this.#place) return; // it would move the selection back
     if (answer.grid !== this.#shown.grid) this.#showGrid(answer.grid);
     if (answer.explanation !== this.#shown.explanation) this.#explanation.innerHTML = answer.explanation;
