@@ -101,6 +101,9 @@ func (l *list) chooseURLColumn(t *layout, data []record) (int, error) {
 		}
 		return column, nil
 	}
+	if isSettingsHeader(t.header) {
+		return 0, fmt.Errorf("%w: %s are the settings of an export, not its pages", ErrNoURLs, t.labels(upTo(2)))
+	}
 	var plausible, preferred, names []int
 	for column := range t.width {
 		heading := t.header.cell(column)

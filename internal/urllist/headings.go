@@ -59,6 +59,13 @@ func isURLHeading(heading string) bool {
 	})
 }
 
+// isSettingsHeader is true of Search Console's Metadata and Filters, which may name a sitemap or a page.
+func isSettingsHeader(header record) bool {
+	return header.width() == 2 &&
+		slices.Contains([]string{"property", "filter", "eigenschaft", "propriété", "filtre", "propiedad", "propriedade", "proprietà", "filtro", "プロパティ", "フィルタ"}, normal(header.cell(0))) &&
+		slices.Contains([]string{"value", "wert", "valeur", "valor", "valore", "値"}, normal(header.cell(1)))
+}
+
 func isHostHeading(heading string) bool {
 	return slices.Contains([]string{"host", "hostname", "host name"}, normal(heading))
 }

@@ -50,39 +50,54 @@ func (l *list) chooseParts(parts []part) ([]part, error) {
 	case l.Sheet != "" && l.Sheet != allParts:
 		return nil, fmt.Errorf("--sheet %q is not among %s", l.Sheet, partNames(parts))
 	}
-	var withURLs, titled []part
+	var found [titledURLs + 1][]part
+	var withURLs []part
 	for _, p := range parts {
-		if has, isTitled := l.probe(p); isTitled {
-			withURLs, titled = append(withURLs, p), append(titled, p)
-		} else if has {
-			withURLs = append(withURLs, p)
+		if c := l.probe(p); c == titledURLs || c != noURLs && !isSearchConsoleExtra(p) {
+			found[c], withURLs = append(found[c], p), append(withURLs, p)
 		}
 	}
+	lists := slices.Concat(found[titledURLs], found[someURLs])
 	switch {
 	case len(withURLs) == 0:
 		return nil, noURLsIn(parts, l.Column)
 	case len(withURLs) == 1 || l.Sheet == allParts:
 		return withURLs, nil
-	case len(titled) == 1 && slices.ContainsFunc(parts, isSearchConsoleExtra):
-		return titled, nil // a URL in its filters or among its queries is no list
+	case len(lists) == 1:
+		return lists, nil
+	case len(found[titledURLs]) == 1 && slices.ContainsFunc(parts, isSearchConsoleExtra):
+		return found[titledURLs], nil
 	}
 	return nil, fmt.Errorf("there are URLs in %s: choose one with --sheet, or all with --sheet '*'", partNames(withURLs))
 }
 
+// isSearchConsoleExtra is true of the parts of an export in which a URL is a setting or a query.
 func isSearchConsoleExtra(p part) bool {
-	return slices.ContainsFunc([]string{"Filters", "Filter", "Filtres", "Filtros", "フィルタ", "Metadata", "Metadaten", "Queries"}, p.isNamed)
+	return slices.ContainsFunc([]string{"Filters", "Filter", "Filtres", "Filtros", "Filtri", "フィルタ",
+		"Metadata", "Metadaten", "Métadonnées", "Metadatos", "Metadados", "Metadati", "メタデータ", "Queries", "Suchanfragen"}, p.isNamed)
 }
+
+// content is how surely a part is a list of URLs.
+type content uint8
+
+const (
+	noURLs    content = iota
+	bareNames         // a column of words with dots, as search queries can be
+	someURLs
+	titledURLs // in a column of a known name
+)
 
 // probe reads a part as far as its first URL. One that fails in another way
 // counts as having URLs, so that it is not passed over in silence.
-func (l *list) probe(p part) (hasURLs, titled bool) {
-	trial := &list{preparer: l.preparer, probing: true, stored: l.stored, expanded: l.expanded,
+func (l *list) probe(p part) content {
+	trial := &list{preparer: l.preparer, probing: true, stored: l.stored, expanded: l.expanded, content: someURLs,
 		each: func(*Row) error { return errors.New("found") }}
 	trial.Note, trial.Weight = nil, noWeight
 	err := trial.finish(p.read(trial))
-	l.expanded = trial.expanded
-	hasURLs = !errors.Is(err, ErrNoURLs)
-	return hasURLs, hasURLs && trial.titled
+	if l.expanded = trial.expanded; errors.Is(err, ErrNoURLs) {
+		return noURLs
+	}
+	return trial.content
 }
 
 func noURLsIn(parts []part, column string) error {

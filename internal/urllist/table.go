@@ -147,7 +147,12 @@ func (l *list) readTable(layout *layout, sample []record, rest *tables) error {
 	if layout.weight >= 0 {
 		l.stats.countsIn(trafficUnit(layout.header.cell(layout.weight)))
 	}
-	l.titled = l.titled || isURLHeading(layout.header.cell(layout.url))
+	switch urls, bare, _ := l.survey(sample, layout.url); {
+	case isURLHeading(layout.header.cell(layout.url)):
+		l.content = titledURLs
+	case bare > urls && !l.Hosts:
+		l.content = bareNames
+	}
 	for _, r := range sample {
 		if err := l.addRecord(layout, r); err != nil {
 			return err

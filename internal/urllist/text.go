@@ -75,7 +75,9 @@ func (l *list) readPlain(source *lines, sample []line) error {
 	}
 	heading := l.plainHeading(sample)
 	if heading.number > 0 {
-		l.titled = isURLHeading(heading.text)
+		if isURLHeading(heading.text) {
+			l.content = titledURLs
+		}
 		l.note("row %d, %.60q, is a heading", heading.number, heading.text)
 	}
 	if l.Column != "" && l.Column != wholeLines && columnNamed(record{cells: []string{heading.text}}, l.Column) != 0 {

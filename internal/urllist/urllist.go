@@ -145,9 +145,9 @@ type list struct {
 	lastNote string
 	source   string
 	each     func(*Row) error
-	stopped  bool // each failed
-	probing  bool // only looking whether there are URLs
-	titled   bool // the URL column has a known name
+	stopped  bool    // each failed
+	probing  bool    // only looking whether there are URLs
+	content  content // of the table being read
 
 	row          Row
 	held         []Row

@@ -200,6 +200,19 @@ func workbook(t *testing.T) string {
 	return out.String()
 }
 
+func overviewWorkbook(t *testing.T) string {
+	book := excelize.NewFile()
+	_ = book.SetSheetName("Sheet1", "Critical issues")
+	_, _ = book.NewSheet("Metadata")
+	_ = book.SetSheetRow("Metadata", "A1", &[]string{"Property", "Value"})
+	_ = book.SetSheetRow("Metadata", "A2", &[]string{"Sitemap", "https://example.com/sitemap.xml"})
+	out, err := book.WriteToBuffer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
 func TestArchivesAndLimits(t *testing.T) {
 	const a, b = "https://example.com/a\n", "https://example.com/b\n"
 	two := zipped("a.txt", a, "logs/b.txt.gz", gzipped(b), "__MACOSX/._a.txt", "\x00")
@@ -209,6 +222,14 @@ func TestArchivesAndLimits(t *testing.T) {
 		{name: "workbook in a zip", file: zipped("x.xlsx", workbook(t)), want: "/a=1200 !6"},
 		{name: "no such sheet", file: workbook(t), opts: Options{Sheet: "x"}, want: `error: not among "Sheet1", "Pages"`},
 		{name: "overview", file: sampleFile(t, "search-console-overview.zip"), want: "error: Search Console's overview"},
+		{name: "overview of a sitemap", file: zipped("Critical issues.csv", "Reason,Pages\nx,3\n", "Metadata.csv", "Sitemap,"+a), want: "error: Search Console's overview"},
+		{name: "a page filter alone", file: zipped("Pages.csv", "Top pages,Clicks\n", "Filters.csv", "Filter,Value\nPage,"+a), want: "error: no URL found"},
+		{name: "settings, unpacked", file: "Property,Value\nSitemap," + a, want: "error: settings of an export"},
+		{name: "overview workbook", file: overviewWorkbook(t), want: "error: Search Console's overview"},
+		{name: "queries like domains", file: zipped("Abfragen.csv", "Häufigste Suchanfragen,Klicks\nexample.com,5\nshop.de,1\n",
+			"Sivut.csv", "Sivut,Klicks\nhttps://example.com/a,2\n"), want: "/a=2"},
+		{name: "German export", file: zipped("Suchanfragen.csv", "Häufigste Suchanfragen,Klicks\nexample.com,5\n",
+			"Seiten.csv", "Die häufigsten Seiten,Klicks\nhttps://example.com/a,2\n"), want: "/a=2"},
 		{name: "two lists", file: two, want: `error: "a.txt", "logs/b.txt.gz": choose`},
 		{name: "one of two", file: two, opts: Options{Sheet: "A"}, want: "/a"},
 		{name: "both", file: two, opts: Options{Sheet: "*"}, want: "/a /b"},
