@@ -40,7 +40,7 @@ func ExampleDiff() {
 }
 
 func ExampleFix() {
-	fixed, _, err := robots.Fix([]byte("User-agent: *\nDisalow: /tmp/ # scratch\nDisallow: /tmp/old/\n"))
+	fixed, _, err := robots.Fix([]byte("User-agent: *\nDisalow: /tmp/ # scratch\nDisallow: /tmp/\n"))
 	if err != nil {
 		panic(err)
 	}

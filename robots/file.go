@@ -165,3 +165,14 @@ func (f *File) IsHTML() bool {
 	tags := []string{"<!doctype html", "<html", "<head", "<body", "<script", "<meta", "<title", "<div", "<h1", "<pre", "<br", "<p>", "<!--"}
 	return slices.ContainsFunc(tags, func(tag string) bool { return strings.Contains(start, tag) })
 }
+
+// IsUTF16 reports whether the file is UTF-16 text, in which crawlers find no rule.
+func (f *File) IsUTF16() bool {
+	s := f.source
+	return strings.HasPrefix(s, "\xFF\xFE") || strings.HasPrefix(s, "\xFE\xFF") || len(s) > 3 && (s[0]|s[2] == 0) != (s[1]|s[3] == 0)
+}
+
+// HasRules reports whether any group has an Allow or Disallow line, even an empty one.
+func (f *File) HasRules() bool {
+	return len(f.rules) > 0 || slices.ContainsFunc(f.groups, func(g group) bool { return g.hasEmptyRule })
+}

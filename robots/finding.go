@@ -7,6 +7,8 @@ type Finding struct {
 	Line     int
 	// Source is that line's text.
 	Source string
+	// Summary is that of the Code, or a narrower one.
+	Summary string
 	// Message says what the line does, and Fix what to write instead.
 	Message, Fix string
 	// Example is the path and query of a URL that shows it, if there is one.
@@ -86,7 +88,7 @@ var codeSummaries = [...]struct {
 	{CodeAdsbotNotCovered, "Google's ad crawlers ignore the * group"},
 	{CodeDisclosesPath, "The public file points to something sensitive"},
 	{CodeRelativeSitemap, "A Sitemap line does not hold a full URL"},
-	{CodeCrawlDelay, "A Crawl-delay is invalid, ignored or very long"},
+	{CodeCrawlDelay, "A Crawl-delay may not do what was meant"},
 }
 
 // Codes lists every [Code].

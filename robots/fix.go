@@ -23,8 +23,8 @@ var (
 )
 
 // Fix mends the findings of [Lint] that are Fixable: misspelled keys that Google
-// reads anyway, missing colons, versions after a name, and rules that others
-// make needless. Comments, line ends and all other lines are kept. The result is
+// reads anyway, missing colons, versions after a name, and rules that their
+// group has twice. Comments, line ends and all other lines are kept. The result is
 // proved to give every agent the same verdicts in both dialects. Findings with a
 // code in except are left alone.
 func Fix(body []byte, except ...Code) (fixed []byte, edits []Edit, err error) {

@@ -46,6 +46,7 @@ type note struct {
 	code         Code
 	severity     Severity
 	line         int32
+	summary      string // if narrower than that of the code
 	message, fix string
 	example      string
 	// A fixable note's line is mended by putting replacement in place of its text.
@@ -141,7 +142,7 @@ func (l *linter) findings() (findings []Finding) {
 		shown[k] = append(shown[k], len(findings))
 		findings = append(findings, Finding{
 			Code: n.code, Severity: n.severity, Line: int(n.line), Source: l.text(l.lineAt(n.line).whole),
-			Message: n.message, Fix: n.fix, Example: n.example, Fixable: n.fixable,
+			Summary: cmp.Or(n.summary, n.code.Summary()), Message: n.message, Fix: n.fix, Example: n.example, Fixable: n.fixable,
 		})
 	}
 	return findings

@@ -12,10 +12,13 @@ func (l *linter) checkDeadRules() {
 		statesDefault := r.allow && strings.Trim(r.value(l.file.source), "/*") == ""
 		return statesDefault || l.broken[r.line] || l.flagged[lineCode{r.line, CodeDeadRule}]
 	})
+	repeats := l.repeatedRules()
 	for _, d := range dead {
 		n := note{code: CodeDeadRule, severity: Info, line: int32(d.Line), example: d.Example, fix: "Remove the line."}
 		allow := l.lineAt(n.line).key == keyAllow
 		switch instead := d.Instead; {
+		case repeats[n.line] > 0:
+			n.message, n.fixable = fmt.Sprintf("it repeats line %d", repeats[n.line]), true
 		case d.Example == "":
 			n.message, n.severity = "it matches no URL that a crawler would ask for", Warning
 			n.fix = "Spell the pattern as the URL is sent, or remove the line."
@@ -27,9 +30,11 @@ func (l *linter) checkDeadRules() {
 				n.message, n.fix = "/robots.txt itself is always allowed", "Remove the line."
 			}
 		case instead.Line == 0:
-			n.message, n.fixable = fmt.Sprintf("no rule would block %s", clip(d.Example)), true
+			n.message = fmt.Sprintf("no rule would block %s", clip(d.Example))
+			n.fix = "Remove the line, unless it is meant to hold when a wider Disallow is added."
 		default:
-			n.message, n.fixable = fmt.Sprintf("line %d (%s) already covers %s", instead.Line, clip(instead.Rule), clip(d.Example)), true
+			n.message = fmt.Sprintf("line %d (%s) already covers %s", instead.Line, clip(instead.Rule), clip(d.Example))
+			n.fix = fmt.Sprintf("Remove the line, unless it is meant to hold when line %d is gone.", instead.Line)
 		}
 		n.message = "Removing this rule changes no verdict: " + n.message + "."
 		l.report(n)
@@ -41,4 +46,27 @@ func (l *linter) checkDeadRules() {
 			fix:     "Use fewer rules with wildcards.",
 		})
 	}
+}
+
+// repeatedRules maps the line of each rule that its group has already to the
+// first such line. Only these can go unasked: any other dead rule comes back
+// to life when the rule that covers it is lifted.
+func (l *linter) repeatedRules() map[int32]int32 {
+	type key struct {
+		group   int
+		allow   bool
+		pattern string
+	}
+	first, repeats := make(map[key]int32, len(l.file.rules)), map[int32]int32{}
+	for g, group := range l.file.groups {
+		for _, r := range l.file.rules[group.firstRule:group.endRule] {
+			k := key{g, r.allow, r.value(l.file.source)}
+			if line, seen := first[k]; seen {
+				repeats[r.line] = line
+			} else {
+				first[k] = r.line
+			}
+		}
+	}
+	return repeats
 }

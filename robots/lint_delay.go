@@ -26,12 +26,15 @@ func (l *linter) checkDelays() {
 		}
 		switch {
 		case !valid:
+			n.summary = "A Crawl-delay is not a number"
 			n.message = fmt.Sprintf("%s is not a number of seconds, so crawlers may ignore it.", quote(value))
 			n.fix = `Write digits only, as in "Crawl-delay: 2" or "Crawl-delay: 0.5".`
 		case o.agentsAbove == 0:
+			n.summary = "A Crawl-delay binds no crawler"
 			n.message = "No User-agent line comes before this Crawl-delay, so it binds no crawler."
 			n.fix = "Move it below the User-agent line that it is for."
 		case delay >= longDelay && (ignorer == "" || ignorer == defaultToken):
+			n.summary = "A Crawl-delay is very long"
 			n.message = fmt.Sprintf("A crawler that obeys this delay fetches at most %d pages a day. Google ignores it.", 24*time.Hour/delay)
 			n.fix = "Lower the delay, or disallow the paths that are costly to serve."
 			if ignorer == "" {
@@ -40,10 +43,12 @@ func (l *linter) checkDelays() {
 		case ignorer == "" || delay == 0:
 			continue
 		case ignorer == defaultToken:
+			n.summary = "Google ignores Crawl-delay"
 			n.severity = Info
 			n.message = "Google ignores Crawl-delay. Bing and some other crawlers obey it."
 			n.fix = "To slow Googlebot, answer 429 or 503 while the server is overloaded."
 		default:
+			n.summary = ignorer + " ignores Crawl-delay"
 			n.message = ignorer + " ignores Crawl-delay."
 			n.fix = "Remove the line. To slow this crawler, answer 429 or 503 while the server is overloaded."
 		}

@@ -34,7 +34,7 @@ func (l *linter) checkFormat(body []byte) bool {
 	}
 	n := note{code: CodeNotRobotsTxt, severity: Error, line: 1, fix: "Save the file as plain text in UTF-8."}
 	switch {
-	case starts("\xFF\xFE", "\xFE\xFF") || len(body) > 3 && (body[0]|body[2] == 0) != (body[1]|body[3] == 0):
+	case l.file.IsUTF16():
 		n.message = "The file is UTF-16, which crawlers do not decode"
 	case starts(`{\rtf`):
 		n.message = "The file is a rich text (RTF) document"

@@ -148,13 +148,20 @@ func TestLintFoldsRepeats(t *testing.T) {
 
 func TestFix(t *testing.T) {
 	const before = "\uFEFFuseragent: Googlebot/2.1 # main\r\n  Disalow : /a/\r\nDisallow /b/\r\nDisallow: /a/x/\r\nDissalow: /b/ # again\r\nDisallow: c/\r\nAllow: /d/\r\nDisallow: /d/\r\nDisallow: /a/"
-	const after = "\uFEFFUser-agent: Googlebot # main\r\n  Disallow: /a/\r\nDisallow: /b/\r\n# again\r\nDisallow: c/\r\nAllow: /d/\r\nDisallow: /d/\r\n"
+	const after = "\uFEFFUser-agent: Googlebot # main\r\n  Disallow: /a/\r\nDisallow: /b/\r\nDisallow: /a/x/\r\n# again\r\nDisallow: c/\r\nAllow: /d/\r\nDisallow: /d/\r\n"
 	fixed, edits, err := robots.Fix([]byte(before))
-	if string(fixed) != after || len(edits) != 6 || err != nil {
+	if string(fixed) != after || len(edits) != 5 || err != nil {
 		t.Errorf("got %q, %+v, %v", fixed, edits, err)
 	}
 	if _, _, err := robots.Fix(make([]byte, robots.MaxSize+1)); !errors.Is(err, robots.ErrOverSize) {
 		t.Errorf("an over-size file gives %v", err)
+	}
+}
+
+func TestFixKeepsRulesThatAWiderOneCovers(t *testing.T) {
+	kept := forAll("Disallow: /", "Disallow: /admin/", "Disallow: /checkout/", "User-agent: a", "Allow: /open/", "Disallow: /admin/") + "\n"
+	if fixed, _, err := robots.Fix([]byte(kept + "Disallow: /admin/\n")); string(fixed) != kept || err != nil {
+		t.Errorf("got %q, %v", fixed, err)
 	}
 }
 

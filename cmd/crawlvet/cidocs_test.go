@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -114,6 +115,18 @@ func TestLintDocsListEveryCode(t *testing.T) {
 	for _, code := range robots.Codes() {
 		if !strings.Contains(page, "| `"+string(code)+"` |") {
 			t.Errorf("docs/lint.md lacks %s", code)
+		}
+	}
+}
+
+func TestDocsListEveryAgentWithAParent(t *testing.T) {
+	page := docsPage(t, "robots-txt.md")
+	for _, agent := range robots.Agents() {
+		inRow := func(line string) bool {
+			return strings.HasPrefix(line, "|") && strings.Contains(line, agent.Token) && strings.Contains(line, agent.Parent)
+		}
+		if agent.Parent != "" && !slices.ContainsFunc(strings.Split(page, "\n"), inRow) {
+			t.Errorf("docs/robots-txt.md does not say that %s follows %s", agent.Token, agent.Parent)
 		}
 	}
 }

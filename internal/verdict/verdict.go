@@ -62,6 +62,8 @@ func ForFile(file *robots.File, agent robots.Agent) Judge {
 		j.noRule = "the file has no group for this agent, and none for *"
 		if file.IsHTML() {
 			j.noRule = "robots.txt is an HTML page, with no rules"
+		} else if file.IsUTF16() {
+			j.noRule = "robots.txt is UTF-16, in which crawlers find no rules: save it as UTF-8"
 		}
 	case robots.DefaultIgnored:
 		j.noRule = "the file does not name this agent, which ignores the * group"

@@ -43,7 +43,7 @@ func (s *server) lint(_ *http.Request, in lintRequest) (answer lintAnswer, err e
 			}
 			answer.Marks = append(answer.Marks, mark{f.Line, severity.String(), f.Message})
 			for _, line := range f.MoreLines {
-				answer.Marks = append(answer.Marks, mark{line, severity.String(), f.Code.Summary()})
+				answer.Marks = append(answer.Marks, mark{line, severity.String(), f.Summary})
 			}
 		}
 	}
