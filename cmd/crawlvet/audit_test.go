@@ -78,6 +78,10 @@ func TestReadingAStoredCrawl(t *testing.T) {
 		t.Errorf("why passes a site's escape sequence to the terminal: %q", why.stdout)
 	}
 	read("why "+strings.TrimPrefix(site.URL, "http://")+"/old#top").expect(t, 0, "/old (301) → /a (200)")
+	for _, bare := range []string{"x/1", "./x/1", "x/never-met"} {
+		read("why "+bare).expect(t, 0, site.URL+"/x/", "blocked by robots.txt line 2")
+	}
+	read("why other.example/a").expect(t, 2, "not in this crawl")
 	read("why /a --robots draft.txt").expect(t, 0, "blocked by draft.txt line 2")
 	read("why /x/never-met").expect(t, 0, "not in this crawl", "blocked by robots.txt line 2")
 	read("why http://other.example/").expect(t, 2, "not in this crawl")
@@ -112,7 +116,7 @@ func TestCIFlagsAndCompare(t *testing.T) {
 		t.Errorf("a finding of the baseline is reported as new:\n%s", failed.stdout)
 	}
 	run(t, dir, "export", "findings", "--db", newDB, "--fail-on", "error").expect(t, 1)
-	run(t, dir, "compare", oldDB, newDB).expect(t, 0, "add --map")
+	run(t, dir, "compare", oldDB, newDB).expect(t, 0, "add --map "+staging.URL+"="+site.URL)
 	run(t, dir, "compare", oldDB, newDB, "--map", "typo.example=a.example").expect(t, 2, "neither crawl met typo.example")
 	changes := run(t, dir, "compare", oldDB, newDB, "--map", staging.URL+"="+site.URL, "--format", "jsonl").expect(t, 0).jsonRows(t)
 	if len(changes) != 2 {
@@ -132,6 +136,54 @@ func TestPartialResultsNeverPassForWhole(t *testing.T) {
 	}
 	site.Set("/robots.txt", testserver.Text("User-agent: crawlvet", "Disallow: /a$"))
 	crawlInto(t, dir, "t.db", site).expect(t, 0, "audit is partial", "--obey Googlebot")
+}
+
+func TestFailOnPassesOnlyWhatWasChecked(t *testing.T) {
+	t.Parallel()
+	site, dir := smallSite(t), t.TempDir()
+	site.Set("/robots.txt", testserver.Text("User-agent: *", "Crawl-delay: 0.001"))
+	crawlInto(t, dir, "s.db", site, "--max-pages", "1", "--fail-on", "error").expect(t, 0, "No finding fails", "robots.txt  Google ignores Crawl-delay")
+	crawlInto(t, dir, "s.db", site, "--max-pages", "1", "--fail-on", "orphan").expect(t, 3, "orphan was not sought, because the crawl is partial")
+	run(t, dir, "export", "findings", "--db", "s.db", "--fail-on", "deep-page").expect(t, 3, "deep-page was not sought")
+	crawlInto(t, dir, "t.db", site, "--no-sitemaps", "--fail-on", "orphan").expect(t, 3, "no sitemap was read")
+	crawlInto(t, dir, "u.db", site, "--fail-on", "orphan").expect(t, 0, "No finding fails")
+
+	site.Set("/", testserver.Answer(401, ""))
+	crawlInto(t, dir, "v.db", site, "--fail-on", "error").expect(t, 1, "A seed refuses the crawler", "Fix: Give credentials")
+	crawlInto(t, dir, "v.db", site, "--fail-on", "error", "--ignore", "broken-link").expect(t, 3, "nothing was audited")
+}
+
+func TestDiffTellsWhatADroppedSitemapLedTo(t *testing.T) {
+	t.Parallel()
+	site, dir := smallSite(t), t.TempDir()
+	site.Set("/robots.txt", testserver.Text("Sitemap: "+site.URL+"/posts.txt"))
+	site.Set("/posts.txt", testserver.Text(site.URL+"/post"))
+	site.Set("/post", testserver.HTML(titled("Post", "Text.")))
+	crawlInto(t, dir, "s.db", site).expect(t, 0)
+	if err := os.WriteFile(filepath.Join(dir, "new.txt"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	run(t, dir, "diff", site.URL, "new.txt", "--db", "s.db").expect(t, 1, "cuts off 1 page", "without Sitemap: "+site.URL+"/posts.txt")
+}
+
+func TestCheckWarnsOfAFileThatIsNoRobotsTxt(t *testing.T) {
+	t.Parallel()
+	const utf16 = "\xFF\xFEU\x00s\x00e\x00r\x00"
+	dir := t.TempDir()
+	for text, want := range map[string]string{
+		"": "", "# nothing\n": "", "User-agent: *\nDisallow:\n": "",
+		"allow list\nhttps://a.test/\n": "no rule that a crawler can read", "Bots are not allowed.\n": "No line of the file is a directive",
+		utf16: "UTF-16", "User-agent: *\nDisallow: /caf\xE9\n": "UTF-8",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, "r.txt"), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if r := run(t, dir, "check", "--robots", "r.txt", "/a").expect(t, 0, want); strings.Contains(r.stderr, "Note:") != (want != "") {
+			t.Errorf("%q gives %q", text, r.stderr)
+		}
+	}
+	site := testserver.Start(t, testserver.Routes{"/robots.txt": testserver.Answer(200, utf16)})
+	run(t, dir, "check", site.URL+"/a").expect(t, 0, "robots.txt is UTF-16")
 }
 
 func TestDemoRunsTwiceAndEndsWithItsReport(t *testing.T) {

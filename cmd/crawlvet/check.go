@@ -6,14 +6,12 @@ import (
 	"io"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/check"
 	"github.com/crawlvet/crawlvet/internal/origins"
-	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/rows"
 	"github.com/crawlvet/crawlvet/internal/urllist"
 	"github.com/crawlvet/crawlvet/internal/verdict"
@@ -156,8 +154,9 @@ func (c *checkCommand) useGivenFile(cmd *cobra.Command, args []string) error {
 		}
 		return verdict.ForFile(source.file, agent)
 	}
-	if text := strings.ToLower(string(source.body[:min(len(source.body), robots.MaxSize)])); source.fetch == nil && !strings.Contains(text, "allow") {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no rule that a crawler can read, so it allows everything. See 'crawlvet lint'.\n", plain.Text(source.name))
+	// Linting a long file takes longer than checking it, and one with rules was not saved by mistake.
+	if len(source.body) < 64<<10 || !source.file.HasRules() {
+		warnOfUnreadText(cmd, source)
 	}
 	return nil
 }

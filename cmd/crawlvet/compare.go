@@ -76,11 +76,11 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	before, after := views[0], views[1]
+	if hosts, err = hosts.Fit(before.Crawl, after.Crawl); err != nil {
+		return fmt.Errorf("--map: %w", err)
+	}
 	if unused := hosts.Unused(before.Crawl, after.Crawl); len(unused) > 0 {
 		return fmt.Errorf("--map: neither crawl met %s; they are of %s and %s", strings.Join(unused, " or "), before.Home().Name, after.Home().Name)
-	}
-	if old, now := hosts.Origin(before.Home().Name), hosts.Origin(after.Home().Name); old != now {
-		printNotices(cmd, []string{fmt.Sprintf("the crawls are of %s and %s; to compare them page by page, add --map %s=%[1]s", old, now, after.Home().Name)})
 	}
 
 	changes := audit.Compare(before, after, hosts)
@@ -94,6 +94,10 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	writeChangeCounts(f.out.summaries(cmd), changes)
+	// Last, since it would scroll away above the rows that it explains.
+	if old, now := hosts.Origin(before.Home().Name), hosts.Origin(after.Home().Name); old != now {
+		printNotices(cmd, []string{fmt.Sprintf("the crawls are of %s and %s; to compare them page by page, add --map %s=%[1]s", old, now, after.Home().Name)})
+	}
 	return outcome(false, slices.ContainsFunc(changes, func(c audit.Change) bool { return c.Field == "verdict" }))
 }
 

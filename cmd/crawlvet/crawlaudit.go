@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,11 +35,13 @@ type crawlAudit struct {
 	gate      gateFlags
 	agentName string
 	agent     robots.Agent
+	unchecked bool // --fail-on asks for more than the crawl can tell
 }
 
 func (c *crawlAudit) register(cmd *cobra.Command) {
 	registerReportedAgent(cmd, &c.agentName)
 	c.gate.register(cmd)
+	cmd.PostRunE = func(*cobra.Command, []string) error { return outcome(c.unchecked, false) }
 }
 
 // prepare fails before the first request, not after the last.
@@ -76,12 +77,13 @@ func (c *crawlAudit) write(w io.Writer, snapshot *store.Snapshot, summary *crawl
 	for _, notice := range view.AgentNotices() {
 		say(w, "%s", plain.Sentence(notice))
 	}
-	failing := c.gate.failing(findings)
+	result := c.gate.judge(view, findings)
 	if len(c.gate.failOn) > 0 {
 		say(w, "")
 	}
-	c.gate.writeOutcome(w, failing, shownFailures)
-	return len(failing) > 0, nil
+	c.gate.writeOutcome(w, result, shownFailures)
+	c.unchecked = result.unchecked != nil // which outranks a failure
+	return len(result.failing) > 0 && !c.unchecked, nil
 }
 
 func (c *crawlAudit) writeHeading(w io.Writer, view *audit.View, findings []audit.Finding) {
@@ -125,14 +127,15 @@ func writeCodeCounts(w io.Writer, findings []audit.Finding) {
 			say(w, "  and %s of %s", plain.Count(len(findings), "lesser finding"), plain.Count(len(rest), "kind"))
 			return
 		}
-		first, urls := findings[0], 0
-		for ; len(findings) > 0 && findings[0].Code == first.Code && findings[0].Severity == first.Severity; findings = findings[1:] {
-			urls += len(findings[0].Affected)
+		first, urls, n := findings[0], 0, 0
+		for ; n < len(findings) && findings[n].Code == first.Code && findings[n].Severity == first.Severity; n++ {
+			urls += len(findings[n].Affected)
 		}
 		extent := plain.Count(urls, "URL")
 		if urls == 0 {
 			extent = "robots.txt"
 		}
-		say(w, "  %-8s %-25s %11s  %s", first.Severity, first.Code, extent, strings.TrimSuffix(first.Code.Summary(), "."))
+		say(w, "  %-8s %-25s %11s  %s", first.Severity, first.Code, extent, audit.Summarize(findings[:n]))
+		findings = findings[n:]
 	}
 }

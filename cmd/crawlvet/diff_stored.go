@@ -58,7 +58,11 @@ func (c *diffCommand) effectTables(impact *audit.Impact) (tables []ci.Table) {
 		}
 		for _, e := range impact.Effects {
 			if e.Kind == kind {
-				table.Add(plain.Number(len(e.Pages)), ruleAt(robots.Decision{Line: e.Line, Rule: e.Rule}), e.Evidence)
+				cause := ruleAt(robots.Decision{Line: e.Line, Rule: e.Rule})
+				if e.Line == 0 && e.Rule != "" {
+					cause = "without " + e.Rule
+				}
+				table.Add(plain.Number(len(e.Pages)), cause, e.Evidence)
 				c.annotate(e.Line, true, table.Heading+": "+e.Evidence)
 			}
 		}

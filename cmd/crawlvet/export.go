@@ -195,10 +195,10 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 	if err != nil {
 		return err
 	}
-	failing := f.gate.failing(findings)
-	f.gate.writeOutcome(cmd.ErrOrStderr(), failing, 0)
+	result := f.gate.judge(view, findings)
+	f.gate.writeOutcome(cmd.ErrOrStderr(), result, 0)
 	// A crawl that is not finished can fail a test, but cannot pass one.
-	return outcome(len(f.gate.failOn) > 0 && !view.Status.Finished(), len(failing) > 0)
+	return outcome(len(f.gate.failOn) > 0 && !view.Status.Finished() || result.unchecked != nil, len(result.failing) > 0)
 }
 
 // writeFindingsText gives a paragraph to each finding, whose sentences no table can hold.

@@ -96,22 +96,43 @@ func (g *gateFlags) findings(view *audit.View) []audit.Finding {
 	return findings
 }
 
-// failing returns those that --fail-on names.
-func (g *gateFlags) failing(findings []audit.Finding) []audit.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool {
+// gateResult is how a crawl stands against --fail-on.
+type gateResult struct {
+	failing []audit.Finding
+	// unchecked says, in sentences, what the crawl could not test.
+	unchecked []string
+}
+
+func (g *gateFlags) judge(view *audit.View, findings []audit.Finding) gateResult {
+	r := gateResult{failing: slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool {
 		return !slices.Contains(g.severities, f.Severity) && !slices.Contains(g.codes, f.Code)
-	})
+	})}
+	if len(g.failOn) > 0 && !view.SawPages() {
+		if len(r.failing) == 0 {
+			r.unchecked = []string{"no page of the site was read, so nothing was audited."}
+		}
+		return r
+	}
+	for _, code := range g.codes {
+		found := slices.ContainsFunc(r.failing, func(f audit.Finding) bool { return f.Code == code })
+		if why := view.NotSought(code); why != "" && !found {
+			r.unchecked = append(r.unchecked, fmt.Sprintf("%s was not sought, because %s.", code, why))
+		}
+	}
+	return r
 }
 
 // writeOutcome says whether the test passed, and shows up to that many of the findings that failed it.
-func (g *gateFlags) writeOutcome(w io.Writer, failing []audit.Finding, shown int) {
-	test := "--fail-on " + strings.Join(g.failOn, ",")
+func (g *gateFlags) writeOutcome(w io.Writer, result gateResult, shown int) {
+	test, failing := "--fail-on "+strings.Join(g.failOn, ","), result.failing
+	for _, sentence := range result.unchecked {
+		say(w, "Cannot pass %s: %s", test, sentence)
+	}
 	switch {
-	case len(g.failOn) == 0:
-	case len(failing) == 0:
-		say(w, "No finding fails %s.", test)
-	default:
+	case len(failing) > 0:
 		say(w, "Failed %s, with %s.", test, plain.Count(len(failing), "finding"))
+	case len(g.failOn) > 0 && result.unchecked == nil:
+		say(w, "No finding fails %s.", test)
 	}
 	for _, f := range failing[:min(len(failing), shown)] {
 		writeFinding(w, "  ", &f)

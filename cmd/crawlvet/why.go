@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,6 +62,9 @@ func locate(crawl *audit.Crawl, arg string) (weburl.URL, error) {
 		arg = crawl.Home().Name + arg
 	}
 	u, err := weburl.ParseInput(arg)
+	if asPath, isPath := pathWithoutSlash(crawl, arg); isPath {
+		u, err = asPath, nil
+	}
 	if err != nil {
 		return u, fmt.Errorf("%s is neither a URL nor a path: %w", arg, err)
 	}
@@ -71,4 +75,15 @@ func locate(crawl *audit.Crawl, arg string) (weburl.URL, error) {
 		u = u.WithoutParams(crawl.Settings.Scope.DropParams)
 	}
 	return u, nil
+}
+
+// pathWithoutSlash reads blog/ as /blog/, unless its first part names a host.
+func pathWithoutSlash(crawl *audit.Crawl, arg string) (weburl.URL, bool) {
+	first, _, _ := strings.Cut(arg, "/")
+	u, err := weburl.Parse(crawl.Home().Name + "/" + strings.TrimPrefix(arg, "./"))
+	isHost := slices.ContainsFunc(crawl.Origins, func(o *audit.Origin) bool { return strings.HasSuffix(o.Name, "://"+strings.ToLower(first)) })
+	if err != nil || isHost || first == "" {
+		return u, false
+	}
+	return u, first == "." || !strings.ContainsAny(first, ".:") || crawl.Find(u.String()) != nil
 }

@@ -54,7 +54,7 @@ func (a *auditor) lint(origin *Origin, file *robots.File, options robots.LintOpt
 		}
 		a.findings = append(a.findings, Finding{
 			Code: Code(found.Code), Severity: found.Severity, URL: origin.RobotsURL(), Evidence: evidence, Fix: found.Fix, Line: found.Line,
-			symptom: symptom{variant: found.Source}, // its number may change
+			symptom: symptom{summary: found.Summary, variant: found.Source}, // its number may change
 		})
 	}
 }
@@ -114,7 +114,7 @@ func (a *auditor) checkBlockedPage(p *Page) {
 	evidence := func() string { return fmt.Sprintf("blocked for %s by %s; %s", a.Agent.Token, a.citeRule(p), source(p)) }
 	switch from := p.FoundOn; {
 	case p.IsSeed || p.Depth == 0 && p.ClickPath()[0].IsSeed:
-		a.noteRule(symptom{code: CodeBlockedPage, severity: robots.Error,
+		a.noteRule(symptom{code: CodeBlockedPage, severity: robots.Error, summary: "A seed is blocked by robots.txt",
 			fix: "Remove or narrow the rule: while the start page is blocked, no link on it is followed."}, p, p, evidence)
 	case p.Want == store.WantNofollow:
 	case p.Given, p.uses&clickKinds != 0 && from != nil && from.Verdict == Allowed && (from.RedirectTo != p || p.Inlinks > 1):

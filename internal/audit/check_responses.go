@@ -12,11 +12,18 @@ import (
 	"github.com/crawlvet/crawlvet/robots"
 )
 
+const (
+	challengeFix   = "Let crawlvet through the firewall, by address or with --header, and crawl again. Check too that it lets search engines through."
+	serverErrorFix = "Look up the request in the server's log. Crawlers slow down for the whole host, and drop URLs that keep failing."
+	tooManyFix     = "Crawl again with --retry-failed and a lower --rate. Check that search engines are not limited as tightly."
+)
+
 func (a *auditor) checkResponses() {
 	for p := range a.each {
 		// A URL that only a sitemap, a canonical or a hreflang names is a fault of that.
 		linked := p.Inlinks > 0 || p.Given
 		switch status := p.Status(); {
+		case a.failedSeeds[p]:
 		case p.Response != nil && p.Response.Challenge != "":
 			a.noteChallenge(p)
 		case p.State == store.Failed && p.Origin.Robots.File != nil, status >= 500 && linked:
@@ -35,7 +42,7 @@ func (a *auditor) noteChallenge(p *Page) {
 	s := symptom{code: CodeBotChallenge, kin: p.Origin.Name, fix: "Nothing: the other site does not let bots check its pages."}
 	if p.Origin.InScope {
 		s.severity = robots.Warning
-		s.fix = "Let crawlvet through the firewall, by address or with --header, and crawl again. Check too that it lets search engines through."
+		s.fix = challengeFix
 	}
 	a.noteShared(s, "", p, func() string {
 		return fmt.Sprintf("a bot check (%s) answered %d in place of the page, so nothing is known of the page itself", p.Response.Challenge, p.Status())
@@ -44,10 +51,10 @@ func (a *auditor) noteChallenge(p *Page) {
 
 func (a *auditor) noteServerError(p *Page) {
 	s := symptom{code: CodeServerError, severity: robots.Error, kin: p.Origin.Name + " " + strconv.Itoa(p.Status()),
-		fix: "Look up the request in the server's log. Crawlers slow down for the whole host, and drop URLs that keep failing."}
+		fix: serverErrorFix}
 	switch {
 	case p.Status() == http.StatusTooManyRequests:
-		s.severity, s.fix = robots.Warning, "Crawl again with --retry-failed and a lower --rate. Check that search engines are not limited as tightly."
+		s.severity, s.fix = robots.Warning, tooManyFix
 	case !p.Origin.InScope:
 		s.severity, s.fix = robots.Warning, "Try the link again later; if the other site stays down, change or remove it."
 	}

@@ -44,13 +44,9 @@ func (v *View) sitemapRoles() map[*Page]*sitemapRole {
 		}
 	}
 	for _, origin := range v.Origins {
-		base, err := weburl.Parse(origin.RobotsURL())
-		if err != nil || !origin.InScope || origin.Robots.File == nil {
-			continue
-		}
-		for _, ref := range origin.Robots.File.Sitemaps() {
-			if u, err := base.Resolve(ref); err == nil && v.find(u.String(), true) != nil {
-				name(&v.Pages[v.find(u.String(), true).Ref], origin.RobotsURL(), origin)
+		for _, address := range origin.sitemapsIn(origin.Robots.File) {
+			if u := v.find(address, true); u != nil {
+				name(&v.Pages[u.Ref], origin.RobotsURL(), origin)
 			}
 		}
 	}
@@ -62,6 +58,20 @@ func (v *View) sitemapRoles() map[*Page]*sitemapRole {
 		}
 	}
 	return roles
+}
+
+// sitemapsIn returns the addresses of the sitemaps that a file names, if it binds an origin of the site.
+func (o *Origin) sitemapsIn(file *robots.File) (addresses []string) {
+	base, err := weburl.Parse(o.RobotsURL())
+	if err != nil || !o.InScope || file == nil {
+		return nil
+	}
+	for _, ref := range file.Sitemaps() {
+		if u, err := base.Resolve(ref); err == nil {
+			addresses = append(addresses, u.String())
+		}
+	}
+	return addresses
 }
 
 // Sitemaps visits every file that was sought as a sitemap, in order of URL.
@@ -229,7 +239,7 @@ func (a *auditor) checkReach() {
 	whole := a.SitemapsKnown()
 	var reached []bool
 	if unreached && a.linkGap == "" {
-		reached = a.discoverable(false)
+		reached = a.discoverable(nil)
 	}
 	for p := range a.each {
 		if !p.IsPage() || p.Indexable != Yes {

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // checkTraps follows each URL that the crawler refused back to the page where
@@ -19,8 +21,17 @@ func (a *auditor) checkTraps() {
 		hash uint64
 	}
 	copies := map[copyKey]bool{}
+	var refused []*Page
+	inSeries := map[*Page]bool{}
 	for p := range a.All {
-		if p.Want != store.WantTrap || p.FoundOn == nil {
+		if p.Want == store.WantTrap && p.FoundOn != nil {
+			refused = append(refused, p)
+			inSeries[p.FoundOn] = inSeries[p.FoundOn] || a.continuesSeries(p)
+		}
+	}
+	for _, p := range refused {
+		if !inSeries[p.FoundOn] {
+			a.noteLoneRefusal(p)
 			continue
 		}
 		start := a.trapStart(p, starts)
@@ -49,6 +60,36 @@ func (a *auditor) checkTraps() {
 	}
 }
 
+// continuesSeries reports whether the crawl saw steps like the one that leads to a refused URL.
+func (a *auditor) continuesSeries(refused *Page) bool {
+	from := refused.FoundOn
+	u, _ := weburl.Parse(refused.Address) // a stored URL always parses
+	step, relative := strings.CutPrefix(refused.Address, directoryOf(from))
+	switch parent := from.FoundOn; {
+	case scope.Trap(u) == "": // so it was refused for the way that led to it
+		return true
+	case from.Path() == refused.Path():
+		return from.Path() != from.Target()
+	case relative && parent != nil && (sameContent(parent, from) || a.takesStep(parent, from, step)):
+		return true
+	}
+	// Or the linking page repeats a segment already, and the link only adds more of the same.
+	segments := strings.Split(shapeOf(strings.Trim(from.Path(), "/")), "/")
+	distinct := slices.Compact(slices.Sorted(slices.Values(segments)))
+	return len(distinct) < len(segments) && !slices.ContainsFunc(strings.Split(shapeOf(strings.Trim(refused.Path(), "/")), "/"),
+		func(segment string) bool { return !slices.Contains(distinct, segment) })
+}
+
+func (a *auditor) noteLoneRefusal(p *Page) {
+	if p.Verdict == Blocked || p.FoundOn.Verdict == Blocked {
+		return
+	}
+	a.note(symptom{code: CodeTrap, variant: "lone", summary: "URLs were skipped for looking like a trap",
+		fix: "Correct the link if it is a mistake. If the page is real, give it as a seed to have it audited."}, p, func() string {
+		return fmt.Sprintf("not fetched, because %s, though no series of such URLs was seen; %s", p.Note, source(p))
+	})
+}
+
 // trapStart climbs from a refused URL for as long as each page repeats the one
 // before. starts remembers the answer for every page on the way.
 func (a *auditor) trapStart(refused *Page, starts map[*Page]*Page) *Page {
@@ -74,8 +115,10 @@ func (a *auditor) trapStart(refused *Page, starts map[*Page]*Page) *Page {
 // repeats reports whether child is its parent again, but for a number or the query.
 func repeats(parent, child *Page) bool {
 	return parent.Origin == child.Origin && (parent.Path() == child.Path() || shapeOf(parent.Target()) == shapeOf(child.Target())) ||
-		parent.Response.HTML && parent.Response.Hash == child.Response.Hash
+		sameContent(parent, child)
 }
+
+func sameContent(a, b *Page) bool { return a.Response.HTML && a.Response.Hash == b.Response.Hash }
 
 // takesStep reports whether parent, with child beneath it, has the relative link that ran away.
 func (a *auditor) takesStep(parent, child *Page, step string) bool {

@@ -41,6 +41,7 @@ const (
 	CodeDeepPage              Code = "deep-page"
 	CodeTrap                  Code = "trap"
 
+	CodeNoStartPage     Code = "no-start-page"
 	CodeBotChallenge    Code = "bot-challenge"
 	CodeNeedsJavaScript Code = "needs-javascript"
 )
@@ -53,6 +54,7 @@ type codeEntry struct {
 // codeTable is in order of harm, which is the order of findings of one severity.
 var codeTable = [...]codeEntry{
 	{CodeRobotsUnreachable, "robots.txt cannot be fetched"},
+	{CodeNoStartPage, "A seed leads to no page of the site"},
 	{CodeBotChallenge, "A bot check answered in place of the page"},
 	{CodeBlockedPage, "Linked pages are blocked by robots.txt"},
 	{CodeBlockedAsset, "Pages need a style or script that is blocked"},

@@ -2,13 +2,11 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // Change is one field of one URL that differs between two crawls. Before and
@@ -23,64 +21,6 @@ const (
 	FieldPresent = "present" // "true" or "false"
 	FieldRobots  = "robots_txt"
 )
-
-// HostMap renames hosts, so that one site can be compared across two of them.
-type HostMap []hostRename
-
-// hostRename has a host with any port, or a whole origin, on each side.
-type hostRename struct{ from, to string }
-
-// ParseHostMap reads entries of the form FROM=TO.
-func ParseHostMap(entries []string) (HostMap, error) {
-	var m HostMap
-	for _, entry := range entries {
-		from, to, _ := strings.Cut(entry, "=")
-		rename := hostRename{siteOf(from), siteOf(to)}
-		if rename.from == "" || rename.to == "" {
-			return nil, fmt.Errorf("%q: give two hosts or origins, as in staging.example.com=example.com", entry)
-		}
-		m = append(m, rename)
-	}
-	return m, nil
-}
-
-func siteOf(text string) string {
-	switch u, err := weburl.ParseInput(strings.TrimSpace(text)); {
-	case err != nil || u.Target() != "/":
-		return ""
-	case strings.Contains(text, "://"):
-		return u.Origin()
-	default:
-		return u.Host()
-	}
-}
-
-// Origin returns the name that an origin goes by under the map.
-func (m HostMap) Origin(name string) string {
-	scheme, host, _ := strings.Cut(name, "://")
-	for _, rename := range m {
-		if rename.from != name && rename.from != host {
-			continue
-		}
-		if strings.Contains(rename.to, "://") {
-			return rename.to
-		}
-		return scheme + "://" + rename.to
-	}
-	return name
-}
-
-// Unused returns the hosts that the map renames but that neither crawl met.
-func (m HostMap) Unused(crawls ...*Crawl) []string {
-	var unused []string
-	for _, rename := range m {
-		renames := func(o *Origin) bool { return HostMap{rename}.Origin(o.Name) != o.Name }
-		if rename.from != rename.to && !slices.ContainsFunc(crawls, func(c *Crawl) bool { return slices.ContainsFunc(c.Origins, renames) }) {
-			unused = append(unused, rename.from)
-		}
-	}
-	return unused
-}
 
 // side is one of the two crawls, under its mapped names.
 type side struct {

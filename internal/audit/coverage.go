@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
@@ -109,4 +110,32 @@ func (v *View) LinkGap() string {
 		return "no link leads from where the crawl began to the home page"
 	}
 	return ""
+}
+
+// NotSought says why the absence of a code's findings proves nothing, or returns "".
+func (v *View) NotSought(code Code) string {
+	if gap := v.LinkGap(); gap != "" && (code == CodeOrphan || code == CodeDeepPage) {
+		return gap
+	}
+	switch code {
+	case CodeOrphan, CodeMissingFromSitemap, CodeBlockedInSitemap, CodeNoindexInSitemap, CodeNon200InSitemap, CodeNonCanonicalInSitemap, CodeBadSitemap:
+		if v.SitemapsKnown() {
+			return ""
+		}
+		for range v.Sitemaps {
+			if code == CodeOrphan || code == CodeMissingFromSitemap {
+				return "not every sitemap was read"
+			}
+			return ""
+		}
+		return "no sitemap was read"
+	}
+	return ""
+}
+
+// SawPages reports whether any page of the site answered with its content.
+func (v *View) SawPages() bool {
+	return slices.ContainsFunc(v.Pages, func(p Page) bool {
+		return p.IsPage() && p.Status()/100 == 2 && p.Cause != Challenged && p.Cause != NoContent && p.Cause != Redirected
+	})
 }

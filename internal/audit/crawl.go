@@ -62,6 +62,8 @@ type URL struct {
 	id    store.ID
 	holds kinds // of its own links
 	uses  kinds // of the links that lead here, directly or through redirects
+	// aside is set by LoadOne where the links matter to nothing but depths.
+	aside bool
 }
 
 // Link is a reference from one URL to another, in eight bytes.

@@ -25,11 +25,22 @@ type Finding struct {
 	cases   []instance // one for each of Affected
 }
 
+// Summarize says in a line what is wrong in some findings of one code.
+func Summarize(findings []Finding) string {
+	first := &findings[0]
+	if slices.ContainsFunc(findings, func(f Finding) bool { return f.symptom.summary != first.symptom.summary }) {
+		return first.Code.Summary()
+	}
+	return cmp.Or(first.symptom.summary, first.Code.Summary())
+}
+
 // symptom is what alike cases have in common.
 type symptom struct {
 	code     Code
 	severity robots.Severity
 	fix      string
+	// summary stands in for that of the code, where that would not be true.
+	summary string
 	// variant tells apart the findings of one code about one URL, in every crawl alike.
 	variant string
 	// kin keeps apart cases that cannot have one cause.
@@ -54,8 +65,9 @@ const crowd = 10
 
 // Findings derives every finding, the gravest first.
 func (v *View) Findings() []Finding {
-	a := &auditor{View: v, inTrap: make([]bool, len(v.Pages)), linkGap: v.LinkGap(), hreflang: v.gatherHreflang()}
+	a := &auditor{View: v, inTrap: make([]bool, len(v.Pages)), linkGap: v.LinkGap(), hreflang: v.gatherHreflang(), failedSeeds: map[*Page]bool{}}
 	a.checkTraps() // first, since it marks the pages that the others pass over
+	a.checkSeeds()
 	a.checkRobotsFiles()
 	a.checkAccess()
 	a.checkResponses()
@@ -89,6 +101,8 @@ type auditor struct {
 	hreflang [][]Link // by Ref
 	// inTrap marks the pages that a trap made up, whose other faults are the trap's.
 	inTrap []bool
+	// failedSeeds are the URLs whose answer is reported as the failure of a seed.
+	failedSeeds map[*Page]bool
 }
 
 // each visits the URLs that are worth a finding of their own.

@@ -228,3 +228,36 @@ func TestIndexingFindings(t *testing.T) {
 		{name: "a calendar", routes: Routes{"/": doc("/cal?year=2000"), "*": calendar}, want: []string{"warning trap /cal?year=2000 ×2 | calendar"}},
 	})
 }
+
+func TestASeedThatYieldsNoPageIsAnError(t *testing.T) {
+	const signOn = "http://sso.example/login"
+	away := Routes{"a.test/": Redirect(signOn), "sso.example/login": doc()}
+	runScenarios(t, []scenario{
+		{name: "401", routes: Routes{"/": Answer(401, "")}, want: []string{"error broken-link / | the seed / answers 401"}},
+		{name: "403 after a redirect", routes: Routes{"/": Redirect("/in"), "/in": Answer(403, "")},
+			want: []string{"error broken-link /in | the seed / redirects to /in, which answers 403"}},
+		{name: "404", routes: Routes{"/a": doc()}, want: []string{"error broken-link / | the seed / answers 404"}},
+		{name: "429", routes: Routes{"/": Answer(429, "")}, want: []string{"error server-error / | the seed | 429"}},
+		{name: "500", routes: Routes{"/": Answer(500, "")}, want: []string{"error server-error / | the seed / answers 500"}},
+		{name: "no answer", routes: Routes{"/": HangUp}, want: []string{"error server-error / | the seed / gave no usable answer"}},
+		{name: "204", routes: Routes{"/": Answer(204, "")}, want: []string{"error no-start-page / | 204"}},
+		{name: "a bot check", routes: Routes{"/": Answer(403, "", "Cf-Mitigated: challenge")}, want: []string{"error bot-challenge / | Cloudflare"}},
+		{name: "single sign-on", routes: away, want: []string{"error no-start-page / | " + signOn + ", which is on another site"}},
+		{name: "single sign-on, fetched", routes: away, setup: within(scope.Rules{External: true}), want: []string{"error no-start-page / | another site"}},
+		{name: "blocked for us alone", routes: Routes{"/robots.txt": Text("User-agent: crawlvet", "Disallow: /"), "/": doc()},
+			want: []string{"error no-start-page / | forbade it to crawlvet"}},
+		{name: "a loop is one finding", routes: Routes{"/": Redirect("/")}, want: []string{"error redirect-loop /"}},
+		{name: "a redirect to a page is none", routes: Routes{"/": Redirect("/en/"), "/en/": doc()}},
+	})
+}
+
+func TestOneOddLinkIsNoSeries(t *testing.T) {
+	runScenarios(t, []scenario{
+		{name: "from the start page", routes: Routes{"/": doc("/b/b/b/b/")}, want: []string{"info trap /b/b/b/b/ | no series | linked from /"}},
+		{name: "from a numbered page, whose own faults stay", routes: Routes{"/": doc("/p/1"), "/p/1": doc("/p/2"), "/p/2": HTML(`Two <a href=/b/b/b/b/>b</a>`)},
+			want: []string{"info trap /b/b/b/b/", "warning missing-title /p/2"}},
+		{name: "but a prefix that grows is", routes: Routes{
+			"/": doc("/en/x"), "/en/x": doc("/en/en/x"), "/en/en/x": doc("/en/en/en/x"), "/en/en/en/x": doc("/en/en/en/en/x"),
+		}, want: []string{"warning trap / | without end"}},
+	})
+}

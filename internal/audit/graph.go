@@ -78,6 +78,9 @@ func (v *View) readLinks() {
 	in := make([]inbound, len(v.Pages))
 	for i := range v.Pages {
 		p := &v.Pages[i]
+		if p.aside {
+			continue
+		}
 		if p.IsSitemap {
 			v.readEntries(p)
 			continue
@@ -156,26 +159,34 @@ func (v *View) readEntries(sitemap *Page) {
 }
 
 // discoverable marks every URL that the agent can come upon by any kind of
-// link, starting from the given URLs and, if asked, from the sitemaps.
-func (v *View) discoverable(bySitemaps bool) []bool {
-	reached := make([]bool, len(v.Pages))
-	var stack []Ref
+// link, starting from the given URLs and from some sitemaps.
+func (v *View) discoverable(sitemaps []Ref) []bool {
+	reached, starts := make([]bool, len(v.Pages)), slices.Clone(sitemaps)
 	for i := range v.Pages {
-		p := &v.Pages[i]
-		if p.Given && !p.IsSitemap || bySitemaps && p.IsSitemap && (p.Sitemap == nil || p.Given) {
-			reached[i], stack = true, append(stack, p.Ref)
+		if p := &v.Pages[i]; p.Given && !p.IsSitemap {
+			starts = append(starts, p.Ref)
 		}
 	}
-	for len(stack) > 0 {
-		p := &v.Pages[stack[len(stack)-1]]
-		stack = stack[:len(stack)-1]
+	v.reach(reached, starts...)
+	return reached
+}
+
+// reach marks the starts and all that they lead to, and returns what it marked.
+func (v *View) reach(reached []bool, starts ...Ref) (marked []Ref) {
+	for _, ref := range starts {
+		if !reached[ref] {
+			reached[ref], marked = true, append(marked, ref)
+		}
+	}
+	for i := 0; i < len(marked); i++ {
+		p := &v.Pages[marked[i]]
 		for _, link := range p.Links {
 			if !reached[link.To] && p.follows(link) {
-				reached[link.To], stack = true, append(stack, link.To)
+				reached[link.To], marked = true, append(marked, link.To)
 			}
 		}
 	}
-	return reached
+	return marked
 }
 
 // ClickPath returns a shortest way from a given URL to p, both included, or nil.

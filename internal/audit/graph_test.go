@@ -1,11 +1,16 @@
 package audit_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 type edge struct {
@@ -76,5 +81,38 @@ func TestDepthAndCutOffAgreeWithBruteForce(t *testing.T) {
 	}
 	if cutOff == 0 {
 		t.Error("no site had a page to cut off")
+	}
+}
+
+func TestLoadOneAgreesWithLoad(t *testing.T) {
+	t.Parallel()
+	paths := append(numbered("/p%d", 15), "/")
+	routes, _ := randomSite(rand.New(rand.NewPCG(3, 1)), paths)
+	routes["/sitemap.xml"] = urlset("/p1", "/p2")
+	site, db := Start(t, routes), testpg.OpenStore(t)
+	defer db.Close()
+	snapshot := crawlInto(t, db, &engine.Plan{Seeds: []weburl.URL{must(weburl.Parse(site.URL))}}, engine.Bounds{}, fetch.Options{})
+	defer snapshot.Close()
+	describe := func(c *audit.Crawl, address string) string {
+		v := as(c, "Googlebot")
+		p := v.Find(address)
+		text := fmt.Sprint(p.Depth, p.Inlinks, p.Sitemap != nil, v.Reason(p), v.LinkGap(), len(p.ClickPath()))
+		for _, link := range v.LinksTo(p) {
+			text += fmt.Sprint(" ", link.From.Address, link.Kind, link.Followed)
+		}
+		return text
+	}
+	whole := must(audit.Load(snapshot))
+	for _, u := range whole.URLs {
+		for _, firstGuess := range []string{u.Address, ""} {
+			answers := []string{firstGuess, u.Address}
+			one := must(audit.LoadOne(snapshot, func(*audit.Crawl) (address string, _ error) {
+				address, answers = answers[0], answers[1:]
+				return address, nil
+			}))
+			if got, want := describe(one, u.Address), describe(whole, u.Address); got != want {
+				t.Errorf("%s:\n got %s\nwant %s", u.Address, got, want)
+			}
+		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testserver"
 	"github.com/crawlvet/crawlvet/robots"
@@ -48,13 +49,17 @@ func crawl(t *testing.T, routes Routes, s setup) (loaded *audit.Crawl) {
 func crawlWith(t *testing.T, plan *engine.Plan, bounds engine.Bounds, network fetch.Options) *audit.Crawl {
 	db := testpg.OpenStore(t)
 	defer db.Close()
+	snapshot := crawlInto(t, db, plan, bounds, network)
+	defer snapshot.Close()
+	return must(audit.Load(snapshot))
+}
+
+func crawlInto(t *testing.T, db *store.DB, plan *engine.Plan, bounds engine.Bounds, network fetch.Options) *store.Snapshot {
 	base := must(fetch.NewBase(plan.Network(network)))
 	defer base.CloseIdleConnections()
 	opts := engine.Options{Bounds: bounds, Pacer: fetch.NewPacer(base, fetch.Limits{Rate: fetch.Unlimited})}
 	must(engine.RunLocal(t.Context(), db, plan, opts, nil))
-	snapshot := must(db.Snapshot(t.Context(), ""))
-	defer snapshot.Close()
-	return must(audit.Load(snapshot))
+	return must(db.Snapshot(t.Context(), ""))
 }
 
 func as(c *audit.Crawl, agent string) *audit.View { return c.View(robots.LookupAgent(agent), nil) }

@@ -23,6 +23,9 @@ func (v *View) LinksTo(p *Page) []Inlink {
 	target := p.Ref
 	for i := range v.Pages {
 		from, seen := &v.Pages[i], kinds(0)
+		if from.aside {
+			continue
+		}
 		for j, link := range from.Links {
 			if link.To == target && from != p && !seen.has(link.Kind) {
 				seen |= 1 << link.Kind

@@ -13,23 +13,35 @@ import (
 
 // Load reads a whole crawl.
 func Load(s *store.Snapshot) (*Crawl, error) {
-	c, err := load(s, s.EachResponse)
+	c, err := loadAddresses(s)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.loadResponses(s.EachResponse, nil); err != nil {
 		return nil, err
 	}
 	return c, c.loadLabels(s, c.URLs, 1<<page.Refresh|1<<page.Hreflang)
 }
 
 // LoadOne is a quicker Load for a question about one URL, whose address choose
-// gives. Of the others, only links, statuses, verdicts and depths can be relied on.
+// gives. Of the others, only statuses, verdicts, redirects and the depths of
+// pages can be relied on.
 func LoadOne(s *store.Snapshot, choose func(*Crawl) (string, error)) (*Crawl, error) {
-	c, err := load(s, s.EachOutline)
+	c, err := loadAddresses(s)
 	if err != nil {
+		return nil, err
+	}
+	// Home is a guess until the responses are read, so choose is asked twice.
+	guess, _ := choose(c)
+	if err := c.loadResponses(s.EachOutline, cmp.Or(c.Find(guess), &URL{})); err != nil {
 		return nil, err
 	}
 	address, err := choose(c)
 	if err != nil {
 		return nil, err
+	}
+	for i := 0; address != guess && i < len(c.URLs); i++ {
+		c.URLs[i].aside = false
 	}
 	if u := c.Find(address); u != nil && u.Response != nil {
 		if u.Response, _, err = s.Response(u.id); err != nil {
@@ -42,7 +54,7 @@ func LoadOne(s *store.Snapshot, choose func(*Crawl) (string, error)) (*Crawl, er
 
 type responseScan func(visit func(store.ID, *store.Response, []store.Edge) error) error
 
-func load(s *store.Snapshot, eachResponse responseScan) (*Crawl, error) {
+func loadAddresses(s *store.Snapshot) (*Crawl, error) {
 	c := &Crawl{Info: s.Info, Newer: s.Newer, labels: []string{""}}
 	if err := c.loadOrigins(s); err != nil {
 		return nil, err
@@ -54,11 +66,7 @@ func load(s *store.Snapshot, eachResponse responseScan) (*Crawl, error) {
 	for i, origin := range c.Origins {
 		origin.index = i
 	}
-	if err := c.loadResponses(eachResponse); err != nil {
-		return nil, err
-	}
-	c.passUsesOn()
-	c.home = c.findHome()
+	c.home = c.findHome(func(u *URL) bool { return u.State == store.Fetched })
 	return c, nil
 }
 
@@ -77,7 +85,7 @@ func (c *Crawl) loadOrigins(s *store.Snapshot) error {
 
 // loadURLs needs the origins in the store's order.
 func (c *Crawl) loadURLs(s *store.Snapshot) error {
-	stored := make([]URL, 0, max(0, min(s.Totals.URLs, 1<<20)))
+	stored := makeLarge[URL](int(max(0, min(s.Totals.URLs, 1<<20))))[:0]
 	err := s.EachURL(func(row store.URL) error {
 		if row.OriginID < 1 || row.OriginID > int64(len(c.Origins)) || !strings.HasPrefix(row.URL, c.Origins[row.OriginID-1].Name+"/") {
 			return fmt.Errorf("the stored row of %s is damaged", row.URL)
@@ -94,16 +102,7 @@ func (c *Crawl) loadURLs(s *store.Snapshot) error {
 	if len(stored) != int(s.Totals.URLs) {
 		return fmt.Errorf("the store is damaged: it has %d of its %d URLs", len(stored), s.Totals.URLs)
 	}
-	order := make([]*URL, len(stored))
-	for i := range stored {
-		order[i] = &stored[i]
-	}
-	slices.SortFunc(order, func(a, b *URL) int { return compareURL(a, b.Address, b.IsSitemap) })
-	c.URLs, c.refs = make([]URL, len(stored)), make([]Ref, len(stored)+1)
-	for i, u := range order {
-		u.Ref, c.refs[u.id] = Ref(i), Ref(i)
-		c.URLs[i] = *u
-	}
+	c.URLs, c.refs = stored, sortByAddress(stored)
 	for _, seed := range c.Settings.Seeds {
 		if u := c.find(seed, false); u != nil {
 			u.IsSeed = true
@@ -112,30 +111,77 @@ func (c *Crawl) loadURLs(s *store.Snapshot) error {
 	return nil
 }
 
-func (c *Crawl) loadResponses(eachResponse responseScan) error {
-	const blockSize = 1 << 18
-	var block []Link                   // shared by many pages, so that no allocation is rounded up
+// sortByAddress sorts URLs that are in order of ID, and returns their Refs by ID.
+// It compares small keys, and then moves each URL once.
+func sortByAddress(urls []URL) []Ref {
+	type key struct {
+		address string
+		index   int
+	}
+	keys := make([]key, len(urls))
+	for i := range urls {
+		keys[i] = key{urls[i].Address, i}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if order := strings.Compare(a.address, b.address); order != 0 {
+			return order
+		}
+		return compareURL(&urls[a.index], b.address, urls[b.index].IsSitemap)
+	})
+	refs := make([]Ref, len(urls)+1)
+	for i, k := range keys {
+		refs[k.index+1] = Ref(i)
+	}
+	for i := range urls {
+		for to := refs[urls[i].id]; to != Ref(i); to = refs[urls[i].id] {
+			urls[i], urls[to] = urls[to], urls[i]
+		}
+		urls[i].Ref = Ref(i)
+	}
+	return refs
+}
+
+// loadResponses sets aside, if one URL is asked about, the pages that have no bearing on it.
+func (c *Crawl) loadResponses(eachResponse responseScan, asked *URL) error {
+	const largestBlock = 1 << 22
+	var block []Link // shared by many pages, so that no allocation is rounded up
+	blockSize := min(64*len(c.URLs), largestBlock)
 	uses := make([]kinds, len(c.refs)) // by store.ID
+	askedID := cmp.Or(asked, &URL{}).id
 	err := eachResponse(func(id store.ID, response *store.Response, edges []store.Edge) error {
 		n := len(edges)
 		if n > len(block) {
-			block = make([]Link, max(blockSize, n))
+			block = makeLarge[Link](max(blockSize, n))
 		}
-		links, refs, holds := block, c.refs, kinds(0)
-		for i, edge := range edges {
-			links[i] = Link{To: refs[edge.To], Kind: edge.Kind, Flags: edge.Flags}
-			if holds |= 1 << edge.Kind; edge.To != id {
-				uses[edge.To] |= 1 << edge.Kind
-			}
-		}
-		u := &c.URLs[refs[id]]
-		u.Response, u.Links, u.holds, block = response, links[:n:n], holds, links[n:]
+		u := &c.URLs[c.refs[id]]
+		u.Response, u.Links, block = response, block[:n:n], block[n:]
+		leadsThere := u.takeEdges(edges, c.refs, uses, askedID)
+		// The home page's canonical and any redirect tell whether the links are all known.
+		u.aside = asked != nil && !leadsThere && u != asked && u.holds&redirectKinds == 0 && u.Target() != "/"
 		return nil
 	})
 	for i := range c.URLs {
 		c.URLs[i].uses = uses[c.URLs[i].id]
 	}
+	c.passUsesOn()
+	c.home = c.findHome(func(u *URL) bool { return u.Status()/100 == 2 })
 	return err
+}
+
+// takeEdges fills u.Links, adds to the uses of their targets, and reports whether one leads to asked.
+func (u *URL) takeEdges(edges []store.Edge, refs []Ref, uses []kinds, asked store.ID) (leadsThere bool) {
+	links, holds, own := u.Links[:len(edges)], kinds(0), uses[u.id]
+	for i, edge := range edges {
+		links[i] = Link{To: refs[edge.To], Kind: edge.Kind, Flags: edge.Flags}
+		kind := kinds(1) << (edge.Kind & 15)
+		holds |= kind
+		uses[edge.To] |= kind
+		if edge.To == asked {
+			leadsThere = true
+		}
+	}
+	u.holds, uses[u.id] = holds, own // a link to itself is no use
+	return leadsThere
 }
 
 // passUsesOn makes the target of an image's redirect an image, and so on.
@@ -178,13 +224,13 @@ func (c *Crawl) loadLabels(s *store.Snapshot, urls []URL, wanted kinds) error {
 	return nil
 }
 
-func (c *Crawl) findHome() *Origin {
+func (c *Crawl) findHome(counts func(*URL) bool) *Origin {
 	if len(c.Origins) == 0 {
 		return &Origin{}
 	}
 	pages := make([]int, len(c.Origins))
 	for i := range c.URLs {
-		if u := &c.URLs[i]; u.Origin.InScope && u.Status()/100 == 2 {
+		if u := &c.URLs[i]; u.Origin.InScope && counts(u) {
 			pages[u.Origin.index]++
 		}
 	}

@@ -64,7 +64,8 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 		"warning needs-javascript /quiz | 1 script",
 	)
 	for _, code := range audit.Codes() {
-		if !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Code == code }) {
+		// A site with no start page could show no other fault.
+		if code != audit.CodeNoStartPage && !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Code == code }) {
 			t.Errorf("the site plants no %s", code)
 		}
 	}

@@ -86,7 +86,7 @@ type Page struct {
 
 // View judges the crawl for an agent. The draft may be nil.
 func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
-	v := &View{Crawl: c, Agent: agent, Draft: draft, Pages: make([]Page, len(c.URLs))}
+	v := &View{Crawl: c, Agent: agent, Draft: draft, Pages: makeLarge[Page](len(c.URLs))}
 	v.chooseFiles()
 	rules := make([]*robots.Rules, len(c.Origins))
 	for i, file := range v.files {

@@ -187,3 +187,43 @@ func TestCompare(t *testing.T) {
 		t.Errorf("a partial crawl of the same site differs: %v", changes)
 	}
 }
+
+func TestWhatIfASitemapLineGoes(t *testing.T) {
+	const usual, extra = "Sitemap: " + home + "/sitemap.xml", "Sitemap: " + home + "/extra.xml"
+	c := crawl(t, Routes{
+		"/robots.txt": Text(usual, extra), "/sitemap.xml": urlset("/usual", "/both"), "/extra.xml": index("/part.xml"), "/part.xml": urlset("/", "/only", "/both"),
+		"/": doc(), "/usual": doc(), "/both": doc(), "/only": doc("/under"), "/under": doc(),
+	}, setup{})
+	const lost = "cut-off " + extra + " /only, /under; reached until now through /extra.xml, which is no longer named"
+	for draft, want := range map[string]string{
+		usual: lost, "": lost, extra: "",
+		"Sitemap: /new.xml": lost + " (the crawl did not read " + home + "/new.xml, which may list them)",
+	} {
+		got := ""
+		for _, effect := range audit.WhatIf(as(c, "Googlebot"), drafted(c, draft)).Effects {
+			got += fmt.Sprint(effect.Kind, " ", effect.Rule, " ", effect.Evidence)
+		}
+		if got != want {
+			t.Errorf("with %q:\n got %s\nwant %s", draft, got, want)
+		}
+	}
+}
+
+func TestHostMapFindsPorts(t *testing.T) {
+	site := func(names ...string) *audit.Crawl {
+		c := &audit.Crawl{}
+		for _, name := range names {
+			c.Origins = append(c.Origins, &audit.Origin{Name: name, InScope: true})
+		}
+		return c
+	}
+	hosts := must(audit.ParseHostMap([]string{"b.test=a.test"}))
+	for from, to := range map[string]string{"http://b.test:81": "http://a.test:82", "http://b.test:8080": "https://a.test"} {
+		if got := must(hosts.Fit(site(to), site(from))).Origin(from); got != to {
+			t.Errorf("%s is read as %s, want %s", from, got, to)
+		}
+	}
+	if _, err := hosts.Fit(site(home), site("http://b.test:81", "http://b.test:82")); err == nil || !strings.Contains(err.Error(), "b.test:81 or b.test:82") {
+		t.Errorf("two ports give %v", err)
+	}
+}

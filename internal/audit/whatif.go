@@ -43,6 +43,7 @@ func (k EffectKind) Summary() string {
 type Effect struct {
 	Kind EffectKind
 	// Line and Rule are the draft's, but for NewlyAllowed those that blocked the URLs until now.
+	// A Rule with no Line is a Sitemap line that the draft drops.
 	Line int
 	Rule string
 	// Evidence names the first few pages, and for some kinds what they lose.
@@ -79,7 +80,15 @@ func WhatIf(before, after *View) *Impact {
 	}
 	closes := func(p *Page) bool { return p.Verdict == Blocked && before.Pages[p.Ref].Verdict == Allowed }
 
-	wasReached, isReached := before.discoverable(true), after.discoverable(true)
+	oldSitemaps, _ := before.knownSitemaps()
+	newSitemaps, unread := after.knownSitemaps()
+	wasReached, isReached := before.discoverable(oldSitemaps), after.discoverable(newSitemaps)
+	dropped, accounted := map[Ref]*Page{}, slices.Clone(isReached) // the sitemap, no longer named, that led to a URL
+	for _, sitemap := range oldSitemaps {
+		for _, ref := range before.reach(accounted, sitemap) {
+			dropped[ref] = &before.Pages[sitemap]
+		}
+	}
 	blockers := map[Ref]*Page{}
 	for i := range after.Pages {
 		switch p, old := &after.Pages[i], &before.Pages[i]; {
@@ -101,6 +110,12 @@ func WhatIf(before, after *View) *Impact {
 		case p.Verdict == Allowed && p.IsPage() && p.Status()/100 == 2 && wasReached[i] && !isReached[i]:
 			if blocker := blockerOf(old, after, blockers); blocker != nil {
 				put(CutOff, blocker, p, "reached until now through "+blocker.Short(p.Origin))
+			} else if sitemap := dropped[p.Ref]; sitemap != nil {
+				detail := "reached until now through " + sitemap.Short(p.Origin) + ", which is no longer named"
+				if unread != "" {
+					detail += " (the crawl did not read " + unread + ", which may list them)"
+				}
+				put(CutOff, &Page{Rule: "Sitemap: " + sitemap.Address}, p, detail)
 			} else {
 				put(CutOff, &Page{}, p, "")
 			}
@@ -125,6 +140,27 @@ func WhatIf(before, after *View) *Impact {
 		return cmp.Or(cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)), cmp.Compare(len(b.Pages), len(a.Pages)))
 	})
 	return impact
+}
+
+// knownSitemaps returns the crawl's sitemaps that the agent can find under the
+// view's files: those named or given, and /sitemap.xml, which crawlers try
+// unasked. unread is one that is named but that the crawl never sought.
+func (v *View) knownSitemaps() (known []Ref, unread string) {
+	for _, origin := range v.Origins {
+		for _, address := range origin.sitemapsIn(v.File(origin)) {
+			if u := v.find(address, true); u != nil {
+				known = append(known, u.Ref)
+			} else if unread == "" {
+				unread = address
+			}
+		}
+	}
+	for s := range v.Sitemaps {
+		if s.Given || s.Origin.InScope && s.Target() == "/sitemap.xml" {
+			known = append(known, s.Ref)
+		}
+	}
+	return known, unread
 }
 
 // blockerOf goes back along the way by which a page was reached, to the first

@@ -26,7 +26,7 @@ func (r *Report) problems() (problems []problem) {
 		for ; end < len(r.findings) && r.findings[end].Code == lead.Code && r.findings[end].Severity == lead.Severity; end++ {
 			rows, pages = append(rows, int32(end)), append(pages, r.findings[end].Affected...)
 		}
-		title := titleOfCode(lead.Code)
+		title := titleOfFindings(r.findings[start:end])
 		problems = append(problems, problem{
 			Title: title, Lead: lead, Where: r.where(lead), Evidence: r.evidence(lead),
 			Findings: r.findingTable.newSet(title, rows), URLs: r.urlSet(title, distinct(pages)),
@@ -54,11 +54,11 @@ func (r *Report) evidence(f *audit.Finding) string {
 	return r.sentence(f.Evidence)
 }
 
-func titleOfCode(code audit.Code) string {
-	if summary := robots.Code(code).Summary(); summary != "" {
-		return "robots.txt: " + summary
+func titleOfFindings(findings []audit.Finding) string {
+	if robots.Code(findings[0].Code).Summary() != "" {
+		return "robots.txt: " + audit.Summarize(findings)
 	}
-	return code.Summary()
+	return audit.Summarize(findings)
 }
 
 // firstToFix picks the few gravest problems, one for each code.

@@ -43,7 +43,9 @@ func (r *Report) impact() *impact {
 				continue
 			}
 			cause := fmt.Sprintf("line %d", e.Line)
-			if e.Line == 0 {
+			if e.Line == 0 && e.Rule != "" {
+				cause = "a line that is gone"
+			} else if e.Line == 0 {
 				cause = "no one line"
 			} else if kind == audit.NewlyAllowed {
 				cause = "old " + cause

@@ -171,7 +171,7 @@ func (s *Snapshot) EachBrief(visit func(Brief) error) error {
 // the links must be cloned to be.
 func (s *Snapshot) EachResponse(visit func(ID, *Response, []Edge) error) error {
 	var row responseRow
-	return s.eachResponse(responseColumns, &row, row.places(), visit)
+	return s.eachResponse(responseColumns, row.places(), row.decode, visit)
 }
 
 // ShortText is the most text that a page may have for EachOutline to give it.
@@ -179,14 +179,27 @@ const ShortText = 200
 
 // EachOutline is EachResponse in less time, without what no other page's
 // standing depends on: sizes, times, headers, and any text but a short page's Lead.
+// Scripts is 0 or 1, TextBytes stops past ShortText, and alike pages share a Response.
 func (s *Snapshot) EachOutline(visit func(ID, *Response, []Edge) error) error {
 	var row responseRow
 	lead := fmt.Sprintf("CASE WHEN text_bytes <= %d THEN lead ELSE '' END", ShortText)
-	return s.eachResponse("status, marks, "+lead+", text_bytes, scripts, rare", &row,
-		values{&row.status, &row.marks, &row.Lead, &row.textBytes, &row.scripts, &row.rare}, visit)
+	plain := map[[3]int64]*Response{}
+	decode := func(t *txn) *Response {
+		row.textBytes, row.scripts = min(row.textBytes, ShortText+1), min(row.scripts, 1)
+		if row.textBytes <= ShortText || row.rare != "" {
+			return row.decode(t)
+		}
+		key := [...]int64{row.status, row.marks, row.scripts}
+		if plain[key] == nil {
+			plain[key] = row.decode(t)
+		}
+		return plain[key]
+	}
+	return s.eachResponse("status, marks, "+lead+", text_bytes, scripts, rare",
+		values{&row.status, &row.marks, &row.Lead, &row.textBytes, &row.scripts, &row.rare}, decode, visit)
 }
 
-func (s *Snapshot) eachResponse(columns string, row *responseRow, places values, visit func(ID, *Response, []Edge) error) error {
+func (s *Snapshot) eachResponse(columns string, places values, decode func(*txn) *Response, visit func(ID, *Response, []Edge) error) error {
 	var id int64
 	var edges []Edge
 	var packed sql.RawBytes
@@ -196,7 +209,7 @@ func (s *Snapshot) eachResponse(columns string, row *responseRow, places values,
 			if edges, err = PackedLinks(packed).appendEdges(edges[:0], s.Totals.URLs); id < 1 || ID(id) > s.Totals.URLs {
 				err = errDamagedLinks
 			}
-			response := row.decode(s.t)
+			response := decode(s.t)
 			if s.t.fail(err); s.t.err == nil {
 				stop(visit(ID(id), response, edges))
 			}
