@@ -89,7 +89,7 @@ func (c *crawlAudit) write(w io.Writer, snapshot *store.Snapshot, summary *crawl
 func (c *crawlAudit) writeHeading(w io.Writer, view *audit.View, findings []audit.Finding) {
 	pages, indexable := 0, 0
 	for p := range view.All {
-		if p.IsPage() && p.Want == store.WantFetch {
+		if p.IsPage() {
 			pages++
 		}
 		if p.IsPage() && p.Indexable == audit.Yes {
