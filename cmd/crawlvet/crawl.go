@@ -62,7 +62,7 @@ func runCrawl(cmd *cobra.Command, flags *crawlFlags, args []string) error {
 	}
 	var text strings.Builder
 	summary.writeCounts(&text)
-	failed, err := flags.audit.write(&text, snapshot, summary)
+	gate, err := flags.audit.write(&text, snapshot, summary)
 	if err != nil {
 		return err
 	}
@@ -70,5 +70,5 @@ func runCrawl(cmd *cobra.Command, flags *crawlFlags, args []string) error {
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), text.String()); err != nil {
 		return err
 	}
-	return outcome(invalidRows > 0 || summary.incomplete(), failed || summary.seedBlocked())
+	return outcome(invalidRows > 0 || summary.incomplete() || gate.unchecked != nil, len(gate.failing) > 0 || summary.seedBlocked())
 }

@@ -35,13 +35,11 @@ type crawlAudit struct {
 	gate      gateFlags
 	agentName string
 	agent     robots.Agent
-	unchecked bool // --fail-on asks for more than the crawl can tell
 }
 
 func (c *crawlAudit) register(cmd *cobra.Command) {
 	registerReportedAgent(cmd, &c.agentName)
 	c.gate.register(cmd)
-	cmd.PostRunE = func(*cobra.Command, []string) error { return outcome(c.unchecked, false) }
 }
 
 // prepare fails before the first request, not after the last.
@@ -55,19 +53,19 @@ func (c *crawlAudit) prepare(cmd *cobra.Command, crawlName string) (err error) {
 	return c.gate.readBaseline(cmd, crawlName, c.agent)
 }
 
-// write adds the findings to the summary, and reports whether they fail the crawl.
-func (c *crawlAudit) write(w io.Writer, snapshot *store.Snapshot, summary *crawlSummary) (failed bool, err error) {
+// write adds the findings to the summary, and returns what --fail-on makes of them.
+func (c *crawlAudit) write(w io.Writer, snapshot *store.Snapshot, summary *crawlSummary) (gateResult, error) {
 	switch asked := c.gate.used(); {
 	case summary.ending.Interrupted, !asked && snapshot.Totals.Fetched == 0:
-		return false, nil
+		return gateResult{}, nil
 	case !asked && !isSmall(snapshot):
 		say(w, "")
 		say(w, "A crawl of this size is audited when you ask: crawlvet export findings %s", summary.where)
-		return false, nil
+		return gateResult{}, nil
 	}
 	crawl, err := audit.Load(snapshot)
 	if err != nil {
-		return false, err
+		return gateResult{}, err
 	}
 	view := crawl.View(c.agent, nil)
 	findings := c.gate.findings(view)
@@ -82,8 +80,7 @@ func (c *crawlAudit) write(w io.Writer, snapshot *store.Snapshot, summary *crawl
 		say(w, "")
 	}
 	c.gate.writeOutcome(w, result, shownFailures)
-	c.unchecked = result.unchecked != nil // which outranks a failure
-	return len(result.failing) > 0 && !c.unchecked, nil
+	return result, nil
 }
 
 func (c *crawlAudit) writeHeading(w io.Writer, view *audit.View, findings []audit.Finding) {

@@ -93,6 +93,7 @@ func (c *crawlFlags) complete(cmd *cobra.Command, args []string) (invalidRows in
 		if err != nil {
 			return 0, err
 		}
+		warnOfUnreadText(cmd, source)
 		c.plan.Override = &store.Override{Name: source.name, Body: source.body[:min(len(source.body), robots.MaxSize+1)]}
 	}
 	if meant := robots.LookupAgent(c.plan.Obey).Suggestion(); c.plan.Obey != "" && meant != "" {
