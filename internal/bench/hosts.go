@@ -101,7 +101,7 @@ func (f *farm) takeLog() (requests int, floor time.Duration, err error) {
 
 func (b *bench) manyHosts() error {
 	var rows [][]string
-	for _, hosts := range []int{100, 1000} {
+	for _, hosts := range []int{100, 400, 1000} {
 		row, err := b.crawlFarm(hosts)
 		if err != nil {
 			return err
@@ -139,8 +139,10 @@ func (b *bench) crawlFarm(hosts int) ([]string, error) {
 	}
 	wall := used.Wall.Seconds()
 	share := sample{100 * floor.Seconds() / wall}
-	b.atLeast(plain.Number(hosts)+" hosts, of what the pace allows", share, 95, "%")
+	core := 100 * used.CPU.Seconds() / wall
+	b.addTarget(plain.Number(hosts)+" hosts, of what the pace allows", fmt.Sprintf("%s%%, with %.0f%% of the core", share, core),
+		"at least 95%, until the core is full", share[0] >= 95 || core >= 95)
 	return []string{
-		plain.Number(hosts), figure(float64(requests) / wall), share.String(), figure(100 * used.CPU.Seconds() / wall), figure(used.peakMB()),
+		plain.Number(hosts), figure(float64(requests) / wall), share.String(), figure(core), figure(used.peakMB()),
 	}, nil
 }
