@@ -58,7 +58,10 @@ func NewBase(opts Options) (*Base, error) {
 	}
 	idle := min(openfiles.Limit()/4, maxIdleSockets)
 	b.transport = &http.Transport{
-		Proxy:                  b.route,
+		Proxy: b.route,
+		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
+			return b.noAnswer(resp.StatusCode)
+		},
 		DialContext:            b.sockets.dialContext,
 		TLSClientConfig:        opts.TLS.Clone(),
 		TLSHandshakeTimeout:    opts.Timeout,
@@ -161,9 +164,12 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 	b.sockets.requests.Add(1)
 	resp, err := b.transport.RoundTrip(out)
 	b.sockets.requests.Add(-1)
-	if err == nil && resp.StatusCode < http.StatusOK {
-		resp.Body.Close() // after a 101 it is the bare connection, which no time-out ends
-		err = fmt.Errorf("the server answered with the status %03d, which is no final answer", resp.StatusCode)
+	if err == nil {
+		if err = b.noAnswer(resp.StatusCode); err != nil {
+			resp.Body.Close() // after a 101 it is the bare connection, which no time-out ends
+		}
+	} else if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "proxyconnect" {
+		err = fmt.Errorf("the proxy cannot be reached (%s); check --proxy", op.Err.Error()) // not wrapped: it is no fault of the site's name
 	}
 	if err != nil {
 		err = body.explain(err)
@@ -176,6 +182,17 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 	resp.Request = req
 	body.wrap(resp)
 	return resp, nil
+}
+
+// noAnswer returns the error for a status that is not the site's answer.
+func (b *Base) noAnswer(status int) error {
+	switch {
+	case status < http.StatusOK:
+		return fmt.Errorf("the server answered with the status %03d, which is no final answer", status)
+	case status == http.StatusProxyAuthRequired && b.opts.Proxy != nil:
+		return ErrProxyLogin
+	}
+	return nil
 }
 
 // Shared by all requests, which only read them.

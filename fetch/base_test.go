@@ -141,6 +141,20 @@ func TestProxyGetsTheExactURL(t *testing.T) {
 	}
 }
 
+func TestProxysOwnRefusalIsNotAMissingRobotsTxt(t *testing.T) {
+	proxy := Start(t, Routes{"*": Answer(407, "")})
+	address, _ := url.Parse(proxy.URL)
+	client := newClient(t, fetch.Config{Limits: fetch.Limits{Rate: fetch.Unlimited}, Options: fetch.Options{Proxy: address}})
+	for _, page := range []string{"http://a.test/page", "https://a.test/page"} {
+		if _, err := get(client, page); !errors.Is(err, fetch.ErrProxyLogin) {
+			t.Errorf("%s: %v", page, err)
+		}
+	}
+	if got := proxy.Targets(); !slices.Equal(got, []string{"http://a.test/robots.txt", "a.test:443"}) {
+		t.Errorf("the proxy received %q", got)
+	}
+}
+
 func TestHTTP2AndCertificates(t *testing.T) {
 	site := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Proto) }))
 	site.EnableHTTP2, site.Config.ErrorLog = true, log.New(io.Discard, "", 0)

@@ -16,6 +16,9 @@ import (
 // ErrBodyTooLarge ends the reading of a body that is longer than [Options.MaxBody].
 var ErrBodyTooLarge = errors.New("the body is larger than the limit")
 
+// ErrProxyLogin is the proxy's own 407, which says nothing about the site.
+var ErrProxyLogin = errors.New("the proxy wants another name and password (407); check --proxy")
+
 // BlockedError reports a request that robots.txt forbids. It was not sent.
 type BlockedError struct {
 	URL      string
@@ -94,5 +97,5 @@ func IsNotTLS(err error) bool {
 
 // IsFinal reports whether trying again soon would only give err again.
 func IsFinal(err error) bool {
-	return isRefused(err) || IsNoSuchHost(err) || IsBadCertificate(err) || IsNotTLS(err)
+	return isRefused(err) || IsNoSuchHost(err) || IsBadCertificate(err) || IsNotTLS(err) || errors.Is(err, ErrProxyLogin)
 }
