@@ -45,11 +45,19 @@ func ourTokens(tokens *tokenizer, src []byte) string {
 		for i, a := range tokens.attributes {
 			tokens.attributes[i].value = references{}.appendUnescaped(nil, a.value, true)
 		}
-		w.tag(kind, tokens.element, tokens.selfClosing, tokens.attributes)
+		w.tag(kind, tokens.element, tokens.selfClosing || slashEndsRepeat(tokens), tokens.attributes)
 		if kind == startTag && tokens.element.holdsRawText() {
 			w.Write(tokens.rawText())
 		}
 	}
+}
+
+// slashEndsRepeat mimics a fault of the oracle, which drops a repeated attribute
+// and then takes the slash that ends its unquoted value for the tag's.
+func slashEndsRepeat(tokens *tokenizer) bool {
+	last := len(tokens.attributes) - 1
+	return last > 0 && bytes.HasSuffix(tokens.src[:tokens.pos], []byte("/>")) &&
+		slices.ContainsFunc(tokens.attributes[:last], func(a attribute) bool { return bytes.EqualFold(a.name, tokens.attributes[last].name) })
 }
 
 func oracleTokens(src []byte) string {
@@ -118,6 +126,7 @@ func TestTokensAgreeWithOracle(t *testing.T) {
 func FuzzTokenizer(f *testing.F) {
 	f.Add([]byte(strings.Join(markupPieces, "")))
 	f.Add([]byte(`<a href="a>b" rel='x' id=y/>t<!-- c --><script><!--<script></script>--></script><p/>`))
+	f.Add([]byte(`<a x="1" x=2/>`))
 	f.Fuzz(compareTokens)
 }
 
