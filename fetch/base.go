@@ -149,7 +149,7 @@ func unsent(req *http.Request, err error) error {
 
 // send sends req to u. The body of the response is a *body.
 func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http.Response, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, b.opts.Timeout, b.timedOut)
+	ctx, cancel := context.WithCancelCause(ctx)
 	out := req.WithContext(ctx)
 	out.URL = u.NetURL()
 	if b.opts.Proxy != nil && u.Scheme() == "http" && strings.HasPrefix(b.opts.Proxy.Scheme, "http") {
@@ -160,6 +160,7 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 	}
 	b.setHeaders(out, u)
 	body := &body{ctx: ctx, cancel: cancel, left: b.opts.MaxBody}
+	body.deadline = time.AfterFunc(b.opts.Timeout, func() { body.end(b.timedOut) })
 
 	b.sockets.requests.Add(1)
 	resp, err := b.transport.RoundTrip(out)
@@ -173,7 +174,8 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 	}
 	if err != nil {
 		err = body.explain(err)
-		cancel()
+		body.deadline.Stop()
+		cancel(nil)
 		return nil, err
 	}
 	if b.jar != nil {

@@ -10,7 +10,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
@@ -28,10 +29,9 @@ const (
 // body is a response body that is decoded, capped and bounded in time.
 type body struct {
 	ctx      context.Context
-	cancel   context.CancelFunc
-	finished func()
-	once     sync.Once
-	unwatch  func() bool
+	cancel   context.CancelCauseFunc
+	deadline *time.Timer
+	slot     atomic.Pointer[Gate] // whose slot the body still holds
 
 	raw     io.ReadCloser
 	codings []string  // still to be undone, outermost last
@@ -58,11 +58,12 @@ func (b *body) wrap(resp *http.Response) {
 	resp.Uncompressed = true
 }
 
-// whenDone has finished called once: when the body ends, is closed or, if its
-// reader forgets it, times out.
-func (b *body) whenDone(finished func()) {
-	b.finished = finished
-	b.unwatch = context.AfterFunc(b.ctx, b.release)
+// hold keeps a slot of the gate until the body ends, is closed or, if its reader
+// forgets it, times out.
+func (b *body) hold(gate *Gate) {
+	if b.slot.Store(gate); b.ctx.Err() != nil {
+		b.release()
+	}
 }
 
 func (b *body) Read(p []byte) (int, error) {
@@ -80,6 +81,7 @@ func (b *body) Read(p []byte) (int, error) {
 		b.release()
 	} else if err != nil {
 		err = b.explain(err)
+		b.release()
 	}
 	return n, err
 }
@@ -136,12 +138,14 @@ func (f failing) Read([]byte) (int, error) { return 0, f.err }
 
 func (b *body) Close() error {
 	err := b.raw.Close()
-	if b.unwatch != nil {
-		b.unwatch()
-	}
-	b.cancel()
-	b.release()
+	b.deadline.Stop()
+	b.end(nil)
 	return err
+}
+
+func (b *body) end(cause error) {
+	b.cancel(cause)
+	b.release()
 }
 
 // explain names the time-out or the cancelling that lies behind err, if one does.
@@ -156,7 +160,7 @@ func (b *body) explain(err error) error {
 }
 
 func (b *body) release() {
-	if b.finished != nil {
-		b.once.Do(b.finished)
+	if gate := b.slot.Swap(nil); gate != nil {
+		gate.leave()
 	}
 }

@@ -249,6 +249,6 @@ func (p Pass) RoundTrip(req *http.Request) (*http.Response, error) {
 		p.gate.leave()
 		return nil, err
 	}
-	resp.Body.(*body).whenDone(p.gate.leave)
+	resp.Body.(*body).hold(p.gate)
 	return resp, nil
 }
