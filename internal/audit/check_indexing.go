@@ -32,7 +32,7 @@ func (a *auditor) checkIndexing() {
 				return fmt.Sprintf("has %s, and also names %s as its canonical", p.Directives.Source, p.Canonical.Address)
 			})
 		}
-		if p.Cause == "" || p.Cause == Canonicalized {
+		if p.Cause == "" || p.Cause == Canonicalized || p.Cause == PartlyRead {
 			a.checkCanonical(p)
 		}
 		if p.Response.Title == "" && p.isContent() {

@@ -118,7 +118,9 @@ func repeats(parent, child *Page) bool {
 		sameContent(parent, child)
 }
 
-func sameContent(a, b *Page) bool { return a.Response.HTML && a.Response.Hash == b.Response.Hash }
+func sameContent(a, b *Page) bool {
+	return a.Response.HTML && !a.isCut() && !b.isCut() && a.Response.Hash == b.Response.Hash
+}
 
 // takesStep reports whether parent, with child beneath it, has the relative link that ran away.
 func (a *auditor) takesStep(parent, child *Page, step string) bool {

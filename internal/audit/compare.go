@@ -34,7 +34,7 @@ type side struct {
 }
 
 func newSide(v *View, hosts HostMap) *side {
-	s := &side{View: v, hosts: hosts, pages: make(map[string]*Page, len(v.Pages)), whole: v.Status == store.Complete}
+	s := &side{View: v, hosts: hosts, pages: make(map[string]*Page, len(v.Pages)), whole: v.Status == store.Complete && v.cutPages() == 0}
 	s.readSitemaps, s.listed = v.SitemapsKnown(), map[string]bool{}
 	for i := range v.Pages {
 		if p := &v.Pages[i]; p.Sitemap != nil && !p.IsSitemap {
@@ -72,7 +72,9 @@ func comparedFields() []field {
 			if p.Status()/100 != 2 || p.Response.Challenge != "" {
 				return "", false // the change of status says it all
 			}
-			return value(s, p), true
+			found := value(s, p)
+			// The rest of a page that was cut may hold what its start lacks, and more directives.
+			return found, !p.isCut() || name == "content_type" || found != "" && name != "hash" && name != "directives"
 		}}
 	}
 	return []field{
@@ -85,7 +87,7 @@ func comparedFields() []field {
 			if p.Cause == Canonicalized && s.address(p.Canonical) == s.address(p) {
 				return "true", true // staging that names production as its canonical
 			}
-			return [...]string{NotKnown: "", Yes: "true", No: "false"}[p.Indexable], p.Cause != NotFetched && !p.IsAsset()
+			return [...]string{NotKnown: "", Yes: "true", No: "false"}[p.Indexable], p.Cause != NotFetched && p.Cause != PartlyRead && !p.IsAsset()
 		}},
 		{"redirect_to", func(s *side, p *Page) (string, bool) { return s.address(p.RedirectTo), p.State == store.Fetched }},
 		content("canonical", func(s *side, p *Page) string { return s.address(p.Canonical) }),

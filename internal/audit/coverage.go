@@ -23,14 +23,27 @@ func (c *Crawl) Notices() []string {
 	case store.Limited:
 		notices = append(notices, fmt.Sprintf("the crawl stopped at %s, so the results are partial; --resume continues it", c.Limit))
 	}
+	if cut := c.cutPages(); cut > 0 {
+		notices = append(notices, fmt.Sprintf("the audit is partial: the crawl cut %s at %s, so content, links and directives past the cut are not known",
+			plain.Count(cut, "page"), cutLimits))
+	}
 	return notices
+}
+
+func (c *Crawl) cutPages() (n int) {
+	for i := range c.URLs {
+		if u := &c.URLs[i]; u.isCut() && u.IsPage() {
+			n++
+		}
+	}
+	return n
 }
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 // coverage counts the pages that the agent can reach but whose links we lack.
 type coverage struct {
-	blockedForUs, opened, failed, leftOut int
+	blockedForUs, opened, failed, leftOut, cut int
 	// doubtful pages answered, but may have links that we could not see.
 	doubtful, read int
 	startDoubtful  bool
@@ -48,7 +61,9 @@ func (v *View) measureCoverage() coverage {
 			c.blockedForUs++
 		case p.Depth == Unreached:
 			c.homeUnreached = c.homeUnreached || p.Target() == "/" && p.Origin.Role.Waits() && p.Indexable == Yes
-		case p.Cause == Challenged || isShell(p.URL) || p.Response != nil && p.Response.HTML && p.Response.Truncated:
+		case p.isCut():
+			c.cut++
+		case p.Cause == Challenged || isShell(p.URL):
 			c.doubtful++
 			c.startDoubtful = c.startDoubtful || p.Depth == 0
 		case p.State == store.Failed:
@@ -98,6 +113,8 @@ func (v *View) LinkGap() string {
 		return "the crawl began at a list of URLs"
 	case c.blockedForUs+c.opened > 0:
 		return "some pages open to " + v.Agent.Token + " were blocked for our crawler"
+	case c.cut > 0:
+		return "the crawl read only the start of " + plain.Count(c.cut, "page")
 	case c.read == 0:
 		return v.Agent.Token + " can read no page from where the crawl began"
 	case c.failed > 0:
@@ -129,6 +146,10 @@ func (v *View) NotSought(code Code) string {
 			return ""
 		}
 		return "no sitemap was read"
+	case CodeSoft404, CodeNeedsJavaScript, CodeMissingTitle, CodeDuplicateTitle, CodeDuplicateContent, CodeHreflang:
+		if cut := v.coverage.cut; cut > 0 && v.coverage.read == 0 {
+			return "the crawl read only the start of " + plain.Count(cut, "page") + ", and none whole"
+		}
 	}
 	return ""
 }

@@ -103,6 +103,11 @@ func (u *URL) Status() int {
 	return u.Response.Status
 }
 
+const cutLimits = "--max-body or at the limit on links"
+
+// isCut reports whether the URL gave a page of which only the start was read.
+func (u *URL) isCut() bool { return u.Status()/100 == 2 && u.Response.HTML && u.Response.Truncated }
+
 // IsAsset reports whether the URL is used only as a style, script or image.
 func (u *URL) IsAsset() bool {
 	return !u.Given && u.uses&assetKinds != 0 && u.uses&^(assetKinds|redirectKinds) == 0

@@ -19,6 +19,7 @@ const (
 	NoAnswer        Cause = "no answer"
 	Challenged      Cause = "bot check"
 	OffSite         Cause = "another site"
+	PartlyRead      Cause = "read only in part"
 	Redirected      Cause = "redirect"
 	ClientError     Cause = "client error"
 	ServerError     Cause = "server error"
@@ -32,7 +33,7 @@ func (c Cause) answer() Answer {
 	switch c {
 	case "":
 		return Yes
-	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite:
+	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead:
 		return NotKnown // even a blocked URL can be indexed, from the links to it
 	}
 	return No
@@ -64,8 +65,10 @@ func causeOf(p *Page) Cause {
 		return Noindex
 	case !p.Origin.InScope:
 		return OffSite
-	case p.Canonical != nil && p.Canonical != p:
+	case p.Canonical != nil && p.Canonical != p && (!p.isCut() || p.Response.TextBytes > 0): // a head that is cut may hold a second one
 		return Canonicalized
+	case p.isCut():
+		return PartlyRead
 	case errorWording(p.URL) != "":
 		return SoftError
 	}
@@ -88,6 +91,8 @@ func (v *View) Reason(p *Page) string {
 		return "a bot check (" + p.Response.Challenge + ") answered in its place"
 	case OffSite:
 		return "on another site, so only its status and headers were read"
+	case PartlyRead:
+		return "cut at " + cutLimits + ", and a noindex may lie in the rest"
 	case Redirected:
 		return redirectReason(p)
 	case ClientError, ServerError, NoContent:

@@ -81,7 +81,7 @@ func isFiller(word string) bool {
 // but "Loading…" or a request for JavaScript.
 func isShell(u *URL) bool {
 	r := u.Response
-	if u.Status()/100 != 2 || r.Scripts == 0 || r.TextBytes > store.ShortText || u.holds&(clickKinds|redirectKinds) != 0 {
+	if u.Status()/100 != 2 || u.isCut() || r.Scripts == 0 || r.TextBytes > store.ShortText || u.holds&(clickKinds|redirectKinds) != 0 {
 		return false
 	}
 	text := strings.ToLower(r.Lead)
