@@ -74,6 +74,9 @@ const (
 	ObeysNever      Obedience = "never"       // it does not read the file
 )
 
+// IsDraft reports whether the token is no bot, but a draft standard's name for a use of content.
+func (a Agent) IsDraft() bool { return a.Known && strings.HasPrefix(a.Token, "__usage_") }
+
 // Caveat is a note to show beside a verdict for a, or "" if none is needed.
 func (a Agent) Caveat() string {
 	switch {

@@ -117,11 +117,12 @@ func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
 	if c.config.Transport, err = origins.NewTransport(opts); err != nil || c.db == "" {
 		return err
 	}
-	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, c.name, opts)
+	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, c.name, opts, c.network.trusted.Authorities)
 	return err
 }
 
 // agentsByPurpose names the catalogue's agents that --purpose picks and --agent does not.
+// A draft token is left out: * does not bind it, so a closed site would seem to admit a bot.
 func (c *surveyCommand) agentsByPurpose() ([]string, error) {
 	names := c.purposes
 	if len(names) == 0 {
@@ -133,7 +134,7 @@ func (c *surveyCommand) agentsByPurpose() ([]string, error) {
 	}
 	var tokens []string
 	for _, agent := range robots.Agents() {
-		if slices.Contains(wanted, agent.Purpose) && !slices.Contains(c.agents.names, agent.Token) {
+		if slices.Contains(wanted, agent.Purpose) && !agent.IsDraft() && !slices.Contains(c.agents.names, agent.Token) {
 			tokens = append(tokens, agent.Token)
 		}
 	}

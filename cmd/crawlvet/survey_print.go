@@ -74,7 +74,7 @@ func (c *surveyCommand) siteColumns() []rows.Column[survey.Site] {
 		if !s.Answered() {
 			return rows.String(s.Reason)
 		}
-		if blocks := s.Blocks(agents); blocks != "" && len(agents) > agentsAsColumns {
+		if blocks := s.Who(robots.Blocked, agents); blocks != "" && len(agents) > agentsAsColumns {
 			return rows.String("blocks " + blocks)
 		}
 		return rows.Null()

@@ -2,9 +2,11 @@ package main
 
 import (
 	"bufio"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,6 +75,30 @@ func TestSurvey(t *testing.T) {
 	if !postgres.IsURL(db) {
 		survey("-o", db).expect(t, 2, "would replace")
 	}
+}
+
+func TestSurveyTellsClosedAndPartialSitesFromOpenOnes(t *testing.T) {
+	files := []string{"User-agent: *\nDisallow: /\n", "User-agent: *\nDisallow: /*\nAllow: /$\n"}
+	m := serveOrigins(t, func(site int, w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, files[site]) })
+	dir := t.TempDir()
+	if out := run(t, dir, "survey", m.origin(0)).expect(t, 0, "blocks all\n").stdout; strings.Contains(out, "__usage") {
+		t.Errorf("the draft token is among the default agents:\n%s", out)
+	}
+	run(t, dir, "survey", m.origin(0), "-a", "__usage_ai-training").expect(t, 0, "__usage_ai-training")
+	run(t, dir, "survey", m.origin(1), "--format", "html").expect(t, 0, `"Blocked from some">all<`)
+}
+
+func TestSurveyKeepsOutcomesApartByAuthority(t *testing.T) {
+	server := httptest.NewTLSServer(http.NotFoundHandler())
+	defer server.Close()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"survey", server.URL, "--db", "s.db", "--ca", "ca.pem"}
+	run(t, dir, args...).expect(t, 0)
+	run(t, dir, args[:4]...).expect(t, 3, "1 unreachable")
+	run(t, dir, args...).expect(t, 0, "came from the store")
 }
 
 func TestKilledSurveyResumes(t *testing.T) { killAndResumeSurvey(t, 600, "1s") }

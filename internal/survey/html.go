@@ -8,13 +8,23 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/theme"
+	"github.com/crawlvet/crawlvet/robots"
 )
 
 //go:embed survey.html
 var pageTemplate string
 
-const pageCSS = `.sites tbody th { overflow-wrap: anywhere; min-width: 8rem }
-.shares th { white-space: nowrap } .shares td { vertical-align: middle }`
+const pageCSS = `.sites tbody th span { display: inline-block; max-width: 22rem; overflow-wrap: break-word }
+.sites td[colspan] { overflow-wrap: anywhere }
+.shares th { white-space: nowrap } .shares td { vertical-align: middle }
+@media screen and (max-width: 640px) {
+  .sites thead { display: none }
+  .sites, .sites :is(tbody, tr, th, td) { display: block }
+  .sites tr { padding: 8px 12px } .sites tr:first-child { border: 0 }
+  .sites :is(th, td) { padding: 0 }
+  .sites tbody th span { max-width: 100%; font-weight: 600 }
+  .sites [data-column]::before { content: attr(data-column) ": "; color: var(--soft) }
+}`
 
 // WriteHTML draws the summary as one page that works offline.
 func (s *Summary) WriteHTML(out io.Writer, now time.Time) error {
@@ -26,7 +36,8 @@ func (s *Summary) WriteHTML(out io.Writer, now time.Time) error {
 			return theme.Bar(a.Known(), theme.Segment{Tone: "blocked", Label: "blocked", Count: a.Blocked},
 				theme.Segment{Tone: "partial", Label: "partial", Count: a.Partial}, theme.Segment{Tone: "open", Label: "open", Count: a.Open})
 		},
-		"blocked": func(site *Site) string { return site.Blocks(s.agents) },
+		"blocked": func(site *Site) string { return site.Who(robots.Blocked, s.agents) },
+		"partial": func(site *Site) string { return site.Who(robots.Partial, s.agents) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

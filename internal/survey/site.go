@@ -132,12 +132,17 @@ func (s *Site) AgentsWith(access robots.Access, agents []robots.Agent) []string 
 	return tokens
 }
 
-// Blocks names the agents that the site shuts out, or those that it does not if they are few.
-func (s *Site) Blocks(agents []robots.Agent) string {
-	blocked := s.AgentsWith(robots.Blocked, agents)
-	switch others := append(s.AgentsWith(robots.Open, agents), s.AgentsWith(robots.Partial, agents)...); {
-	case len(blocked) <= 3 || len(blocked) <= len(others) || len(blocked)+len(others) < len(agents):
-		return strings.Join(blocked, ", ")
+// Who names the agents that have the given access, or those that have another if they are few.
+func (s *Site) Who(access robots.Access, agents []robots.Agent) string {
+	var others []string
+	for i, agent := range agents {
+		if has := s.Access(i); has != access && has != robots.Unproved {
+			others = append(others, agent.Token)
+		}
+	}
+	switch these := s.AgentsWith(access, agents); {
+	case len(these) <= 3 || len(these) <= len(others) || len(these)+len(others) < len(agents):
+		return strings.Join(these, ", ")
 	case len(others) == 0:
 		return "all"
 	default:

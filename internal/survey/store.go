@@ -60,9 +60,10 @@ type saving struct {
 }
 
 // OpenStore opens or creates the store at a path or a postgres:// URL. It shares
-// outcomes only between runs of one name that reach sites in the same way as opts does.
-func OpenStore(ctx context.Context, where, name string, opts fetch.Options) (*Store, error) {
-	s := &Store{route: routeOf(name, opts), saves: make(chan saving, 1024), stopped: make(chan struct{})}
+// outcomes only between runs of one name that reach sites in the same way as opts does, and
+// trust the same further authorities, which are DER certificates.
+func OpenStore(ctx context.Context, where, name string, opts fetch.Options, authorities [][]byte) (*Store, error) {
+	s := &Store{route: routeOf(name, opts, authorities), saves: make(chan saving, 1024), stopped: make(chan struct{})}
 	err := s.open(ctx, where)
 	if err != nil {
 		return nil, err
@@ -98,8 +99,11 @@ func (s *Store) open(ctx context.Context, where string) error {
 	return err
 }
 
-func routeOf(name string, opts fetch.Options) string {
+func routeOf(name string, opts fetch.Options, authorities [][]byte) string {
 	var parts []string
+	for _, der := range authorities {
+		parts = append(parts, fmt.Sprintf("ca %x", der))
+	}
 	if name != "" {
 		parts = append(parts, "name "+name)
 	}
