@@ -120,8 +120,11 @@ func stalledWorkerCommitsNothing(t *testing.T, url string) {
 	<-arrived
 	crawl.Signal(syscall.SIGSTOP)
 	close(answer)
-	inBackground.Start(t, "worker", "--db", url)
+	worker := inBackground.Start(t, "worker", "--db", url)
 	awaitEnd(t, url)
+	worker.Signal(syscall.SIGTERM)
+	machine, _ := os.Hostname()
+	worker.Expect(0, `gone silent" workers="`+machine+", process ")
 	before := len(site.Targets())
 	crawl.Signal(syscall.SIGCONT)
 	crawl.Expect(0, "complete")

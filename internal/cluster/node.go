@@ -3,10 +3,12 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -156,17 +158,20 @@ func (n *node) renew() error {
 // expireOthers removes the workers whose leases have run out, which frees their
 // hosts. After a restart of the database, all get time to renew first.
 func (n *node) expireOthers() {
-	var expired []string
+	var expired, names []string
 	err := n.briefly(func(tx store.Tx) {
-		var id string
+		var id, machine string
+		var pid int64
 		tx.Each(`DELETE FROM workers WHERE id IN (SELECT id FROM workers
-			WHERE expires < now() AND pg_postmaster_start_time() + (expires - seen) < now() FOR UPDATE SKIP LOCKED) RETURNING id`,
-			nil, store.Values{&id}, func() { expired = append(expired, id) })
+			WHERE expires < now() AND pg_postmaster_start_time() + (expires - seen) < now() FOR UPDATE SKIP LOCKED) RETURNING id, machine, pid`,
+			nil, store.Values{&id, &machine, &pid}, func() {
+				expired, names = append(expired, id), append(names, fmt.Sprintf("%s, process %d", machine, pid))
+			})
 	})
 	if err != nil || expired == nil {
 		return
 	}
-	n.Log.Warn("taking over from workers that have gone silent", "workers", expired)
+	n.Log.Warn("taking over from workers that have gone silent", "workers", strings.Join(names, "; "))
 	// One that stalled in mid-statement is not idle, so no time-out frees its locks.
 	_ = n.briefly(func(tx store.Tx) {
 		tx.Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = ANY($1)

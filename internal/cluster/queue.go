@@ -55,16 +55,13 @@ func newQueue(db *DB) (*queue, error) {
 // consume has work called for a crawl's jobs, until stop, which waits for those under way.
 func (q *queue) consume(crawl int64, concurrency int, log *slog.Logger, work func(job int64, host string)) (stop func(), err error) {
 	ctx := context.Background()
-	if !log.Enabled(ctx, slog.LevelDebug) {
-		log = slog.New(slog.DiscardHandler) // during an outage it reports every poll
-	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[turnArgs]) error {
 		work(job.ID, job.Args.Host)
 		return nil
 	}))
 	client, err := river.NewClient(riverdatabasesql.New(q.db.sql), &river.Config{
-		Schema: schemaName, Logger: log, Workers: workers,
+		Schema: schemaName, Logger: riverLog(log), Workers: workers,
 		Queues:   map[string]river.QueueConfig{queueOf(crawl): {MaxWorkers: concurrency}},
 		PollOnly: true, FetchPollInterval: pollEvery, FetchCooldown: pollEvery / 4,
 		JobTimeout:                  -1, // the lease bounds a turn
