@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 func newGenerateCommand() *cobra.Command {
 	var name, engine, output string
 	var sitemaps []string
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "generate --preset NAME",
 		Short: "Write a robots.txt from a preset",
@@ -42,6 +44,9 @@ func newGenerateCommand() *cobra.Command {
 			if output == "" || output == "-" {
 				return write(cmd.OutOrStdout())
 			}
+			if !force && holdsOtherText(output, file.Text) {
+				return fmt.Errorf("%s exists and differs: add --force to replace it", output)
+			}
 			return writeFile(output, write)
 		},
 	}
@@ -49,6 +54,7 @@ func newGenerateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&engine, "engine", "", "the `AGENT` that "+builder.OneEngine+" admits (default "+builder.DefaultEngine+")")
 	cmd.Flags().StringArrayVar(&sitemaps, "sitemap", nil, "add a Sitemap line with this `URL`; repeats")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, not to standard output")
+	cmd.Flags().BoolVar(&force, "force", false, "let -o replace a file that holds something else")
 	_ = cmd.RegisterFlagCompletionFunc("preset", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 		for _, p := range builder.Presets(robots.LookupAgent(builder.DefaultEngine)) {
 			names = append(names, cobra.CompletionWithDesc(p.Name, p.Title))
@@ -56,6 +62,15 @@ func newGenerateCommand() *cobra.Command {
 		return names, cobra.ShellCompDirectiveNoFileComp
 	})
 	return cmd
+}
+
+// holdsOtherText reports whether writing text to path could lose something.
+func holdsOtherText(path, text string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	old, err := os.ReadFile(path)
+	return err != nil || string(old) != text
 }
 
 func presetForm(name, engineName string) (builder.Form, error) {

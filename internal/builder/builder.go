@@ -144,7 +144,7 @@ func (g Group) check(targets []string) (group, GroupNotes) {
 		case err != nil:
 			notes.Rules[i] = Note{plain.Sentence(err.Error()), true}
 		case rule.Kind == Folder && len(patterns) == 2:
-			notes.Rules[i].Text = "Written as " + patterns[0] + " and " + patterns[1] + ". " + bareCatch(patterns, targets)
+			notes.Rules[i].Text = "Written as " + patterns[0] + " and " + patterns[1] + ". " + queryGap(rule, patterns) + bareCatch(patterns, targets)
 		}
 		for _, pattern := range patterns {
 			if l := (line{rule.Allow, pattern}); !slices.Contains(checked.lines, l) {

@@ -28,9 +28,11 @@ func TestPresetsLintCleanAndDoWhatTheySay(t *testing.T) {
 		"no-ai-training": {"blocked GPTBot /", "blocked ClaudeBot /", "blocked Google-Extended /", "blocked CCBot /",
 			"allowed Googlebot /", "allowed Applebot /", "allowed OAI-SearchBot /", "allowed Claude-SearchBot /", "allowed ChatGPT-User /"},
 		"wordpress": {"blocked Googlebot /wp-admin", "allowed Googlebot /wp-admin/admin-ajax.php?a=1", "blocked Googlebot /?s=x",
-			"allowed Googlebot /?cats=x", "allowed Googlebot /wp-includes/a.js", "allowed Googlebot /search-tips/"},
+			"allowed Googlebot /?cats=x", "allowed Googlebot /wp-includes/a.js", "allowed Googlebot /search-tips/",
+			"blocked Googlebot /search?q=x", "blocked Googlebot /wp-admin?x=1"},
 		"shop": {"blocked Googlebot /shoes?page=2&sort=price", "blocked Googlebot /shoes?filter_brand=x", "blocked Googlebot /cart",
-			"allowed Googlebot /cartridges/", "allowed Googlebot /shoes?page=2", "allowed Googlebot /hotels?resort=1"},
+			"allowed Googlebot /cartridges/", "allowed Googlebot /shoes?page=2", "allowed Googlebot /hotels?resort=1",
+			"blocked Googlebot /search?q=boots", "blocked Googlebot /cart?add=1", "blocked Googlebot /checkout?step=2", "blocked Googlebot /account?tab=orders"},
 	}
 	for _, p := range Presets(robots.LookupAgent(DefaultEngine)) {
 		if expectations[p.Name] == nil {
@@ -38,12 +40,34 @@ func TestPresetsLintCleanAndDoWhatTheySay(t *testing.T) {
 		}
 		expect(t, p.Form.Write(nil).Text, expectations[p.Name]...)
 	}
-	for _, engine := range []string{"Googlebot", "bingbot", "Applebot", "DuckDuckBot", "YandexBot", "Baiduspider"} {
+	for _, engine := range []string{"Googlebot", "Googlebot-News", "bingbot", "Applebot", "DuckDuckBot", "YandexBot", "Baiduspider"} {
 		for _, p := range Presets(robots.LookupAgent(engine)) {
 			file := p.Form.Write(nil)
 			if findings := robots.Lint([]byte(file.Text), robots.LintOptions{}); len(findings) > 0 || file.Problems > 0 {
 				t.Errorf("%s for %s: %+v %+v\n%s", p.Name, engine, findings, file.Groups, file.Text)
 			}
+		}
+	}
+}
+
+func TestOneEngineAdmitsOnlyThoseThatItNames(t *testing.T) {
+	for _, engine := range robots.Agents() {
+		presets := Presets(engine)
+		form := presets[slices.IndexFunc(presets, func(p Preset) bool { return p.Name == OneEngine })].Form
+		file := robots.Parse([]byte(form.Write(nil).Text))
+		for _, a := range robots.Agents() {
+			admitted := a.Token == engine.Token || slices.Contains(strings.Split(agentsWhere(serves(engine)), ", "), a.Token) && strings.Contains(form.Comment, a.Token)
+			if a.Obeys != robots.ObeysNever && file.For(a).Decide("/x").Allowed != admitted {
+				t.Errorf("with the engine %s, %s should be admitted: %v", engine.Token, a.Token, admitted)
+			}
+		}
+	}
+}
+
+func TestPresetsExplainTheDraftToken(t *testing.T) {
+	for _, p := range Presets(robots.LookupAgent(DefaultEngine)) {
+		if text := p.Form.Write(nil).Text; strings.Contains(text, "User-agent: __usage") != strings.Contains(text, "# __usage_ai-training is no bot") {
+			t.Errorf("%s is\n%s", p.Name, text)
 		}
 	}
 }
@@ -87,7 +111,7 @@ func TestNamedGroupsKeepWhatTheyDoNotOverrule(t *testing.T) {
 		"blocked bingbot /admin/a", "allowed bingbot /admin/help/a", "blocked bingbot /tmp", "allowed bingbot /drafts/a",
 		"blocked GPTBot /admin/help/a", "blocked ClaudeBot /admin/help/a", "blocked ClaudeBot /drafts/a", "allowed ClaudeBot /docs",
 		"allowed AhrefsBot /admin/a", "allowed AhrefsBot /x")
-	if note := file.Groups[0].Rules[0].Text; !strings.HasSuffix(note, "A bare /admin would also catch your /administrator.") {
+	if note := file.Groups[0].Rules[0].Text; !strings.HasSuffix(note, "A bare /admin would also catch your /administrator.") || !strings.Contains(note, "/admin?x stays open") {
 		t.Errorf("the note is %q", note)
 	}
 }

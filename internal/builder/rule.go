@@ -100,6 +100,15 @@ func asPath(value string) string {
 	return value
 }
 
+// queryGap says that a folder's two lines miss its bare name with a query.
+func queryGap(r Rule, folderPatterns []string) string {
+	pattern := strings.TrimSuffix(folderPatterns[0], "/") + "?"
+	if r.Allow {
+		return "To allow " + pattern + "x too, add the pattern " + pattern + " as well. "
+	}
+	return pattern + "x stays open, unless you also block the pattern " + pattern + " itself. "
+}
+
 // bareCatch says what the folder's name without a slash would catch besides the
 // folder, with the user's own targets where some show it.
 func bareCatch(folderPatterns, targets []string) string {
