@@ -37,13 +37,23 @@ func (f *formatFlags) format() rows.Format {
 	if f.name != "" {
 		return rows.Format(strings.ToLower(f.name))
 	}
-	switch ext := strings.ToLower(strings.TrimPrefix(filepath.Ext(f.path), ".")); {
+	switch ext := extensionOf(f.path); {
 	case slices.Contains(f.known, ext):
 		return rows.Format(ext)
 	case ext == "json" || ext == "ndjson":
 		return rows.JSONL
 	}
 	return rows.Text
+}
+
+func extensionOf(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// namesOtherFormat reports whether path's extension promises a format, and none of the given ones.
+func namesOtherFormat(path string, own ...string) bool {
+	formats := []string{"csv", "tsv", "xlsx", "xls", "ods", "json", "jsonl", "ndjson", "xml", "html", "htm", "pdf", "docx", "txt", "md"}
+	return slices.Contains(formats, extensionOf(path)) && !slices.Contains(own, extensionOf(path))
 }
 
 func (f *formatFlags) toFile() bool { return f.path != "" && f.path != "-" }
@@ -61,6 +71,8 @@ func (f *formatFlags) write(cmd *cobra.Command, produce func(io.Writer) error) e
 	switch {
 	case !slices.Contains(f.known, string(f.format())):
 		return fmt.Errorf("--format %q: use one of %s", f.name, strings.Join(f.known, ", "))
+	case f.name == "" && f.format() == rows.Text && namesOtherFormat(f.path, "txt", "md"):
+		return fmt.Errorf("-o %s: its extension is none of this command's formats; change it, or give --format: %s", f.path, strings.Join(f.known, ", "))
 	case f.toFile() && isFileOf(cmd, "db", f.path):
 		return errors.New("-o would replace the file of --db")
 	case f.toFile():

@@ -32,6 +32,9 @@ the site's sections, robots.txt line by line, and tables of all findings and URL
 			if isSameFile(path, flags.db) {
 				return fmt.Errorf("-o %s is the crawl's store: name another file", path)
 			}
+			if namesOtherFormat(path, "html", "htm") {
+				return fmt.Errorf("-o %s: the report is HTML, so name a .html file; 'crawlvet export' writes CSV, xlsx and JSON Lines", path)
+			}
 			view, err := flags.load(cmd)
 			switch {
 			case err != nil:

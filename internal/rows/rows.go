@@ -73,10 +73,9 @@ type Column[T any] struct {
 	Right bool
 }
 
-// encoder is one format. It may keep rows back until flush or close.
+// encoder is one format. It may keep rows back until close.
 type encoder interface {
 	write(cells []Cell) error
-	flush() error
 	close() error
 }
 
@@ -121,9 +120,6 @@ func (w *Writer[T]) Write(row *T) error {
 	}
 	return w.encoder.write(w.cells)
 }
-
-// Flush shows the rows so far, where the format can. It fixes a table's widths.
-func (w *Writer[T]) Flush() error { return w.encoder.flush() }
 
 // Close finishes the output. It does not close the underlying writer.
 func (w *Writer[T]) Close() error { return w.encoder.close() }

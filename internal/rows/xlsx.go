@@ -72,8 +72,6 @@ func (w *workbook) startSheet(first []Cell) error {
 		w.sheet.SetRow("A1", w.values))
 }
 
-func (w *workbook) flush() error { return nil }
-
 func (w *workbook) close() error {
 	if w.sheet == nil {
 		if err := w.startSheet(make([]Cell, len(w.names))); err != nil {
