@@ -109,7 +109,7 @@ func (l *linter) checkPrefixTrap(i int32, s *ruleSet) {
 	shown := clip(value)
 	l.report(note{
 		code: CodePrefixTrap, severity: Info, line: r.line, example: example,
-		message: "A pattern matches every path that starts with it, so this also blocks " + clip(example) + ".",
+		message: "A pattern matches every path that starts with it, so this would also block a URL such as " + clip(example) + ".",
 		fix:     `If you mean only the folder, write "Disallow: ` + shown + `/" and "Disallow: ` + shown + `$".`,
 	})
 }

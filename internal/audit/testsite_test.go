@@ -31,7 +31,7 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 		`warning hidden-noindex /newsletter | content="noindex" | line 12`,
 		"warning blocks-assets /robots.txt | line 13",
 		"warning unsupported-directive /robots.txt | line 14",
-		"info prefix-trap /robots.txt | line 5",
+		"info prefix-trap /robots.txt | line 5 | would also block a URL such as",
 		"info prefix-trap /robots.txt | line 11",
 
 		"error broken-link /returns | 404 | linked from / and 50 other pages",
