@@ -162,7 +162,33 @@ func (r *Report) statuses() (c chart) {
 		segment := theme.Segment{Tone: tone, Label: name, Count: len(groups[status])}
 		c.Bars = append(c.Bars, bar{r.urlSet(name, groups[status]), name, theme.Bar(largest(groups), segment)})
 	}
+	c.Note = r.answersOutsideFunnel()
 	return c
+}
+
+// answersOutsideFunnel explains why more pages have a status than the funnel counts as fetched.
+func (r *Report) answersOutsideFunnel() string {
+	var closed, unusable int
+	for _, p := range r.pages {
+		switch {
+		case p.Status() == 0:
+		case lossToRules(p) != loss{}:
+			closed++
+		case lossToFetching(p) != loss{}:
+			unusable++
+		}
+	}
+	var parts []string
+	if closed > 0 {
+		parts = append(parts, plain.Count(closed, "page")+" open to our crawler but not crawlable for "+r.view.Agent.Token)
+	}
+	if unusable > 0 {
+		parts = append(parts, plain.Count(unusable, "page")+" with a status but no usable answer")
+	}
+	if parts == nil {
+		return ""
+	}
+	return "Counted here, but not under Fetched above: " + strings.Join(parts, ", and ") + "."
 }
 
 func (r *Report) depths() (c chart) {

@@ -82,6 +82,12 @@ func each[T any](items []T, word func(T) string) (words []string) {
 	return words
 }
 
+func TestStatusesExplainPagesThatTheFunnelLeavesOut(t *testing.T) {
+	c := crawl(t, shop(), crawler.Config{})
+	expect(t, "notes", []string{forGoogle(c, nil).body.Statuses.Note, New(c.View(robots.LookupAgent("GPTBot"), nil)).body.Statuses.Note},
+		"", "Counted here, but not under Fetched above: 30 pages open to our crawler but not crawlable for GPTBot.")
+}
+
 func TestFigures(t *testing.T) {
 	b := forGoogle(crawl(t, shop(), crawler.Config{}), nil).body
 	counted := func(s set) string { return fmt.Sprint(s.Count, " ", s.Label) }
