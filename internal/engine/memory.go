@@ -12,6 +12,8 @@ import (
 const (
 	// smallBody is the size from which bodies are read one at a time.
 	smallBody = 512 << 10
+	// keptBody is the size up to which a reader's swollen buffers are worth keeping.
+	keptBody = 3 << 20
 	// maxUncommitted bounds the links of all turns together, and maxPending those
 	// of a response that is still being read. Beyond them, a turn commits midway.
 	maxUncommitted = 32 << 20
@@ -35,28 +37,33 @@ type reader struct {
 
 // readers lends a few readers at a time. Their holders wait for the processor
 // and the store, and never for a site.
-type readers struct {
-	small, big chan struct{}
-	idle       sync.Pool
+type readers struct{ small, big shelf }
+
+type shelf struct {
+	places chan struct{}
+	idle   sync.Pool
 }
 
 func newReaders() *readers {
 	return &readers{
-		small: make(chan struct{}, runtime.GOMAXPROCS(0)+2), big: make(chan struct{}, 1),
-		idle: sync.Pool{New: func() any { return new(reader) }},
+		small: shelf{places: make(chan struct{}, runtime.GOMAXPROCS(0)+2)},
+		big:   shelf{places: make(chan struct{}, 1)},
 	}
 }
 
-func (r *readers) lend(big bool, use func(*reader)) {
-	places := r.small
-	if big {
-		places = r.big
+func (r *readers) lend(size int64, isSitemap bool, use func(*reader)) {
+	s := &r.small
+	if isSitemap || size > smallBody { // a sitemap may be gzipped
+		s = &r.big
 	}
-	places <- struct{}{}
-	defer func() { <-places }()
-	lent := r.idle.Get().(*reader)
-	if use(lent); !big { // else it goes, with all the buffers that the page swelled
-		r.idle.Put(lent)
+	s.places <- struct{}{}
+	defer func() { <-s.places }()
+	lent, ok := s.idle.Get().(*reader)
+	if !ok {
+		lent = new(reader)
+	}
+	if use(lent); !isSitemap && size <= keptBody {
+		s.idle.Put(lent)
 	}
 }
 

@@ -39,7 +39,7 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
 		t.record(result)
 	default:
 		// The reader is kept until the links are counted, or there would be no bound on those that are not.
-		t.readers.lend(job.IsSitemap || w.body.size > smallBody, func(r *reader) {
+		t.readers.lend(w.body.size, job.IsSitemap, func(r *reader) {
 			f.reader = r
 			f.read(x, &result)
 			t.record(result)

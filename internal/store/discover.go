@@ -104,11 +104,13 @@ func (w *write) discover(batch *Batch, results []*Result) {
 
 	var key string
 	var row wanted
+	known := 0
 	w.eachIn("SELECT key, id, want, state FROM @urls WHERE key IN", keys, values{&key, &row.id, &row.stored, &row.state}, func() {
+		known++
 		found := byKey[key]
 		found.id, found.stored, found.state = row.id, row.stored, row.state
 	})
-	var inserts values
+	inserts := make(values, 0, 10*(len(order)-known))
 	for _, d := range order {
 		if d.id != 0 && d.stored >= d.Want {
 			continue
@@ -127,7 +129,6 @@ func (w *write) discover(batch *Batch, results []*Result) {
 			int64(d.Want), int64(v.State), v.Reason, int64(v.Line), int64(d.Depth), int64(d.Redirects))
 	}
 	w.insert("@urls (id, key, origin_id, given, want, state, reason, line, depth, redirects)", inserts)
-
 }
 
 // judge returns the first state of a URL that is newly wanted, and counts it.
