@@ -24,7 +24,7 @@ func (w *transcript) tag(kind tokenKind, element element, selfClosing bool, attr
 	if kind == startTag && element.needsWholeTag() {
 		var seen []string
 		for _, a := range attributes {
-			if name := string(bytes.ToLower(a.name)); !slices.Contains(seen, name) {
+			if name := a.foldedName(); !slices.Contains(seen, name) {
 				seen = append(seen, name)
 				fmt.Fprintf(w, " %q=%q", name, a.value)
 			}
@@ -32,6 +32,17 @@ func (w *transcript) tag(kind tokenKind, element element, selfClosing bool, attr
 		fmt.Fprint(w, " ", selfClosing)
 	}
 	w.WriteString("»")
+}
+
+// foldedName folds ASCII only, as HTML does.
+func (a attribute) foldedName() string {
+	name := slices.Clone(a.name)
+	for i, c := range name {
+		if 'A' <= c && c <= 'Z' {
+			name[i] += 'a' - 'A'
+		}
+	}
+	return string(name)
 }
 
 func ourTokens(tokens *tokenizer, src []byte) string {
@@ -57,7 +68,7 @@ func ourTokens(tokens *tokenizer, src []byte) string {
 func slashEndsRepeat(tokens *tokenizer) bool {
 	last := len(tokens.attributes) - 1
 	return last > 0 && bytes.HasSuffix(tokens.src[:tokens.pos], []byte("/>")) &&
-		slices.ContainsFunc(tokens.attributes[:last], func(a attribute) bool { return bytes.EqualFold(a.name, tokens.attributes[last].name) })
+		slices.ContainsFunc(tokens.attributes[:last], func(a attribute) bool { return a.foldedName() == tokens.attributes[last].foldedName() })
 }
 
 func oracleTokens(src []byte) string {
@@ -127,6 +138,7 @@ func FuzzTokenizer(f *testing.F) {
 	f.Add([]byte(strings.Join(markupPieces, "")))
 	f.Add([]byte(`<a href="a>b" rel='x' id=y/>t<!-- c --><script><!--<script></script>--></script><p/>`))
 	f.Add([]byte(`<a x="1" x=2/>`))
+	f.Add([]byte("<a \xc2=\"\"\xff=/>"))
 	f.Fuzz(compareTokens)
 }
 
