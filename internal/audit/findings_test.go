@@ -121,6 +121,7 @@ func TestResponseFindings(t *testing.T) {
 }
 
 func TestSitemapFindings(t *testing.T) {
+	unlisted := HTML("<title>Unlisted</title><meta name=robots content=noindex>No sitemap should list this page.")
 	orphanage := func(more Routes) Routes {
 		routes := Routes{"/": doc("/a"), "/a": doc(), "/lone": doc(), "/sitemap.xml": urlset("/", "/a", "/lone")}
 		for key, handler := range more {
@@ -162,7 +163,7 @@ func TestSitemapFindings(t *testing.T) {
 		{name: "behind a page that Googlebot cannot read", routes: orphanage(Routes{
 			"/robots.txt": Text("User-agent: Googlebot", "Disallow: /x/"), "/a": doc("/x/"), "/x/": doc("/lone"),
 		}), want: []string{"warning orphan /lone | cannot read, such as /x/", "info blocked-page /x/"}},
-		{name: "none at a limit", routes: orphanage(Routes{"/a": doc("/b", "/c"), "/b": doc(), "/c": doc()}), setup: setup{bounds: engine.Bounds{MaxPages: 3}}},
+		{name: "none at a limit", routes: orphanage(Routes{"/a": doc("/b", "/c"), "/b": unlisted, "/c": unlisted}), setup: setup{bounds: engine.Bounds{MaxPages: 3}}},
 		{name: "none at a depth", routes: orphanage(Routes{"/a": doc("/b")}), setup: setup{bounds: engine.Bounds{MaxDepth: &depth}}},
 		{name: "none past an excluded page", routes: orphanage(Routes{"/a": doc("/b")}), setup: within(scope.Rules{Exclude: []string{"/b"}})},
 		{name: "none past a page that is blocked for us alone", routes: orphanage(Routes{"/robots.txt": Text("User-agent: crawlvet", "Disallow: /a$")})},

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/plain"
-
 	"github.com/crawlvet/crawlvet/internal/nginx"
+	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
 // maxGrowth is how many times the CPU a job ten times the size may take. Sorting
@@ -32,7 +32,7 @@ type command struct {
 func (b *bench) wide() error {
 	shops := &shopCrawls{bench: b, servers: make(map[int]*nginx.Server)}
 	defer shops.close()
-	commands := append(b.fileCommands(), shops.commands()...)
+	commands := slices.Concat(b.fileCommands(), shops.commands(), shops.libraryCalls())
 	var names []string
 	for _, c := range commands {
 		names = append(names, c.name)
@@ -66,7 +66,7 @@ func (b *bench) wide() error {
 		worst = max(worst, growth)
 		rows = append(rows, append(row, milliseconds(usual.Wall), figure(usual.peakMB()), milliseconds(large.Wall), figure(large.peakMB()), figure(growth)))
 	}
-	printTable("Every command, at a usual size and at ten times that: one core",
+	printTable("Every command and public call, at a usual size and at ten times that: one core",
 		[]string{"Command", "Usual size", "ms", "Peak MB", "ms at 10 ×", "Peak MB at 10 ×", "Growth in CPU time"}, rows)
 	b.under("Steepest growth for ten times the work", sample{worst}, maxGrowth, " ×")
 	return failure

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"github.com/crawlvet/crawlvet/internal/testenv"
 )
 
 // transcript writes down tokens so that two tokenizers' can be compared.
@@ -145,6 +147,7 @@ func FuzzTokenizer(f *testing.F) {
 func TestFoldingByWordsEqualsFoldingByBytes(t *testing.T) {
 	spaces := regexp.MustCompile(`[\x00- ]+`)
 	part := rapid.StringOf(rapid.SampledFrom([]rune("  \n\t\x00a!&'%é\u00a0")))
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		first, second := part.Draw(t, "first"), part.Draw(t, "second")
 		got, _ := appendFolded(nil, []byte(first))

@@ -7,9 +7,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/testenv"
 )
 
 func TestLinksSurvivePacking(t *testing.T) {
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.SliceOf(rapid.Custom(func(t *rapid.T) Link {
 			return Link{

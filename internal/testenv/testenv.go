@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,16 @@ func Missing(t testing.TB, what string) {
 		t.Fatalf("CI needs %s", what)
 	}
 	t.Skipf("needs %s", what)
+}
+
+// SeedRapid makes the property tests of pgregory.net/rapid repeat, unless
+// -rapid.seed asks for other cases. Call it before rapid.Check.
+func SeedRapid(t testing.TB) {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		if err := seed.Value.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 // Root returns the top folder of the checkout.
