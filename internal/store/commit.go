@@ -84,6 +84,9 @@ type write struct {
 	sightings []sighting
 }
 
+// largeCrawl is the number of URLs whose index outgrows the store's first cache.
+const largeCrawl = 150_000
+
 func (c *Crawl) write(ctx context.Context, work func(*write)) (Committed, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -91,6 +94,10 @@ func (c *Crawl) write(ctx context.Context, work func(*write)) (Committed, error)
 	err := c.db.transact(ctx, nil, func(t *txn) {
 		t.prefix = prefixOf(c.id)
 		w.txn, w.totals = t, t.totals(c.id, " FOR UPDATE")
+		if w.totals.URLs > largeCrawl && !c.roomy {
+			c.roomy = true
+			t.set(t.dialect.roomy...)
+		}
 		work(w)
 		w.saveTotals()
 	})

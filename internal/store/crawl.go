@@ -19,10 +19,11 @@ type Crawl struct {
 	id, revalidates int64
 	gatherer        gatherer
 
-	// writing guards originIDs and keys.
+	// writing guards the fields below it.
 	writing   sync.Mutex
 	originIDs map[string]int64
 	keys      keyFilter
+	roomy     bool
 }
 
 // ErrReplaced reports a write to a crawl that a new one has replaced.

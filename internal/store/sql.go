@@ -25,6 +25,8 @@ type dialect struct {
 	snapshot sql.TxOptions
 	// unhurried lets a transaction pause for long, and scans read whole tables. Either may be empty.
 	unhurried, scans string
+	// roomy suits the connection to a large crawl.
+	roomy []string
 	// dropsLater is set where dropping a table would wait for its readers. See [DB.DropReplaced].
 	dropsLater bool
 }
@@ -36,6 +38,9 @@ func sqliteDialect() dialect {
 		insertsSingly: true,
 		prepares:      true,
 		snapshot:      sql.TxOptions{ReadOnly: true},
+		// Each new URL dirties another page of the index. With a longer log, a
+		// checkpoint writes such a page once for many commits.
+		roomy: []string{"PRAGMA cache_size = -40000", "PRAGMA wal_autocheckpoint = 16000"},
 	}
 }
 
