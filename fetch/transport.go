@@ -19,10 +19,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/hostname"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -101,7 +101,7 @@ func (t *Transport) roundTrip(req *http.Request, admit func(context.Context, *ho
 	if err != nil {
 		return nil, unsent(req, err)
 	}
-	h := t.acquire(strings.TrimSuffix(u.Hostname(), ".")) // a final dot names the same host
+	h := t.acquire(hostname.Paced(u))
 	defer t.release(h)
 	pass, err := admit(req.Context(), h, u)
 	if err != nil {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/hostname"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
@@ -27,7 +27,7 @@ func (p *Plan) Network(opts fetch.Options) fetch.Options {
 	}
 	loopback := map[string]bool{}
 	for _, u := range p.List {
-		if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsLoopback() && !loopback[u.Hostname()] {
+		if hostname.IsLoopbackLiteral(u.Hostname()) && !loopback[u.Hostname()] {
 			loopback[u.Hostname()] = true
 			opts.PrivateHosts = append(opts.PrivateHosts, u.Hostname())
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/hostname"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -22,7 +22,7 @@ type robotsTransport struct {
 
 // awaitHop waits as long as it must: a chain that gave up its turn would start over for ever.
 func (r *robotsTransport) awaitHop(u weburl.URL) (fetch.Pass, error) {
-	gate, latest := r.gateFor(store.HostOf(u)), time.Now().Add(r.opts.Patience())
+	gate, latest := r.gateFor(hostname.Paced(u)), time.Now().Add(r.opts.Patience())
 	for {
 		pass, err := gate.Enter(r.ctx, u, latest)
 		deferred, ok := errors.AsType[*fetch.DeferredError](err)

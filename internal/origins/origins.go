@@ -5,11 +5,11 @@ package origins
 import (
 	"cmp"
 	"net/http"
-	"net/netip"
 	"sync/atomic"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/hostname"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -31,7 +31,7 @@ func NewTransport(opts fetch.Options) (*Transport, error) {
 // Listed tells the address guard of a URL in the user's list. A loopback
 // literal there is meant; a name that resolves to one may be anybody's doing.
 func (t *Transport) Listed(u weburl.URL) {
-	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsLoopback() {
+	if hostname.IsLoopbackLiteral(u.Hostname()) {
 		t.base.AllowPrivate(u.Hostname())
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/hostname"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -218,7 +219,7 @@ func (w *write) originID(u weburl.URL) int64 {
 	w.each("SELECT id FROM @origins WHERE origin = ?", values{u.Origin()}, values{&id}, nil)
 	if id == 0 {
 		w.each("SELECT COALESCE(MAX(id), 0) + 1 FROM @origins", nil, values{&id}, nil)
-		w.insert("@origins (id, origin, host)", values{id, u.Origin(), HostOf(u)})
+		w.insert("@origins (id, origin, host)", values{id, u.Origin(), hostname.Paced(u)})
 	}
 	if len(w.crawl.originIDs) >= 1<<16 {
 		clear(w.crawl.originIDs)

@@ -1,9 +1,9 @@
 package store
 
 import (
-	"strings"
 	"sync/atomic"
 
+	"github.com/crawlvet/crawlvet/internal/hostname"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -41,9 +41,6 @@ type Discovery struct {
 	Given            bool
 	Depth, Redirects int32
 }
-
-// HostOf returns the name by which a URL is paced. A final dot names the same host.
-func HostOf(u weburl.URL) string { return strings.TrimSuffix(u.Hostname(), ".") }
 
 // wanted is the strongest Discovery of one key in a batch, and that key's row.
 type wanted struct {
@@ -143,7 +140,7 @@ func (w *write) judge(batch *Batch, d Discovery) Verdict {
 		if w.woken == nil {
 			w.woken = map[string]bool{}
 		}
-		w.woken[HostOf(d.Target.URL)] = true
+		w.woken[hostname.Paced(d.Target.URL)] = true
 	}
 	w.count(v.State, d.Target.IsSitemap, 1)
 	v.Reason = text(v.Reason)

@@ -17,7 +17,6 @@ type Job struct {
 	ID        ID
 	URL       weburl.URL
 	IsSitemap bool
-	Given     bool
 	Want      Want
 	// Depth counts clicks, and Redirects hops in a row, along the way by which the URL was found.
 	Depth, Redirects int
@@ -116,8 +115,8 @@ func (t *txn) jobs(where string, args ...any) []Job {
 	var jobs []Job
 	var job Job
 	var key string
-	t.each("SELECT id, key, given, want, depth, redirects, attempts FROM @urls WHERE "+where, args,
-		values{&job.ID, &key, &job.Given, &job.Want, &job.Depth, &job.Redirects, &job.Attempts}, func() {
+	t.each("SELECT id, key, want, depth, redirects, attempts FROM @urls WHERE "+where, args,
+		values{&job.ID, &key, &job.Want, &job.Depth, &job.Redirects, &job.Attempts}, func() {
 			job.URL, job.IsSitemap = t.parseKey(key)
 			jobs = append(jobs, job)
 		})

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/hostname"
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
@@ -29,8 +30,7 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 }
 
 func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return err == nil && addr.IsLoopback() || strings.EqualFold(host, "localhost")
+	return hostname.IsLoopbackLiteral(host) || strings.EqualFold(host, "localhost")
 }
 
 // guard keeps other sites' pages from using the server through the user's browser.
