@@ -9,7 +9,7 @@ linters:
   settings:
     staticcheck:
       dot-import-whitelist:
-        - github.com/crawlvet/crawlvet/internal/testserver
+        - github.com/crawlvet/crawlvet/internal/testkit/testserver
   exclusions:
     presets:
       - std-error-handling

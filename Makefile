@@ -12,13 +12,13 @@ test: ## suites that need nginx, Chromium, PostgreSQL or the conformance cases s
 	go test ./...
 
 test-cluster: ## the same tests with their stores on a throwaway PostgreSQL, started from the installed binaries
-	CI=true go run ./internal/testpg/with go test -count=1 ./internal/cluster ./internal/postgres ./internal/engine ./internal/audit ./cmd/crawlvet
+	CI=true go run ./internal/testkit/testpg/with go test -count=1 ./internal/crawl/cluster ./internal/store/postgres ./internal/crawl/engine ./internal/audit ./cmd/crawlvet
 
 test-scale: ## millions of URLs and thousands of hosts; takes many minutes
 	go test -tags scale -p 1 -timeout 60m -run 'Scale' -v ./...
 
 test-install:
-	go test -tags install -timeout 20m ./internal/dist
+	go test -tags install -timeout 20m ./tools/dist
 
 FUZZTIME ?= 10m
 fuzz: ## each fuzz target in turn, for FUZZTIME
@@ -32,10 +32,10 @@ lint: ## needs golangci-lint and tsc
 	tsc -p tsconfig.json
 
 bench: ## crawlvet beside its peers; see docs/performance.md
-	go run ./internal/bench $(BENCH)
+	go run ./tools/bench $(BENCH)
 
 bench-peers:
-	internal/bench/install-peers.sh
+	tools/bench/install-peers.sh
 
 dist: ## archives for each platform, in dist/
-	go run ./internal/dist
+	go run ./tools/dist

@@ -3,7 +3,6 @@ package crawler_test
 import (
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/crawler"
 	"github.com/crawlvet/crawlvet/fetch"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 func TestStoredPagesCanBeRead(t *testing.T) {
@@ -57,25 +56,5 @@ func TestNoEmptySuccess(t *testing.T) {
 	}
 	if err := crawl(Routes{"/robots.txt": Answer(503, "")}); !errors.As(err, new(*fetch.DeferredError)) {
 		t.Errorf("unreachable robots.txt: %v", err)
-	}
-}
-
-func TestPublicPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
-	heavy := []string{"colly", "sqlite", "database/sql", "river", "pgx"}
-	for pkg, banned := range map[string][]string{
-		"robots": {"."}, "weburl": heavy, "robotscache": heavy, "fetch": heavy, "crawler": {"river", "pgx"},
-	} {
-		out, err := exec.Command("go", "list", "-deps", "-f", "{{if .DepOnly}}{{.ImportPath}}{{end}}", "../"+pkg).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		for dep := range strings.FieldsSeq(string(out)) {
-			root, _, _ := strings.Cut(dep, "/")
-			for _, word := range banned {
-				if word == "." && strings.Contains(root, ".") || word != "." && (strings.Contains(dep, "/"+word) || dep == word) {
-					t.Errorf("%s links %s", pkg, dep)
-				}
-			}
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -24,8 +25,8 @@ type address struct {
 func (a *address) book(now, latest time.Time, gap time.Duration) (at time.Time, booked bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if at = later(a.next, now); at.After(later(latest, now.Add(addressQueue))) {
-		a.recall = later(a.recall.Add(gap), at.Add(-addressQueue/2))
+	if at = wire.Later(a.next, now); at.After(wire.Later(latest, now.Add(addressQueue))) {
+		a.recall = wire.Later(a.recall.Add(gap), at.Add(-addressQueue/2))
 		return a.recall, false
 	}
 	a.next = at.Add(gap)

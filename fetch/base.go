@@ -16,7 +16,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/crawlvet/crawlvet/internal/openfiles"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -56,7 +56,7 @@ func NewBase(opts Options) (*Base, error) {
 	if opts.Cookies {
 		b.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
 	}
-	idle := min(openfiles.Limit()/4, maxIdleSockets)
+	idle := min(wire.OpenFileLimit()/4, maxIdleSockets)
 	b.transport = &http.Transport{
 		Proxy: b.route,
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {

@@ -23,7 +23,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 func compress(coding, text string) string {

@@ -11,7 +11,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
-	"github.com/crawlvet/crawlvet/internal/httpfield"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -80,8 +80,8 @@ func (g *Gate) Absorb(other Pace) {
 		g.pace.LastSent = other.LastSent
 		g.restartLimiter()
 	}
-	g.pace.LastAnswer = later(g.pace.LastAnswer, other.LastAnswer)
-	g.pace.RetryAfter = later(g.pace.RetryAfter, other.RetryAfter)
+	g.pace.LastAnswer = wire.Later(g.pace.LastAnswer, other.LastAnswer)
+	g.pace.RetryAfter = wire.Later(g.pace.RetryAfter, other.RetryAfter)
 	g.pace.CrawlDelay = max(g.pace.CrawlDelay, other.CrawlDelay)
 }
 
@@ -169,7 +169,7 @@ func (g *Gate) enter(ctx context.Context, u weburl.URL, limit func(now time.Time
 			if !booked {
 				return Pass{}, &DeferredError{Host: u.Hostname(), Until: at, Reason: ReasonRate}
 			}
-			addressReady, latest = true, func(now time.Time) time.Time { return later(at, limit(now)) }
+			addressReady, latest = true, func(now time.Time) time.Time { return wire.Later(at, limit(now)) }
 		case until.After(now) && until.After(latest(now)):
 			return Pass{}, &DeferredError{Host: u.Hostname(), Until: until, Reason: reason}
 		case full:
@@ -235,7 +235,7 @@ func (p Pass) RoundTrip(req *http.Request) (*http.Response, error) {
 	now := time.Now()
 	outcome := Outcome{Repeat: p.Repeat}
 	if err == nil {
-		outcome.Status, outcome.RetryAfter = resp.StatusCode, httpfield.RetryAfter(resp.Header, now)
+		outcome.Status, outcome.RetryAfter = resp.StatusCode, wire.RetryAfter(resp.Header, now)
 	}
 	p.gate.update(func() {
 		// Our own cancelling, or a request that reached no server, says nothing of its load.

@@ -22,7 +22,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/hostname"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -101,7 +101,7 @@ func (t *Transport) roundTrip(req *http.Request, admit func(context.Context, *ho
 	if err != nil {
 		return nil, unsent(req, err)
 	}
-	h := t.acquire(hostname.Paced(u))
+	h := t.acquire(wire.PacedHost(u))
 	defer t.release(h)
 	pass, err := admit(req.Context(), h, u)
 	if err != nil {

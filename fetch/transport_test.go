@@ -17,7 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

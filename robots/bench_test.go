@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/conformance"
+	"github.com/crawlvet/crawlvet/internal/testkit/conformance"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

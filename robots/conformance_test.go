@@ -1,16 +1,25 @@
 package robots_test
 
 import (
+	"path/filepath"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/conformance"
-	"github.com/crawlvet/crawlvet/internal/testenv"
+	"github.com/crawlvet/crawlvet/internal/testkit/conformance"
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
+// sample is the one set that is in the repository: every tenth file of odd-syntax.
+const sample = "odd-syntax-sample"
+
 func loadCases(t testing.TB, set string) []conformance.Case {
 	t.Helper()
-	cases, err := conformance.Read(testenv.Shared(t, "conformance/"+set+".jsonl.gz"))
+	name := "conformance/" + set + ".jsonl.gz"
+	path := filepath.Join(testenv.Root(t), "testdata", name)
+	if set != sample {
+		path = testenv.Shared(t, name)
+	}
+	cases, err := conformance.Read(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -18,7 +27,7 @@ func loadCases(t testing.TB, set string) []conformance.Case {
 }
 
 func TestAgreesWithGooglesMatcher(t *testing.T) {
-	for set, wantChecks := range map[string]int{"real-sites": 167885, "odd-syntax": 208110, "google-suite": 139} {
+	for set, wantChecks := range map[string]int{sample: 20466, "real-sites": 167885, "odd-syntax": 208110, "google-suite": 139} {
 		t.Run(set, func(t *testing.T) {
 			checks, wrong := 0, 0
 			for _, c := range loadCases(t, set) {

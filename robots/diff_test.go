@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/conformance"
+	"github.com/crawlvet/crawlvet/internal/testkit/conformance"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

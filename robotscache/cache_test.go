@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"
 )

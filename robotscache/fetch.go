@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/httpfield"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -57,7 +57,7 @@ func (o Options) fetch(ctx context.Context, rt http.RoundTripper, address weburl
 		return result, nil
 	case got.Status == http.StatusTooManyRequests || got.Status >= 500 || got.Status < 200:
 		failure := Failure{Reason: "it " + answered(got.Status), Status: got.Status}
-		return o.failed(before, failure, httpfield.RetryAfter(got.header, now), now), nil
+		return o.failed(before, failure, wire.RetryAfter(got.header, now), now), nil
 	}
 	got.FetchedAt = now
 	settled := got.Copy // not a pointer into got, which would keep the header alive
@@ -77,7 +77,7 @@ func (o Options) failed(before Record, failure Failure, retryAfter time.Duration
 }
 
 func (o Options) lifetime(file *robots.File, header http.Header) time.Duration {
-	maxAge, ok := httpfield.MaxAge(header)
+	maxAge, ok := wire.MaxAge(header)
 	if !ok {
 		return maxLifetime
 	}
@@ -115,7 +115,7 @@ func get(ctx context.Context, rt http.RoundTripper, address weburl.URL) (answer,
 		return answer{}, err
 	}
 	defer resp.Body.Close()
-	got := answer{Copy{URL: address.String(), Status: resp.StatusCode, ContentType: httpfield.Short(resp.Header, "Content-Type")}, resp.Header}
+	got := answer{Copy{URL: address.String(), Status: resp.StatusCode, ContentType: wire.ShortField(resp.Header, "Content-Type")}, resp.Header}
 	if got.Found() {
 		// The byte past the cap lets the parser see that the last line was cut.
 		got.Body, err = io.ReadAll(io.LimitReader(resp.Body, robots.MaxSize+1))

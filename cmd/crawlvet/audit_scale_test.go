@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/testbrowser"
+	"github.com/crawlvet/crawlvet/internal/testkit/testbrowser"
 )
 
 const (

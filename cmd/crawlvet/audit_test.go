@@ -9,8 +9,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/crawlvet/crawlvet/internal/testpg"
-	"github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 func titled(title, rest string) string { return "<title>" + title + "</title>" + rest }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/check"
-	"github.com/crawlvet/crawlvet/internal/origins"
-	"github.com/crawlvet/crawlvet/internal/rows"
-	"github.com/crawlvet/crawlvet/internal/urllist"
-	"github.com/crawlvet/crawlvet/internal/verdict"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
+	"github.com/crawlvet/crawlvet/internal/policy/check"
+	"github.com/crawlvet/crawlvet/internal/policy/origins"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
+	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/check"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/rows"
-	"github.com/crawlvet/crawlvet/internal/verdict"
+	"github.com/crawlvet/crawlvet/internal/policy/check"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/testenv"
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/cluster"
-	"github.com/crawlvet/crawlvet/internal/faults"
-	"github.com/crawlvet/crawlvet/internal/testpg"
+	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
+	"github.com/crawlvet/crawlvet/internal/testkit/faults"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 )
 
 func siteOf(t *testing.T, hosts int, each func() *faults.Host) *faults.Site {

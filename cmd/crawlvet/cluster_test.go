@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/faults"
-	"github.com/crawlvet/crawlvet/internal/testpg"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/testkit/faults"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 // inBackground is this test binary, which TestMain has put on PATH.

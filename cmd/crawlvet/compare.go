@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/rows"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 

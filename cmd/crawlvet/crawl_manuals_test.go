@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/nginx"
-	"github.com/crawlvet/crawlvet/internal/testenv"
+	"github.com/crawlvet/crawlvet/internal/testkit/nginx"
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 )
 
 const manualsRobots = `User-agent: *

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/testpg"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 func TestCrawlSummarySaysWhatWasBlockedAndByWhichLine(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/cluster"
-	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/postgres"
+	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/store/postgres"
 )
 
 // run crawls to the end, in this process or with the workers of a database.

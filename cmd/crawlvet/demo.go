@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/testsite"
+	"github.com/crawlvet/crawlvet/internal/demosite"
 )
 
 const demoDirectory = "crawlvet-demo"
@@ -26,16 +26,16 @@ No request leaves this machine.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if sound {
-				return runDemo(cmd, testsite.Sound())
+				return runDemo(cmd, demosite.Sound())
 			}
-			return runDemo(cmd, testsite.Faulty())
+			return runDemo(cmd, demosite.Faulty())
 		},
 	}
 	cmd.Flags().BoolVar(&sound, "sound", false, "crawl the same shop with its faults mended")
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, site *testsite.Site) error {
+func runDemo(cmd *cobra.Command, site *demosite.Site) error {
 	db, report := filepath.Join(demoDirectory, "shop.db"), filepath.Join(demoDirectory, "report.html")
 	if err := os.MkdirAll(demoDirectory, 0o777); err != nil {
 		return err

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/ci"
+	"github.com/crawlvet/crawlvet/internal/output/ci"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/verdict"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

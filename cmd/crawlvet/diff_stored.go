@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/ci"
-	"github.com/crawlvet/crawlvet/internal/flips"
+	"github.com/crawlvet/crawlvet/internal/output/ci"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/rows"
+	"github.com/crawlvet/crawlvet/internal/policy/flips"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

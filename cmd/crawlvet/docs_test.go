@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/testenv"
-	"github.com/crawlvet/crawlvet/internal/testpg"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/rows"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/builder"
+	"github.com/crawlvet/crawlvet/internal/policy/builder"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/urllist"
+	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 

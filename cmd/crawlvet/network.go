@@ -18,7 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/trust"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -38,7 +38,7 @@ type networkFlags struct {
 	proxy        string
 	resolve      []string
 	ca           string
-	trusted      trust.Policy
+	trusted      wire.Trust
 	allowPrivate bool
 	timeout      time.Duration
 }

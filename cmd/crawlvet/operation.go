@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/cluster"
-	"github.com/crawlvet/crawlvet/internal/monitor"
+	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
+	"github.com/crawlvet/crawlvet/internal/crawl/metrics"
 )
 
 // operationFlags are for running a process that crawls: those of crawl and worker.
@@ -54,7 +54,7 @@ func (o *operationFlags) start(cmd *cobra.Command, plainLog slog.Handler) (confi
 	if o.metrics == "" && !config.Log.Enabled(context.Background(), slog.LevelDebug) {
 		return config, stop, nil
 	}
-	watching := monitor.New(config.Log)
+	watching := metrics.New(config.Log)
 	if config.Observer = watching; o.metrics != "" {
 		listener, err := net.Listen("tcp", o.metrics)
 		if err != nil {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/lookahead"
-	"github.com/crawlvet/crawlvet/internal/origins"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/policy/lookahead"
+	"github.com/crawlvet/crawlvet/internal/policy/origins"
 )
 
 // What check and survey share, as the commands that ask many origins for one file each.

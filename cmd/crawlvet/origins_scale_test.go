@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/faults"
+	"github.com/crawlvet/crawlvet/internal/testkit/faults"
 )
 
 func TestScaleCheckManyOrigins(t *testing.T) { checkFlakyOrigins(t, 100_000, 2000, "30s") }

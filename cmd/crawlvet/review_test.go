@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/testpg"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 )
 
 func TestReviewCommandsOnURLs(t *testing.T) {

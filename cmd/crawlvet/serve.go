@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/origins"
+	"github.com/crawlvet/crawlvet/internal/policy/origins"
 	"github.com/crawlvet/crawlvet/internal/web"
 	"github.com/crawlvet/crawlvet/weburl"
 )

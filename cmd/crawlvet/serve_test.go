@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/testbrowser"
-	"github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/testkit/testbrowser"
+	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 // startServe runs serve until the test ends, and returns the page's address.

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/cluster"
-	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/postgres"
-	"github.com/crawlvet/crawlvet/internal/rows"
-	"github.com/crawlvet/crawlvet/internal/sqlitefile"
-	"github.com/crawlvet/crawlvet/internal/status"
+	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/store/postgres"
+	"github.com/crawlvet/crawlvet/internal/store/sqlitefile"
 )
 
 type statusCommand struct {
@@ -29,7 +29,7 @@ type statusCommand struct {
 }
 
 type crawlStatus struct {
-	status.Crawl
+	app.CrawlStatus
 	state string // the crawl's status, or abandoned
 }
 
@@ -113,7 +113,7 @@ func (c *statusCommand) readCrawl(ctx context.Context, crawl *store.Crawl, all [
 	if crawl.Status == store.Running && !attended {
 		found.state = abandoned
 	}
-	found.Crawl, err = status.Of(ctx, crawl, c.now, failing)
+	found.CrawlStatus, err = app.StatusOf(ctx, crawl, c.now, failing)
 	c.crawls = append(c.crawls, found)
 	return err
 }

@@ -5,12 +5,12 @@ import (
 	"io"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/cluster"
-	"github.com/crawlvet/crawlvet/internal/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/postgres"
-	"github.com/crawlvet/crawlvet/internal/rows"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/store/postgres"
 )
 
 const shownWaitingHosts = 20
@@ -47,7 +47,7 @@ func (c *statusCommand) writeCrawl(w io.Writer, crawl crawlStatus) {
 			plain.Percent(totals.Queued, totals.Queued+totals.Fetched+totals.Blocked+totals.Failed))
 	}
 	label := "Workers"
-	for _, worker := range c.workersOf(crawl.Crawl.Crawl) {
+	for _, worker := range c.workersOf(crawl.Crawl) {
 		say(w, "  %-9s %s, on %s", label, c.describeWorker(worker), plain.Count(worker.Turns[crawl.ID()], "host"))
 		label = ""
 	}
@@ -96,7 +96,7 @@ type statusRow struct {
 func (c *statusCommand) rows() (all []statusRow) {
 	for _, crawl := range c.crawls {
 		all = append(all, statusRow{kind: "crawl", crawl: &crawl})
-		for _, worker := range c.workersOf(crawl.Crawl.Crawl) {
+		for _, worker := range c.workersOf(crawl.Crawl) {
 			all = append(all, statusRow{kind: "worker", crawl: &crawl, worker: worker})
 		}
 		for _, wait := range crawl.Waiting {

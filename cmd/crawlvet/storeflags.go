@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/cluster"
-	"github.com/crawlvet/crawlvet/internal/postgres"
+	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/store/postgres"
 )
 
 // storeFlags name a stored crawl, for the commands that read one.

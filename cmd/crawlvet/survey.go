@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/origins"
-	"github.com/crawlvet/crawlvet/internal/rows"
-	"github.com/crawlvet/crawlvet/internal/survey"
-	"github.com/crawlvet/crawlvet/internal/urllist"
+	"github.com/crawlvet/crawlvet/internal/output/report"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
+	"github.com/crawlvet/crawlvet/internal/policy/origins"
+	"github.com/crawlvet/crawlvet/internal/policy/survey"
+	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
@@ -158,7 +159,7 @@ func (c *surveyCommand) writeSites(cmd *cobra.Command, args []string) error {
 			if err := stream(silent); err != nil {
 				return err
 			}
-			return c.summary.WriteHTML(out, time.Now())
+			return report.WriteSurvey(out, c.summary, time.Now())
 		})
 	case format == rows.Text && c.summaryOnly && !c.out.toFile():
 		return stream(silent)

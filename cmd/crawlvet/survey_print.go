@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/rows"
-	"github.com/crawlvet/crawlvet/internal/survey"
+	"github.com/crawlvet/crawlvet/internal/policy/survey"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/conformance"
-	"github.com/crawlvet/crawlvet/internal/postgres"
-	"github.com/crawlvet/crawlvet/internal/testenv"
-	"github.com/crawlvet/crawlvet/internal/testpg"
+	"github.com/crawlvet/crawlvet/internal/store/postgres"
+	"github.com/crawlvet/crawlvet/internal/testkit/conformance"
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 )
 
 func TestSurvey(t *testing.T) {

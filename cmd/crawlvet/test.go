@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/ci"
-	"github.com/crawlvet/crawlvet/internal/expect"
+	"github.com/crawlvet/crawlvet/internal/output/ci"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/rows"
-	"github.com/crawlvet/crawlvet/internal/verdict"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
+	"github.com/crawlvet/crawlvet/internal/read/expect"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
@@ -33,7 +33,14 @@ type testResult struct {
 	got  verdict.Answer
 }
 
-func (r *testResult) passed() bool { return r.want.Verdict == r.got.Verdict }
+func (r *testResult) expected() verdict.Verdict {
+	if r.want.Allowed {
+		return verdict.Allowed
+	}
+	return verdict.Blocked
+}
+
+func (r *testResult) passed() bool { return r.expected() == r.got.Verdict }
 
 func newTestCommand() *cobra.Command {
 	var c testCommand
@@ -147,14 +154,14 @@ func (c *testCommand) describe(r *testResult) string {
 	if r.got.Line > 0 {
 		grounds = c.robotsName + " " + grounds
 	}
-	return fmt.Sprintf("%s should be %s for %s, but is %s: %s", r.want.URL, r.want.Verdict, r.want.Agent, r.got.Verdict, grounds)
+	return fmt.Sprintf("%s should be %s for %s, but is %s: %s", r.want.URL, r.expected(), r.want.Agent, r.got.Verdict, grounds)
 }
 
 func testColumns() []rows.Column[testResult] {
 	return []rows.Column[testResult]{
 		{Name: "url", Value: func(r *testResult) rows.Cell { return rows.String(r.want.URL) }},
 		{Name: "agent", Value: func(r *testResult) rows.Cell { return rows.String(r.want.Agent) }},
-		{Name: "expected", Value: func(r *testResult) rows.Cell { return rows.String(r.want.Verdict) }},
+		{Name: "expected", Value: func(r *testResult) rows.Cell { return rows.String(r.expected()) }},
 		{Name: "verdict", Value: func(r *testResult) rows.Cell { return rows.String(r.got.Verdict) }},
 		{Name: "passed", Value: func(r *testResult) rows.Cell { return rows.Bool(r.passed()) }},
 		{Name: "line", Value: func(r *testResult) rows.Cell { return rows.Number(r.got.Line) }},
@@ -173,7 +180,7 @@ func (c *testCommand) annotations() (all []ci.Annotation) {
 
 func (c *testCommand) cases() (all []ci.Case) {
 	for _, r := range c.results {
-		test := ci.Case{Name: fmt.Sprintf("%s %s %s", r.want.Verdict, r.want.Agent, r.want.URL), File: c.listName}
+		test := ci.Case{Name: fmt.Sprintf("%s %s %s", r.expected(), r.want.Agent, r.want.URL), File: c.listName}
 		if !r.passed() {
 			test.Failure = &ci.Problem{Message: c.describe(&r), Detail: fmt.Sprintf("%s:%d", c.listName, r.want.Line)}
 		}
@@ -188,7 +195,7 @@ func (c *testCommand) summary() *ci.Summary {
 		{Name: "Line", Right: true}, {Name: "URL", Literal: true}, {Name: "Agent"}, {Name: "Expected"}, {Name: "Is"}, {Name: "Why", Literal: true},
 	}}
 	for _, r := range c.failures {
-		table.Add(strconv.Itoa(r.want.Line), r.want.URL, r.want.Agent, string(r.want.Verdict), string(r.got.Verdict), r.got.Brief())
+		table.Add(strconv.Itoa(r.want.Line), r.want.URL, r.want.Agent, string(r.expected()), string(r.got.Verdict), r.got.Brief())
 	}
 	if table.Rows != nil {
 		s.Tables = append(s.Tables, table)

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/scope"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"

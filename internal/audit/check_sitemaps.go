@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"

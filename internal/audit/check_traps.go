@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/scope"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"

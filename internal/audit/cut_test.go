@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/engine"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 func TestNothingIsClaimedOfWhatLiesPastTheCut(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/scope"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 // scenario is a site and all the findings that Googlebot's view of it has.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
 func (p *Page) followableKinds() kinds {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/testpg"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/page"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -71,11 +72,16 @@ func loadAddresses(s *store.Snapshot) (*Crawl, error) {
 }
 
 func (c *Crawl) loadOrigins(s *store.Snapshot) error {
-	site, err := s.Scope()
+	site, err := scope.New(s.Settings.Scope)
 	if err != nil {
 		return err
 	}
 	origins, err := s.Origins()
+	for _, o := range origins {
+		if o.Role != store.NoRole {
+			site.AddRoot(o.Origin.Origin)
+		}
+	}
 	for _, o := range origins {
 		name := o.Origin.Origin
 		c.Origins = append(c.Origins, &Origin{Name: name, Role: o.Role, InScope: site.Contains(name), Robots: o.Robots.Result(s.Updated)})

@@ -6,12 +6,12 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/testsite"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/demosite"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-func auditShop(t *testing.T, site *testsite.Site) ([]audit.Finding, *testsite.Server) {
+func auditShop(t *testing.T, site *demosite.Site) ([]audit.Finding, *demosite.Server) {
 	t.Parallel()
 	server := must(site.Serve())
 	defer server.Close()
@@ -20,7 +20,7 @@ func auditShop(t *testing.T, site *testsite.Site) ([]audit.Finding, *testsite.Se
 }
 
 func TestEveryPlantedFaultIsFound(t *testing.T) {
-	findings, server := auditShop(t, testsite.Faulty())
+	findings, server := auditShop(t, demosite.Faulty())
 	expect(t, findings, server.URL,
 		"info blocked-page /cart | line 8 (Disallow: /cart$) | linked from / and 50 other pages",
 		"info blocked-page /search?q=decaf | line 10 | linked from /coffee/",
@@ -72,6 +72,6 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 }
 
 func TestSoundTwinHasOnlyItsIntendedBlocks(t *testing.T) {
-	findings, server := auditShop(t, testsite.Sound())
+	findings, server := auditShop(t, demosite.Sound())
 	expect(t, findings, server.URL, "info blocked-page /cart", "info blocked-page /search?q=decaf")
 }

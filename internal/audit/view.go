@@ -1,10 +1,10 @@
 package audit
 
 import (
-	"github.com/crawlvet/crawlvet/internal/page"
-	"github.com/crawlvet/crawlvet/internal/scope"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/internal/verdict"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/engine"
-	"github.com/crawlvet/crawlvet/internal/scope"
-	. "github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
 // expectRows compares one line for each row of the audit.

@@ -8,15 +8,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/hostname"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // Batch is all that one turn learned. It is stored whole or not at all.
 type Batch struct {
 	Host string // empty for a batch that is no host's turn
-	Pace fetch.Pace
+	Pace wire.Pace
 
 	Robots  []OriginRobots // files fetched anew
 	Sought  []Origin       // origins whose sitemaps are in Found
@@ -219,7 +218,7 @@ func (w *write) originID(u weburl.URL) int64 {
 	w.each("SELECT id FROM @origins WHERE origin = ?", values{u.Origin()}, values{&id}, nil)
 	if id == 0 {
 		w.each("SELECT COALESCE(MAX(id), 0) + 1 FROM @origins", nil, values{&id}, nil)
-		w.insert("@origins (id, origin, host)", values{id, u.Origin(), hostname.Paced(u)})
+		w.insert("@origins (id, origin, host)", values{id, u.Origin(), wire.PacedHost(u)})
 	}
 	if len(w.crawl.originIDs) >= 1<<16 {
 		clear(w.crawl.originIDs)

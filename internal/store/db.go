@@ -8,8 +8,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/sqlitefile"
+	"github.com/crawlvet/crawlvet/internal/store/sqlitefile"
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 // DB is a store of crawls. It is safe for concurrent use.
@@ -96,34 +96,34 @@ func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, work func(*txn)
 }
 
 // Pace returns what is remembered of a host name, from any crawl in the store.
-func (db *DB) Pace(ctx context.Context, host string) (pace fetch.Pace, err error) {
+func (db *DB) Pace(ctx context.Context, host string) (pace wire.Pace, err error) {
 	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) { pace = t.pace(host) })
 	return pace, err
 }
 
-func (t *txn) pace(host string) (pace fetch.Pace) {
+func (t *txn) pace(host string) (pace wire.Pace) {
 	var stored string
 	t.each("SELECT pace FROM hosts WHERE name = ?", values{host}, values{&stored}, func() { pace = t.decodePace(stored) })
 	return pace
 }
 
-func (t *txn) decodePace(stored string) (pace fetch.Pace) {
+func (t *txn) decodePace(stored string) (pace wire.Pace) {
 	t.fail(json.Unmarshal([]byte(stored), &pace))
 	least, _ := t.clock.Ahead()
 	return pace.Shift(-least)
 }
 
 // Pace is [DB.Pace].
-func (c *Crawl) Pace(ctx context.Context, host string) (fetch.Pace, error) {
+func (c *Crawl) Pace(ctx context.Context, host string) (wire.Pace, error) {
 	return c.db.Pace(ctx, host)
 }
 
 // RevisePaces replaces the pace of every host that has one, and of these others.
-func (db *DB) RevisePaces(ctx context.Context, others []string, revise func(fetch.Pace) fetch.Pace) error {
+func (db *DB) RevisePaces(ctx context.Context, others []string, revise func(wire.Pace) wire.Pace) error {
 	return db.transact(ctx, nil, func(t *txn) {
-		paces := map[string]fetch.Pace{}
+		paces := map[string]wire.Pace{}
 		for _, host := range others {
-			paces[host] = revise(fetch.Pace{})
+			paces[host] = revise(wire.Pace{})
 		}
 		var host, stored string
 		t.each("SELECT name, pace FROM hosts", nil, values{&host, &stored}, func() { paces[host] = revise(t.decodePace(stored)) })
@@ -133,7 +133,7 @@ func (db *DB) RevisePaces(ctx context.Context, others []string, revise func(fetc
 	})
 }
 
-func (t *txn) savePace(host string, pace fetch.Pace) {
+func (t *txn) savePace(host string, pace wire.Pace) {
 	_, most := t.clock.Ahead()
 	t.exec("INSERT INTO hosts (name, pace) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET pace = excluded.pace", host, toJSON(t, pace.Shift(most)))
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"sync/atomic"
 
-	"github.com/crawlvet/crawlvet/internal/hostname"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -140,7 +140,7 @@ func (w *write) judge(batch *Batch, d Discovery) Verdict {
 		if w.woken == nil {
 			w.woken = map[string]bool{}
 		}
-		w.woken[hostname.Paced(d.Target.URL)] = true
+		w.woken[wire.PacedHost(d.Target.URL)] = true
 	}
 	w.count(v.State, d.Target.IsSitemap, 1)
 	v.Reason = text(v.Reason)

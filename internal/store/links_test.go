@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/crawlvet/crawlvet/internal/page"
-	"github.com/crawlvet/crawlvet/internal/testenv"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 )
 
 func TestLinksSurvivePacking(t *testing.T) {

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/page"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/scope"
-	"github.com/crawlvet/crawlvet/internal/sitemap"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/read/sitemap"
 	"github.com/crawlvet/crawlvet/robotscache"
 )
 
@@ -107,11 +106,26 @@ type Settings struct {
 	ListSize   int    `json:"list_size,omitempty"`
 	ListDigest string `json:"list_digest,omitempty"`
 
-	Scope scope.Rules `json:"scope"`
-	Obey  string      `json:"obey"` // the token whose group the crawler obeys
+	Scope ScopeRules `json:"scope"`
+	Obey  string     `json:"obey"` // the token whose group the crawler obeys
 	// Override is obeyed in place of the robots.txt of the origins given.
 	Override *Override `json:"override,omitempty"`
 	MaxBody  int64     `json:"max_body"`
+}
+
+// ScopeRules are the user's choices of what to crawl. Package scope applies them.
+type ScopeRules struct {
+	Subdomains bool     `json:"subdomains,omitempty"`
+	Include    []string `json:"include,omitempty"` // robots.txt patterns
+	Exclude    []string `json:"exclude,omitempty"`
+	DropParams []string `json:"drop_params,omitempty"`
+
+	NoFollow       bool     `json:"no_follow,omitempty"` // only the URLs given, and their redirects
+	FollowNofollow bool     `json:"follow_nofollow,omitempty"`
+	Sitemaps       []string `json:"sitemaps,omitempty"`
+	NoSitemaps     bool     `json:"no_sitemaps,omitempty"`
+	Assets         bool     `json:"assets,omitempty"`
+	External       bool     `json:"external,omitempty"`
 }
 
 // Describe names what was given to crawl.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/robotscache"
 )
 
@@ -29,7 +29,7 @@ func (t *txn) crawlNames() (names []string) {
 // QueuedOrigin is an origin with queued URLs, and what may be holding them up.
 type QueuedOrigin struct {
 	Origin, Host string
-	Pace         fetch.Pace
+	Pace         wire.Pace
 	// Robots is zero unless the last fetch of the file failed.
 	Robots robotscache.Record
 }

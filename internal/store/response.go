@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/page"
-	"github.com/crawlvet/crawlvet/internal/sitemap"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/read/sitemap"
 )
 
 const responseColumns = "status, etag, last_modified, content_type, size, micros, marks, " +

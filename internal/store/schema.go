@@ -1,6 +1,6 @@
 package store
 
-import "github.com/crawlvet/crawlvet/internal/sqlitefile"
+import "github.com/crawlvet/crawlvet/internal/store/sqlitefile"
 
 // A change to either schema needs a new migration, which must also alter the
 // tables of each crawl that the file holds.

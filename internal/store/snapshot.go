@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/scope"
 	"github.com/crawlvet/crawlvet/robotscache"
 )
 
@@ -91,18 +90,6 @@ func (s *Snapshot) Origins() ([]OriginRobots, error) {
 // Record presents the override as a file that was fetched.
 func (o *Override) Record() robotscache.Record {
 	return robotscache.Record{Copy: &robotscache.Copy{Status: 200, Body: o.Body}}
-}
-
-// Scope returns the crawl's scope.
-func (s *Snapshot) Scope() (*scope.Scope, error) {
-	sc, err := scope.New(s.Settings.Scope)
-	if err != nil {
-		return nil, err
-	}
-	for _, root := range s.t.origins("role > 0") {
-		sc.AddRoot(root.Origin)
-	}
-	return sc, s.db.explain(s.t.err)
 }
 
 const urlColumns = "id, key, given, origin_id, state, want, reason, line"

@@ -3,8 +3,7 @@ package store
 import (
 	"slices"
 
-	"github.com/crawlvet/crawlvet/internal/page"
-	"github.com/crawlvet/crawlvet/internal/scope"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
 // Tally counts a crawl's rows for its summary. Sitemap files are counted apart.
@@ -89,9 +88,10 @@ type Hop struct {
 
 // Chain returns a page's row and those that its redirects lead to, up to a loop.
 func (s *Snapshot) Chain(url string) ([]Hop, error) {
+	const longest = 50 // more than a crawl follows
 	var chain []Hop
 	var row urlRow
-	for where, key := "key", (values{url}); len(chain) <= scope.MaxRedirects+1; {
+	for where, key := "key", (values{url}); len(chain) < longest; {
 		row.id = 0
 		s.t.each("SELECT "+urlColumns+" FROM @urls WHERE "+where+" = ?", key, row.places(), nil)
 		if row.id == 0 || slices.ContainsFunc(chain, func(h Hop) bool { return h.ID == ID(row.id) }) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 // Tx is a transaction for a scheduler that keeps tables of its own in the store.
@@ -64,10 +64,10 @@ func (tx Tx) Use(use func(context.Context, *sql.Tx) error) {
 }
 
 // Pace is [DB.Pace].
-func (tx Tx) Pace(host string) fetch.Pace { return tx.t.pace(host) }
+func (tx Tx) Pace(host string) wire.Pace { return tx.t.pace(host) }
 
 // SavePace stores a host's pace.
-func (tx Tx) SavePace(host string, pace fetch.Pace) { tx.t.savePace(host, pace) }
+func (tx Tx) SavePace(host string, pace wire.Pace) { tx.t.savePace(host, pace) }
 
 // Failed reports whether the transaction will be undone.
 func (tx Tx) Failed() bool { return tx.t.err != nil }

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/crawlvet/crawlvet/internal/testbrowser"
+	"github.com/crawlvet/crawlvet/internal/testkit/testbrowser"
 )
 
 func TestPage(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/crawlvet/crawlvet/internal/builder"
+	"github.com/crawlvet/crawlvet/internal/policy/builder"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

@@ -12,7 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/report"
+	"github.com/crawlvet/crawlvet/internal/output/report"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

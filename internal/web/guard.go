@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/hostname"
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
@@ -30,7 +30,7 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 }
 
 func isLoopback(host string) bool {
-	return hostname.IsLoopbackLiteral(host) || strings.EqualFold(host, "localhost")
+	return wire.IsLoopbackLiteral(host) || strings.EqualFold(host, "localhost")
 }
 
 // guard keeps other sites' pages from using the server through the user's browser.

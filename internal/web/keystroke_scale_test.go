@@ -10,7 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/crawlvet/crawlvet/internal/testbrowser"
+	"github.com/crawlvet/crawlvet/internal/testkit/testbrowser"
 )
 
 // TestScaleKeystroke times a key's press to the frame that shows the new verdict.

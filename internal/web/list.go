@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/urllist"
+	"github.com/crawlvet/crawlvet/internal/read/urllist"
 )
 
 // An uploaded list stays on the server, so that a keystroke need not send it again.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/crawlvet/crawlvet/internal/flips"
+	"github.com/crawlvet/crawlvet/internal/policy/flips"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

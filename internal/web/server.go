@@ -17,10 +17,10 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/crawlvet/crawlvet/internal/builder"
+	"github.com/crawlvet/crawlvet/internal/output/report"
+	"github.com/crawlvet/crawlvet/internal/output/theme"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/report"
-	"github.com/crawlvet/crawlvet/internal/theme"
+	"github.com/crawlvet/crawlvet/internal/policy/builder"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

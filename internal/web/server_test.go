@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/testserver"
+	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 	"github.com/crawlvet/crawlvet/robots"
 )
 

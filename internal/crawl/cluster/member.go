@@ -1,0 +1,79 @@
+package cluster
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// member is a node's part in one run.
+type member struct {
+	*node
+	run       run
+	crawl     *store.Crawl
+	engine    *engine.Engine
+	robotsKey []byte
+	log       *slog.Logger
+
+	// sending ends when no more requests may start.
+	sending     context.Context
+	stopSending context.CancelFunc
+	// drain waits until the turns under way have committed.
+	drain func()
+}
+
+// join starts taking the turns of a crawl's current run, until ctx ends or the member is drained.
+func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
+	lasting := context.WithoutCancel(ctx)
+	m := &member{node: n}
+	if err := n.briefly(func(tx store.Tx) { m.run = readRun(tx, crawl) }); err != nil {
+		return nil, err
+	}
+	m.log = n.Log.With("crawl", m.run.name)
+	network, robotsKey, err := n.keys.open(m.run.access)
+	if err != nil {
+		return nil, err
+	}
+	base, err := fetch.NewBase(network)
+	if err != nil {
+		return nil, err
+	}
+	if m.crawl, err = n.db.Latest(lasting, m.run.name); err != nil {
+		return nil, err
+	} else if m.crawl == nil || m.crawl.ID() != crawl {
+		return nil, store.ErrReplaced
+	}
+	opts := engine.Options{
+		Bounds: m.run.Bounds, Pacer: n.pacer.With(base, m.run.Pace),
+		Concurrency: n.Concurrency, Observer: n.Observer, Announce: m.announce,
+	}
+	if m.engine, err = engine.New(lasting, m.crawl, opts); err != nil {
+		return nil, err
+	}
+	m.robotsKey = robotsKey
+	m.sending, m.stopSending = context.WithCancel(ctx)
+	stop, err := n.queue.consume(crawl, opts.Capacity(), m.log, m.work)
+	if err != nil {
+		m.stopSending()
+		return nil, &store.Error{Store: n.db.String(), Err: err}
+	}
+	n.list(crawl, true)
+	m.drain = func() {
+		m.stopSending()
+		stop()
+		base.CloseIdleConnections()
+		n.list(crawl, false)
+	}
+	return m, nil
+}
+
+// announce leaves a notice for the crawl command, which may be another process. None is vital.
+func (m *member) announce(key, message string) {
+	_ = m.briefly(func(tx store.Tx) {
+		tx.Exec("INSERT INTO notices (crawl, key, message) VALUES ($1, md5($2), $3) ON CONFLICT DO NOTHING", m.run.crawl, key, plain.Text(message))
+	})
+}

@@ -1,0 +1,216 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robotscache"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// DefaultMaxBody is the most that is read of a page: Google's general limit.
+const DefaultMaxBody = 15_000_000
+
+// Plan says what to crawl, and what to do with a crawl that is already stored.
+type Plan struct {
+	Name  string
+	Seeds []weburl.URL // given as arguments: only their origins can keep the crawl waiting
+	List  []weburl.URL
+	Scope scope.Rules
+	Obey  string
+	// Override is obeyed in place of the robots.txt of the origins given.
+	Override *store.Override
+	MaxBody  int64
+
+	Fresh       bool // start anew, with no conditional request
+	WantBodies  bool // no conditional request, since a 304 has no body
+	Resume      bool // continue a crawl that a limit stopped
+	RetryFailed bool
+}
+
+// Check refuses a plan that cannot work, before anything is stored.
+func (p *Plan) Check(ctx context.Context, base *fetch.Base) error {
+	if len(p.Seeds)+len(p.List) == 0 {
+		return errors.New("give a URL to crawl")
+	}
+	if p.Fresh && (p.Resume || p.RetryFailed) {
+		return errors.New("--fresh starts anew, so it cannot go with --resume or --retry-failed")
+	}
+	_, scopeErr := scope.New(p.Scope)
+	_, agentErr := fetch.AgentToObey(p.Obey)
+	_, sitemapErr := p.sitemaps()
+	if err := cmp.Or(scopeErr, agentErr, sitemapErr); err != nil {
+		return err
+	}
+	for _, seed := range p.Seeds {
+		if !isWeb(seed) {
+			return fmt.Errorf("%s: only http and https sites can be crawled", seed)
+		}
+		if fetch.IsNoSuchHost(base.CheckHost(ctx, seed)) {
+			return fmt.Errorf("there is no host named %s; check the spelling", seed.Hostname())
+		}
+	}
+	return nil
+}
+
+func isWeb(u weburl.URL) bool { return strings.HasPrefix(u.Scheme(), "http") }
+
+func (p *Plan) sitemaps() ([]weburl.URL, error) {
+	var all []weburl.URL
+	for _, text := range p.Scope.Sitemaps {
+		u, err := weburl.Parse(text)
+		if err != nil || !isWeb(u) {
+			return nil, fmt.Errorf("--sitemap %q is not a full http or https URL", text)
+		}
+		all = append(all, u)
+	}
+	return all, nil
+}
+
+// Begin opens the crawl that the plan means, and reports whether it goes on from
+// stored work: an unfinished crawl resumes, and a finished one is crawled anew.
+func Begin(ctx context.Context, db *store.DB, plan *Plan, bounds Bounds) (crawl *store.Crawl, resumed bool, err error) {
+	settings := plan.settings()
+	stored, err := db.Latest(ctx, plan.Name)
+	switch {
+	case err != nil:
+		return nil, false, err
+	case stored == nil || mendsScheme(stored, settings):
+	case !slices.Equal(stored.Settings.Seeds, settings.Seeds) || stored.Settings.ListDigest != settings.ListDigest:
+		return nil, false, fmt.Errorf("%s holds a crawl of %s; give another --db or --name for other seeds", db, stored.Settings.Describe())
+	case plan.Fresh || stored.Limit == store.NoPage:
+	case !stored.Status.Finished() || plan.Resume || plan.RetryFailed:
+		if flags := differences(stored.Settings, settings); flags != nil {
+			return nil, false, fmt.Errorf("the crawl in %s began with another %s; give the same to resume it, or start anew with --fresh",
+				db, strings.Join(flags, ", "))
+		}
+		return stored, true, resume(ctx, stored, plan, bounds)
+	}
+	start, err := plan.start(settings)
+	if err != nil {
+		return nil, false, err
+	}
+	crawl, err = db.Create(ctx, start)
+	return crawl, false, err
+}
+
+// mendsScheme reports whether the stored crawl is a first try that got nothing,
+// with https where http was meant or the other way round.
+func mendsScheme(stored *store.Crawl, settings store.Settings) bool {
+	otherScheme := func(a, b string) bool { return a != b && strings.TrimLeft(a, "htps") == strings.TrimLeft(b, "htps") }
+	return stored.Status == store.Stopped && stored.Totals.Fetched == 0 && stored.First &&
+		len(settings.Seeds) > 0 && slices.EqualFunc(stored.Settings.Seeds, settings.Seeds, otherScheme)
+}
+
+func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) error {
+	if err := crawl.SetStatus(ctx, store.Running, ""); err != nil {
+		return err
+	}
+	if plan.RetryFailed {
+		if err := crawl.RetryFailed(ctx); err != nil {
+			return err
+		}
+	}
+	agent, err := fetch.AgentToObey(plan.Obey)
+	if err != nil {
+		return err
+	}
+	// The file may have changed meanwhile, so it is read again, unless its
+	// Crawl-delay allows one request a run and that would be all of it.
+	return crawl.ExpireRobots(ctx, func(record robotscache.Record) bool {
+		file := record.Result(time.Now()).File
+		return file != nil && file.For(agent).CrawlDelay() > bounds.Patience()
+	})
+}
+
+func (p *Plan) settings() store.Settings {
+	settings := store.Settings{
+		Seeds: p.distinct(p.Seeds), Scope: p.Scope, Override: p.Override,
+		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody),
+	}
+	if list := p.distinct(p.List); len(list) > 0 {
+		digest := sha256.New()
+		for _, u := range list {
+			_, _ = io.WriteString(digest, u+"\n") // a hash never fails
+		}
+		settings.ListSize, settings.ListDigest = len(list), fmt.Sprintf("%x", digest.Sum(nil))
+	}
+	return settings
+}
+
+func (p *Plan) distinct(urls []weburl.URL) []string {
+	var texts []string
+	for _, u := range urls {
+		texts = append(texts, u.WithoutParams(p.Scope.DropParams).String())
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+func (p *Plan) start(settings store.Settings) (store.Start, error) {
+	start := store.Start{Name: p.Name, Settings: settings, Revalidate: func(old store.Settings) bool {
+		// Stored links have had their parameters dropped, and stored bodies their limit applied.
+		return !p.Fresh && !p.WantBodies && old.MaxBody == settings.MaxBody && slices.Equal(old.Scope.DropParams, settings.Scope.DropParams)
+	}}
+	rooted := map[string]bool{}
+	give := func(urls []weburl.URL, role store.Role) {
+		for _, u := range urls {
+			d := store.Discovery{Target: &store.Target{URL: u.WithoutParams(p.Scope.DropParams)}, Want: store.WantFetch, Given: true}
+			if !isWeb(u) {
+				d.Want, d.Why = store.WantOffSite, notWeb
+			} else if !rooted[u.Origin()] {
+				rooted[u.Origin()] = true
+				start.Roots = append(start.Roots, store.Root{URL: u, Role: role})
+			}
+			start.Given = append(start.Given, d)
+		}
+	}
+	give(p.Seeds, store.Seed)
+	give(p.List, store.Listed)
+	sitemaps, err := p.sitemaps()
+	for _, u := range sitemaps {
+		d := sitemapDiscovery(u)
+		d.Given = true
+		start.Given = append(start.Given, d)
+	}
+	return start, err
+}
+
+// differences names the flags in which two crawls of the same seeds differ.
+func differences(old, new store.Settings) (flags []string) {
+	differ := func(flag string, same bool) {
+		if !same {
+			flags = append(flags, flag)
+		}
+	}
+	sameSet := func(a, b []string) bool {
+		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+	}
+	a, b := old.Scope, new.Scope
+	differ("--subdomains", a.Subdomains == b.Subdomains)
+	differ("--include", sameSet(a.Include, b.Include))
+	differ("--exclude", sameSet(a.Exclude, b.Exclude))
+	differ("--drop-param", sameSet(a.DropParams, b.DropParams))
+	differ("--no-follow", a.NoFollow == b.NoFollow)
+	differ("--follow-nofollow", a.FollowNofollow == b.FollowNofollow)
+	differ("--sitemap", sameSet(a.Sitemaps, b.Sitemaps))
+	differ("--no-sitemaps", a.NoSitemaps == b.NoSitemaps)
+	differ("--assets", a.Assets == b.Assets)
+	differ("--external", a.External == b.External)
+	differ("--obey", strings.EqualFold(old.Obey, new.Obey))
+	differ("--max-body", old.MaxBody == new.MaxBody)
+	differ("--robots", old.Override == new.Override ||
+		old.Override != nil && new.Override != nil && bytes.Equal(old.Override.Body, new.Override.Body))
+	return flags
+}

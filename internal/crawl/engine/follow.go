@@ -1,0 +1,195 @@
+package engine
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+const notWeb = "not an http or https URL"
+
+// follower decides what each link of one response asks for.
+type follower struct {
+	*turn
+	reader *reader
+	body   *download
+	job    *store.Job
+	role   store.Role // of the job's origin
+	onSite bool
+
+	nofollow bool   // the page tells the agent that we obey not to follow its links
+	trap     string // why the page's links are taken for a trap
+	year     int
+	// weight is that of all links so far, and pending of those not committed midway.
+	weight, pending int
+}
+
+func (f *follower) readFacts(facts *page.Facts) {
+	now := time.Now()
+	f.year = now.Year()
+	f.nofollow = len(facts.Directives) > 0 && page.RulesFor(facts.Directives, f.agent, now).Nofollow
+	if f.copies.add(f.job.URL, facts.Hash) > scope.MaxQueryCopies {
+		f.trap = "it is linked from one of over 500 URLs that differ only in the query and show the same page"
+	}
+}
+
+func (f *follower) followPage(doc *page.Document, response *store.Response) {
+	base := f.job.URL
+	if doc.Base != "" {
+		if declared, err := base.ResolveIn(doc.Base, doc.Encoding); err == nil {
+			base = declared
+		}
+	}
+	inBody := newResolver(f.targets, base, doc.Encoding)
+	inHeader := newResolver(f.targets, f.job.URL, nil)
+	var targets [linksAtOnce]*target
+	for links := range slices.Chunk(doc.Links, linksAtOnce) {
+		inBody.lookUp(links, &targets)
+		for i := 0; i < len(links) && !f.overflows(); i++ {
+			link, target := &links[i], targets[i]
+			withinPage := len(link.Ref) > 0 && link.Ref[0] == '#' && base == f.job.URL
+			switch {
+			case withinPage && link.Kind == page.Anchor, link.Kind.IsAsset() && len(link.Ref) == 0:
+				continue
+			case link.Flags&page.FromHeader != 0:
+				target = inHeader.resolve(link.Ref)
+			case target == nil || !target.onSite:
+				target = inBody.resolve(link.Ref)
+			}
+			if target != nil {
+				f.follow(target, link)
+			} else if link.Kind == page.Canonical {
+				response.BadCanonical = fmt.Sprintf("%.200s", link.Ref)
+			}
+		}
+	}
+}
+
+// followRedirect makes the target of a redirect a URL of its own, which is
+// judged, paced and recorded like any other.
+func (f *follower) followRedirect(x *exchange, response *store.Response) {
+	location := x.header.Get("Location")
+	if x.status/100 != 3 || x.status == http.StatusNotModified || location == "" {
+		return
+	}
+	u, err := f.job.URL.Resolve(location)
+	if err != nil {
+		response.BadLocation = wire.ShortField(x.header, "Location")
+		return
+	}
+	if cookie, err := http.ParseSetCookie(wire.ShortField(x.header, "Set-Cookie")); err == nil {
+		response.Cookie = cookie.Name
+	}
+	link := &page.Link{Kind: page.Redirect, Flags: page.FromHeader}
+	if f.job.IsSitemap {
+		f.followSitemap(u, link)
+		return
+	}
+	// Parameters stay: without them the target could be the URL that redirects.
+	f.follow(f.targets.classify(u), link)
+}
+
+func (f *follower) follow(to *target, link *page.Link) {
+	d := store.Discovery{Target: &to.Target, Depth: int32(f.job.Depth + store.Clicks(link.Kind))}
+	if store.Clicks(link.Kind) == 0 {
+		d.Redirects = int32(f.job.Redirects + 1)
+	} else if f.job.IsSitemap {
+		d.Depth = 1
+	}
+	d.Want, d.Why = f.want(to, link, &d)
+	followed := d.Want == store.WantFetch && !link.Kind.IsAsset() && to.onSite
+	// A sitemap is no click, so its pages are too deep until a link brings them within reach.
+	if followed && f.opts.MaxDepth != nil && (int(d.Depth) > *f.opts.MaxDepth || f.job.IsSitemap) {
+		d.Want = store.WantTooDeep
+	}
+	f.addLink(d, link, followed && !f.job.IsSitemap)
+}
+
+// want is the scope's decision on one link, but for --max-depth.
+func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.Want, string) {
+	rules, moves := &f.scope.Rules, store.Clicks(link.Kind) == 0
+	nofollow := f.nofollow && link.Kind == page.Anchor || link.Flags&page.Nofollow != 0
+	switch {
+	case !to.isWeb:
+		return store.WantOffSite, notWeb
+	case link.Kind.IsAsset() && rules.Assets && !to.excluded:
+		return store.WantFetch, ""
+	case link.Kind.IsAsset():
+		return store.WantVerdict, ""
+	case d.Redirects > scope.MaxRedirects:
+		return store.WantTrap, "more than 20 redirects in a row lead to it"
+	case moves && d.Depth == 0 && f.onSite && f.join(to):
+		return store.WantFetch, ""
+	case !to.onSite && (rules.External || moves && !f.onSite):
+		return store.WantFetch, "" // checking a link is not following it, so nofollow has no say
+	case !to.onSite && (!rules.NoFollow || moves):
+		return store.WantOffSite, ""
+	case to.excluded:
+		return store.WantExcluded, ""
+	case rules.NoFollow && link.Kind != page.Redirect && link.Kind != page.Listed || !to.onSite:
+		return store.WantUnfollowed, ""
+	case nofollow && !rules.FollowNofollow:
+		return store.WantNofollow, ""
+	case f.job.IsSitemap: // the owner listed it, whatever it looks like
+		return store.WantFetch, ""
+	}
+	if why := f.trapOf(to, d); why != "" {
+		return store.WantTrap, why
+	}
+	return store.WantFetch, ""
+}
+
+func (f *follower) trapOf(to *target, d *store.Discovery) string {
+	switch {
+	case to.trap != "":
+		return to.trap
+	case f.trap != "":
+		return f.trap
+	case d.Depth > scope.MaxDepth:
+		return "it is more than 5,000 links in a row from a seed"
+	case to.dated && scope.CalendarStep(f.job.URL, to.URL, f.year):
+		return "it is a calendar's step into a year that no real page is about"
+	}
+	return ""
+}
+
+// join brings the target of a seed's redirect into the scope, if it is within
+// the seed's registrable domain.
+func (f *follower) join(to *target) bool {
+	if !to.onSite && !scope.SameOwner(f.job.URL, to.URL) {
+		return false
+	}
+	if origin := to.URL.Origin(); origin != f.job.URL.Origin() {
+		root := store.Root{URL: to.URL, Role: store.ListedRedirect}
+		if f.role.Waits() {
+			root.Role = store.SeedRedirect
+			f.notify("join "+origin, "%s redirects to %s, so %s joins the crawl under its own robots.txt", f.job.URL, to.URL, origin)
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.batch.Roots = append(f.batch.Roots, root)
+	}
+	return true
+}
+
+// followLoose follows a reference that is not worth a place in the cache.
+func (f *follower) followLoose(ref string, link *page.Link) {
+	if u, err := f.job.URL.Resolve(ref); err == nil {
+		f.follow(f.targets.prepare(u), link)
+	}
+}
+
+func sitemapDiscovery(u weburl.URL) store.Discovery {
+	d := store.Discovery{Target: &store.Target{URL: u, IsSitemap: true}, Want: store.WantFetch}
+	if !isWeb(u) {
+		d.Want, d.Why = store.WantOffSite, notWeb
+	}
+	return d
+}

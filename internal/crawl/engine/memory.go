@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// What bounds memory once a body has arrived, however many hosts send large ones at once.
+const (
+	// smallBody is the size from which bodies are read one at a time.
+	smallBody = 512 << 10
+	// keptBody is the size up to which a reader's swollen buffers are worth keeping.
+	keptBody = 3 << 20
+	// maxUncommitted bounds the links of all turns together, and maxPending those
+	// of a response that is still being read. Beyond them, a turn commits midway.
+	maxUncommitted = 32 << 20
+	maxPending     = 2 << 20
+	// maxLinkWeight is more than the largest sitemap that search engines accept.
+	// A long <base> could otherwise turn a small page into gigabytes of URLs.
+	maxLinkWeight = 200 << 20
+	// linkOverhead is what a link and its target weigh besides their text.
+	linkOverhead   = 150
+	packedOverhead = 8 // of a link whose target has its row
+	factWeight     = 1000
+)
+
+// reader is the memory for reading one answer. A worker mostly waits, and holds
+// none meanwhile, so a few serve a thousand hosts and stay in the CPU's cache.
+type reader struct {
+	buffer  []byte
+	scanner page.Scanner
+	links   store.LinksBuilder
+}
+
+// readers lends a few readers at a time. Their holders wait for the processor
+// and the store, and never for a site.
+type readers struct{ small, big shelf }
+
+type shelf struct {
+	places chan struct{}
+	idle   sync.Pool
+}
+
+func newReaders() *readers {
+	return &readers{
+		small: shelf{places: make(chan struct{}, runtime.GOMAXPROCS(0)+2)},
+		big:   shelf{places: make(chan struct{}, 1)},
+	}
+}
+
+func (r *readers) lend(size int64, isSitemap bool, use func(*reader)) {
+	s := &r.small
+	if isSitemap || size > smallBody { // a sitemap may be gzipped
+		s = &r.big
+	}
+	s.places <- struct{}{}
+	defer func() { <-s.places }()
+	lent, ok := s.idle.Get().(*reader)
+	if !ok {
+		lent = new(reader)
+	}
+	if use(lent); !isSitemap && size <= keptBody {
+		s.idle.Put(lent)
+	}
+}
+
+// addLink keeps a link, unless the response has too many.
+func (f *follower) addLink(d store.Discovery, link *page.Link, followed bool) {
+	if f.overflows() {
+		return
+	}
+	weight := linkOverhead + len(d.Target.URL.String()) + len(link.Text)
+	f.weight += weight
+	if waits := f.reader.links.Add(d, link, followed); !waits {
+		weight = packedOverhead + len(link.Text)
+	}
+	if f.pending += weight; f.pending > maxPending {
+		f.commitMidway(&f.reader.links)
+		f.pending = 0
+	}
+}
+
+func (f *follower) overflows() bool { return f.weight > maxLinkWeight }
+
+// hold counts the weight of a result that has joined the batch.
+func (t *turn) hold(weight int) {
+	t.mu.Lock()
+	t.held += weight
+	t.mu.Unlock()
+	if t.uncommitted.Add(int64(weight)) > maxUncommitted {
+		t.commitMidway(nil)
+	}
+}
+
+// commitMidway stores the batch so far, and the targets of unfinished, which may
+// be nil. Should the page of those be lost, it only finds them again.
+func (t *turn) commitMidway(unfinished *store.LinksBuilder) {
+	t.committing.Lock()
+	defer t.committing.Unlock()
+	t.mu.Lock()
+	batch, held, pages, err := t.batch, t.held, t.pages, t.err
+	t.batch, t.held, t.pages = store.Batch{Host: batch.Host, Judge: batch.Judge}, 0, 0
+	t.mu.Unlock()
+
+	var committed store.Committed
+	if err == nil {
+		batch.Pace, batch.Unfinished, batch.Hook = t.gate.Pace(), unfinished, t.claim.Midway
+		committed, err = t.crawl.Commit(t.lasting, &batch)
+	}
+	t.uncommitted.Add(int64(-held))
+	t.budget.settle(committed.Totals.Fetched, pages)
+	t.woken = append(t.woken, committed.Woken...)
+	if t.failed(err) {
+		t.forgetRobots(batch.Robots)
+		if unfinished != nil {
+			unfinished.Take()
+		}
+	}
+}

@@ -1,0 +1,232 @@
+package engine
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire"
+)
+
+const (
+	maxTurns      = 1024
+	progressEvery = 200 * time.Millisecond
+	suspended     = time.Second // with no tick
+	// ShownWaits is the most that a Progress holds.
+	ShownWaits = 5
+)
+
+// Progress is a crawl under way.
+type Progress struct {
+	Totals store.Totals
+	// Waiting are a few of the hosts that wait for more than the rate.
+	Waiting []Wait
+}
+
+// scheduler hands out turns on one machine: each to the host that is due first.
+type scheduler struct {
+	engine *Engine
+	db     *store.DB
+
+	hosts   map[string]*slot // those with queued URLs
+	due     dueHeap
+	running int
+	reports chan turnEnd
+
+	totals       store.Totals
+	lastProgress time.Time
+	err          error
+}
+
+// slot is a host's place in the schedule.
+type slot struct {
+	Wait
+	index   int // in the heap, or -1 during its turn
+	woken   bool
+	givenUp bool
+}
+
+type turnEnd struct {
+	host   string
+	report Report
+	err    error
+}
+
+// run crawls on this machine until the queue is empty, a bound is reached or ctx
+// ends, and records the crawl's status. progress may be nil.
+func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress)) (Ending, error) {
+	lasting := context.WithoutCancel(ctx)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if e.opts.MaxTime > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, e.opts.MaxTime, ErrMaxTime)
+		defer cancel()
+	}
+	s := &scheduler{engine: e, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), lastProgress: time.Now()}
+	for {
+		hosts, err := e.crawl.QueuedHosts(lasting)
+		if err == nil {
+			s.totals, err = e.crawl.CurrentTotals(lasting)
+		}
+		if err != nil {
+			return Ending{}, err
+		}
+		s.wake(hosts)
+		if s.loop(ctx, stop, progress); s.err != nil {
+			return Ending{}, s.err
+		}
+		more, end := false, s.cutShort(ctx)
+		if len(s.hosts) == 0 {
+			if more, end, err = e.Refill(lasting); err != nil {
+				return Ending{}, err
+			}
+		}
+		if !more {
+			return end, e.crawl.SetStatus(lasting, end.Status, end.Limit)
+		}
+	}
+}
+
+// Capacity is the most turns to run at once.
+func (o Options) Capacity() int {
+	// Each turn may hold Conns sockets, and a quarter of the files are for idle ones.
+	return max(min(cmp.Or(o.Concurrency, maxTurns), wire.OpenFileLimit()/2/o.Pacer.Limits().Conns), 1)
+}
+
+// loop starts turns until none can start and none is running.
+func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress func(Progress)) {
+	capacity := s.engine.opts.Capacity()
+	tick, lastTick := time.Tick(progressEvery), time.Now()
+	for {
+		var alarm <-chan time.Time
+		var stopped <-chan struct{}
+		for ctx.Err() == nil && len(s.due) > 0 && s.running < capacity && !s.engine.OutOfPages() {
+			next := s.due[0]
+			if s.engine.opts.Hopeless(next.Wait, s.lastProgress) {
+				if s.running == 0 {
+					s.giveUp(ctx, capacity)
+				}
+				break
+			}
+			if wait := time.Until(next.Until); wait > 0 {
+				alarm, stopped = time.After(wait), ctx.Done()
+				break
+			}
+			s.start(ctx, next, false)
+		}
+		if s.running == 0 && alarm == nil {
+			return
+		}
+		select {
+		case end := <-s.reports:
+			if s.finish(end); s.err != nil {
+				stop()
+			}
+		case <-tick:
+			if progress != nil {
+				progress(s.progress())
+			}
+		case <-alarm:
+		case <-stopped:
+		}
+		// Time for which the process was suspended is not time spent waiting for a site.
+		if away := time.Since(lastTick); away > suspended && s.lastProgress.Before(lastTick) {
+			s.lastProgress = s.lastProgress.Add(away)
+		}
+		lastTick = time.Now()
+	}
+}
+
+// giveUp gives each waiting host a last turn, which fails the URLs that may not
+// keep the crawl waiting.
+func (s *scheduler) giveUp(ctx context.Context, capacity int) {
+	for _, h := range slices.Clone(s.due) {
+		if !h.givenUp && s.running < capacity {
+			s.start(ctx, h, true)
+		}
+	}
+}
+
+func (s *scheduler) start(ctx context.Context, h *slot, giveUp bool) {
+	heap.Remove(&s.due, h.index)
+	h.woken, h.givenUp = false, giveUp
+	s.running++
+	go func(host string) {
+		end := turnEnd{host: host}
+		var pace fetch.Pace
+		if pace, end.err = s.db.Pace(context.WithoutCancel(ctx), host); end.err == nil {
+			end.report, end.err = s.engine.Turn(ctx, Claim{Host: host, Pace: pace, GiveUp: giveUp})
+		}
+		s.reports <- end
+	}(h.Host)
+}
+
+func (s *scheduler) finish(end turnEnd) {
+	s.running--
+	if end.err != nil {
+		if s.err == nil {
+			s.err = end.err
+		}
+		return
+	}
+	now, report, h := time.Now(), end.report, s.hosts[end.host]
+	s.totals = report.Totals
+	if report.Progress && h.givenUp {
+		h.givenUp = false // it may have more to fail
+	} else if report.Progress {
+		s.lastProgress = now
+	}
+	if !report.More && !h.woken {
+		delete(s.hosts, end.host)
+	} else {
+		h.Wait = report.Wait.From(now)
+		heap.Push(&s.due, h)
+		if h.woken {
+			s.wake([]string{end.host})
+		}
+	}
+	s.wake(slices.DeleteFunc(report.Woken, func(host string) bool { return host == end.host }))
+}
+
+// wake gives a turn to hosts that have got new URLs.
+func (s *scheduler) wake(hosts []string) {
+	for _, host := range hosts {
+		switch h := s.hosts[host]; {
+		case h == nil:
+			h = &slot{Wait: Wait{Host: host, Until: s.lastProgress}}
+			s.hosts[host] = h
+			heap.Push(&s.due, h)
+		case h.index < 0:
+			h.woken = true
+		case h.ForRobots:
+			h.Wait = Wait{Host: host, Until: s.lastProgress}
+			heap.Fix(&s.due, h.index)
+		}
+	}
+}
+
+func (s *scheduler) cutShort(ctx context.Context) Ending {
+	totals, _ := s.engine.crawl.CurrentTotals(context.WithoutCancel(ctx)) // SetStatus meets the same error
+	var waiting []Wait
+	for _, h := range s.due {
+		waiting = append(waiting, h.Wait)
+	}
+	return CutShort(totals, s.engine.OutOfPages(), context.Cause(ctx), waiting)
+}
+
+func (s *scheduler) progress() Progress {
+	p := Progress{Totals: s.totals}
+	uncommitted := max(s.engine.budget.used()-p.Totals.Fetched, 0)
+	p.Totals.Fetched, p.Totals.Queued = p.Totals.Fetched+uncommitted, max(p.Totals.Queued-uncommitted, 0)
+	for _, h := range s.due {
+		if len(p.Waiting) < ShownWaits && h.isForSite() && time.Until(h.Until) > 0 {
+			p.Waiting = append(p.Waiting, h.Wait)
+		}
+	}
+	return p
+}

@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire"
+)
+
+// visit sends one admitted request and records what came of it.
+func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
+	w := t.workers.Get().(*worker)
+	defer w.done()
+	pass.Repeat = job.Attempts > 0
+	f := &follower{turn: t, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin), body: &w.body}
+
+	var x *exchange
+	sent := time.Now()
+	if job.IsSitemap {
+		x = w.getSitemap(t.sending, job, pass)
+	} else {
+		x = w.get(t.sending, job, pass, f.onSite)
+	}
+	if t.observe(x.status, sent); isOurs(x.err) {
+		t.failed(x.err)
+	}
+	result := store.Result{Job: job, Verdict: outcome(x, job.Attempts+1)}
+	switch {
+	case x.err != nil && t.sending.Err() != nil: // what we cancelled says nothing about the page
+	case result.State == store.Queued || x.status == 0:
+		t.record(result)
+	default:
+		// The reader is kept until the links are counted, or there would be no bound on those that are not.
+		t.readers.lend(w.body.size, job.IsSitemap, func(r *reader) {
+			f.reader = r
+			f.read(x, &result)
+			t.record(result)
+			t.hold(f.pending + factWeight*(1+len(result.Response.Directives)+len(result.Response.Problems)))
+		})
+	}
+
+	if result.State != store.Fetched {
+		t.refund(job)
+	}
+	t.mu.Lock()
+	t.inFlight--
+	others := t.inFlight > 0
+	t.mu.Unlock()
+	// A slow page may keep the turn open for long, and a kill would lose the wait.
+	if others && x.header.Get("Retry-After") != "" && t.gate.Pace().RetryAfter.After(time.Now()) {
+		t.commitMidway(nil)
+	}
+}
+
+// isOurs tells a failure of this machine from one of the site.
+func isOurs(err error) bool {
+	_, ours := errors.AsType[*store.Error](err)
+	return ours
+}
+
+// read fills in the response and links of a URL that has had its last answer.
+func (f *follower) read(x *exchange, result *store.Result) {
+	if f.job.IsSitemap {
+		result.Response = f.readSitemap(x)
+	} else {
+		result.Response = f.readPage(x)
+	}
+	f.followRedirect(x, result.Response)
+	result.Response.Truncated = result.Response.Truncated || f.overflows()
+	if links := f.reader.links.Take(); result.State == store.Fetched {
+		result.Links = links
+	}
+}
+
+// outcome decides whether an exchange ends its URL or is tried again.
+func outcome(x *exchange, attempt int) store.Verdict {
+	last, tries := store.Verdict{State: store.Fetched}, 1
+	switch {
+	case x.err != nil:
+		last, tries = store.Verdict{State: store.Failed, Reason: describe(x.err)}, 3
+		if fetch.IsFinal(x.err) {
+			tries = 1
+		}
+	case x.status == http.StatusTooManyRequests:
+		// The page was never shown, so this is neither a page nor a broken link.
+		last, tries = store.Verdict{State: store.Failed, Reason: "the server kept answering 429 Too Many Requests"}, 5
+	case x.status == http.StatusServiceUnavailable && x.header.Get("Retry-After") != "":
+		tries = 5
+	case http.StatusBadGateway <= x.status && x.status <= http.StatusGatewayTimeout:
+		tries = 3
+	case x.status >= 500:
+		tries = 2
+	}
+	if attempt < tries {
+		return store.Verdict{State: store.Queued}
+	}
+	return last
+}
+
+// describe leaves out the socket's own port, which differs from run to run.
+func describe(err error) string {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Err.Error()
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the connection closed before the answer was whole"
+	}
+	return err.Error()
+}
+
+func (x *exchange) response() *store.Response {
+	return &store.Response{
+		Status: x.status, ContentType: wire.ShortField(x.header, "Content-Type"), Size: x.size, Truncated: x.truncated, Elapsed: x.elapsed,
+		HTML: x.isHTML, ETag: wire.ShortField(x.header, "Etag"), LastModified: wire.ShortField(x.header, "Last-Modified"),
+	}
+}
+
+// readPage turns an exchange into facts, and gathers the links of a good page.
+func (f *follower) readPage(x *exchange) *store.Response {
+	var html []byte
+	if x.isHTML {
+		var err error
+		html, err = f.body.join(&f.reader.buffer, int(min(f.body.size, f.crawl.Settings.MaxBody)))
+		f.failed(err)
+	}
+	if f.opts.OnResponse != nil && x.err == nil {
+		f.opts.OnResponse(f.job.URL, x.status, x.header, html)
+	}
+	doc := f.reader.scanner.Scan(x.header, html)
+	if x.status == http.StatusNotModified && f.job.Before != nil {
+		return f.reusePage(x, doc)
+	}
+	response := x.response()
+	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
+	if f.onSite && x.status/100 == 2 {
+		f.readFacts(&response.Facts)
+		f.followPage(doc, response)
+	}
+	return response
+}
+
+// reusedAtOnce bounds the links of an unchanged page whose URLs are in memory.
+const reusedAtOnce = 4096
+
+// reusePage takes the facts and links of the crawl before, since a 304 has no
+// body and need repeat few headers.
+func (f *follower) reusePage(x *exchange, headers *page.Document) *store.Response {
+	response, links, err := f.crawl.Unchanged(f.lasting, f.job.Before)
+	if f.failed(err) {
+		return x.response()
+	}
+	response.Unchanged, response.Elapsed = true, x.elapsed
+	if len(headers.Directives) > 0 { // a server's settings can change while its files do not
+		fromHeader := func(d page.Directive) bool { return d.Name == "" }
+		response.Directives = slices.Concat(headers.Directives, slices.DeleteFunc(response.Directives, fromHeader))
+	}
+	f.readFacts(&response.Facts)
+	for links := range slices.Chunk(links, reusedAtOnce) {
+		targets, err := f.targets.fromBefore(f.lasting, f.crawl, links)
+		if err == nil && slices.Contains(targets, nil) {
+			err = fmt.Errorf("the earlier crawl of %s is damaged; start anew with --fresh", f.job.URL)
+		}
+		if f.failed(err) {
+			break
+		}
+		for i, link := range links {
+			f.follow(targets[i], &page.Link{Text: []byte(link.Text), Rel: []byte(link.Rel), Kind: link.Kind, Flags: link.Flags})
+		}
+	}
+	return response
+}

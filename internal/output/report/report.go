@@ -1,0 +1,151 @@
+// Package report shows an audit as HTML: as one file that works offline, or as
+// a part of the web page with its tables paged on the server.
+package report
+
+import (
+	"bufio"
+	"embed"
+	"html/template"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/output/theme"
+	"github.com/crawlvet/crawlvet/internal/plain"
+)
+
+var (
+	// CSS and Script are what a page that shows Report.WriteBody must load, after the theme.
+	//
+	//go:embed assets/report.css
+	CSS string
+	//go:embed assets/report.js
+	Script string
+
+	//go:embed templates
+	templateFiles embed.FS
+)
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(theme.Funcs()).ParseFS(templateFiles, "templates/*.html"))
+})
+
+// Report is one view of a crawl, worked out for showing. It never changes, so it may be shared.
+type Report struct {
+	view     *audit.View
+	home     *audit.Origin
+	findings []audit.Finding
+
+	// urls are the rows of the URL table, and pages those that are pages of the site.
+	urls, pages []*audit.Page
+	rowOf       []int32 // by audit.Ref; -1 for a URL with no row
+
+	urlTable, findingTable *table
+	body                   body
+}
+
+// body is what the templates show.
+type body struct {
+	Heading  heading
+	Impact   *impact
+	First    []problem
+	Later    int // errors and warnings that First leaves out
+	Problems []problem
+	Funnel   []stage
+	Statuses chart
+	Depths   chart
+	Sections []section
+	Access   access
+	Robots   robotsFiles
+	About    []fact
+}
+
+// New works out everything that the report shows.
+func New(view *audit.View) *Report {
+	r := &Report{view: view, home: view.Home(), findings: view.Findings()}
+	r.chooseRows()
+	r.urlTable = r.newURLTable()
+	r.findingTable = r.newFindingTable() // it adds sets to the URL table
+	b := &r.body
+	b.Problems = r.problems()
+	b.Heading, b.First, b.Impact = r.heading(), firstToFix(b.Problems), r.impact()
+	b.Later = b.Heading.Severities[0].Count + b.Heading.Severities[1].Count - len(b.First)
+	b.Funnel, b.Statuses, b.Depths = r.funnel(), r.statuses(), r.depths()
+	b.Sections = r.sections()
+	b.Access, b.Robots, b.About = r.access(b.Sections), r.robotsFiles(), r.about()
+	return r
+}
+
+// chooseRows gives a row to every URL of the audit, and to the sitemaps. The site's pages go first.
+func (r *Report) chooseRows() {
+	var others []*audit.Page
+	r.rowOf = make([]int32, len(r.view.Pages))
+	for i := range r.view.Pages {
+		switch p := &r.view.Pages[i]; {
+		case p.IsPage():
+			r.pages = append(r.pages, p)
+		case p.InAudit() || p.IsSitemap:
+			others = append(others, p)
+		}
+		r.rowOf[i] = -1
+	}
+	r.urls = append(r.pages, others...)
+	for row, p := range r.urls {
+		r.rowOf[p.Ref] = int32(row)
+	}
+}
+
+// urlSet makes a figure that, when pressed, shows its pages in the URL table.
+func (r *Report) urlSet(label string, pages []*audit.Page) set {
+	rows := make([]int32, 0, len(pages))
+	for _, p := range pages {
+		if row := r.rowOf[p.Ref]; row >= 0 {
+			rows = append(rows, row)
+		}
+	}
+	return r.urlTable.newSet(label, rows)
+}
+
+// short returns an address as the report writes it: readable, and only the path if it is on the site.
+func (r *Report) short(address string) string {
+	if path, ok := strings.CutPrefix(address, r.home.Name); ok && strings.HasPrefix(path, "/") {
+		address = path
+	}
+	return plain.URL(address)
+}
+
+// sentence is short for a text that names addresses. The home page keeps its
+// origin, since a lone slash is easily missed.
+func (r *Report) sentence(text string) string {
+	parts := strings.Split(text, " "+r.home.Name+"/")
+	for i, rest := range parts[1:] {
+		if parts[i+1] = " /" + rest; rest == "" || strings.ContainsRune(" ,;)", rune(rest[0])) {
+			parts[i+1] = " " + r.home.Name + "/" + rest
+		}
+	}
+	return plain.Text(plain.URL(strings.Join(parts, "")))
+}
+
+// WriteBody writes the report's views. Its tables start empty: see Report.Rows.
+func (r *Report) WriteBody(w io.Writer) error {
+	return templates().ExecuteTemplate(w, "body", &r.body)
+}
+
+// WriteFile writes the whole report as one file, which loads nothing.
+func (r *Report) WriteFile(w io.Writer) error {
+	out := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
+	head := theme.Head(r.body.Heading.Site+": crawlability audit", CSS, Script)
+	_, _ = out.WriteString("<!doctype html>\n<html lang=\"en\">\n<head>\n" + string(head) + "\n</head>\n<body>\n<main class=\"page\">\n")
+	if err := r.WriteBody(out); err != nil {
+		return err
+	}
+	_, _ = out.WriteString("</main>\n")
+	for _, t := range []*table{r.findingTable, r.urlTable} {
+		if err := t.embed(out, fileRows); err != nil {
+			return err
+		}
+	}
+	_, _ = out.WriteString("</body>\n</html>\n")
+	return out.Flush()
+}
