@@ -73,24 +73,12 @@ func (f *formatFlags) write(cmd *cobra.Command, produce func(io.Writer) error) e
 		return fmt.Errorf("--format %q: use one of %s", f.name, strings.Join(f.known, ", "))
 	case f.name == "" && f.format() == rows.Text && namesOtherFormat(f.path, "txt", "md"):
 		return fmt.Errorf("-o %s: its extension is none of this command's formats; change it, or give --format: %s", f.path, strings.Join(f.known, ", "))
-	case f.toFile() && isFileOf(cmd, "db", f.path):
-		return errors.New("-o would replace the file of --db")
 	case f.toFile():
 		return writeFile(f.path, produce)
 	case f.format() == rows.XLSX && isTerminal(cmd.OutOrStdout()):
 		return errors.New("a terminal cannot show xlsx: add -o FILE.xlsx")
 	}
 	return produce(cmd.OutOrStdout())
-}
-
-// isFileOf reports whether path is the file that the command's flag names.
-func isFileOf(cmd *cobra.Command, flag, path string) bool {
-	if cmd.Flag(flag) == nil {
-		return false
-	}
-	named, namedErr := os.Stat(cmd.Flag(flag).Value.String())
-	other, otherErr := os.Stat(path)
-	return namedErr == nil && otherErr == nil && os.SameFile(named, other)
 }
 
 // writeRows gives produce a row writer for the chosen format and destination.
@@ -103,8 +91,11 @@ func writeRows[T any](cmd *cobra.Command, f *formatFlags, columns []rows.Column[
 }
 
 // writeFile replaces path only once produce has run to its end, so a failed
-// run keeps the old file, and the output may be the input.
+// run keeps the old file.
 func writeFile(path string, produce func(io.Writer) error) error {
+	if err := refuseStore(path); err != nil { // the command itself may have made it
+		return err
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}

@@ -38,9 +38,10 @@ func newRootCommand() *cobra.Command {
 
 Exit status: 0 done; 1 done, and something failed the command's test;
 2 bad usage or unusable input; 3 incomplete.`,
-		Version:       version.Number,
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Version:           version.Number,
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: refuseOverwrites,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
