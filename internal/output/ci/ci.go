@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -38,7 +39,7 @@ func WriteGitHub(out io.Writer, annotations []Annotation) error {
 	levels := [...]string{robots.Info: "notice", robots.Warning: "warning", robots.Error: "error"}
 	w := bufio.NewWriter(out)
 	for _, a := range annotations {
-		fmt.Fprintf(w, "::%s file=%s,", levels[a.Severity], property.Replace(plain.Text(slashed(a.File))))
+		fmt.Fprintf(w, "::%s file=%s,", levels[a.Severity], property.Replace(plain.Text(relativePath(a.File))))
 		if a.Line > 0 {
 			fmt.Fprintf(w, "line=%d,", a.Line)
 		}
@@ -47,4 +48,16 @@ func WriteGitHub(out io.Writer, annotations []Annotation) error {
 	return w.Flush()
 }
 
-func slashed(path string) string { return strings.TrimPrefix(filepath.ToSlash(path), "./") }
+// relativePath names a file as CI systems want it: from the working directory, with
+// slashes. GitHub rejects a report that has a URL there, so a URL gives host/path.
+func relativePath(file string) string {
+	if _, address, isURL := strings.Cut(file, "://"); isURL {
+		return strings.ReplaceAll(address, ":", "_")
+	}
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if inside, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(inside) {
+			file = inside
+		}
+	}
+	return strings.TrimPrefix(filepath.ToSlash(file), "./")
+}

@@ -3,6 +3,8 @@ package ci
 import (
 	"encoding/json"
 	"encoding/xml"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -85,6 +87,28 @@ func TestLongSummarySaysWhatItLeavesOut(t *testing.T) {
 	}
 	got := written(t, func(w *strings.Builder) error { return s.WriteText(w) })
 	if !strings.Contains(got, "And 3 more;") || !strings.Contains(got, "And 2 more tables;") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestSARIFLocationsAreRelative(t *testing.T) {
+	here, _ := os.Getwd()
+	for file, want := range map[string]string{
+		"http://a.test:81/robots.txt": "a.test_81/robots.txt", filepath.Join(here, "site", "robots.txt"): "site/robots.txt",
+	} {
+		got := written(t, func(w *strings.Builder) error { return WriteSARIF(w, []Annotation{{File: file}}) })
+		if !strings.Contains(got, `"uri": "`+want+`"`) {
+			t.Errorf("%s gives %s", file, got)
+		}
+	}
+}
+
+func TestJUnitEscapesControlCharacters(t *testing.T) {
+	const text = "a\x1b\x7f\u009b\u202e\rb"
+	got := written(t, func(w *strings.Builder) error {
+		return WriteJUnit(w, "s", []Case{{Name: text, File: text, Output: text, Failure: &Problem{text, text}}})
+	})
+	if strings.Count(got, `a\x1b\x7f\u009b\u202e\rb`) != 5 {
 		t.Errorf("got %s", got)
 	}
 }

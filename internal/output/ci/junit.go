@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+
+	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
 // Case is one test of a JUnit report.
@@ -32,11 +34,15 @@ func WriteJUnit(out io.Writer, name string, cases []Case) error {
 		} `xml:"testsuite"`
 	}
 	suite := &report.Suite
-	suite.Name, suite.Tests, suite.Cases = name, len(cases), cases
+	suite.Name, suite.Tests = name, len(cases)
 	for _, c := range cases {
+		// XML lets some control characters through, and CI systems print these texts to terminals.
+		c.Name, c.File, c.Output = plain.Text(c.Name), plain.Text(c.File), plain.Lines(c.Output)
 		if c.Failure != nil {
+			c.Failure = &Problem{plain.Text(c.Failure.Message), plain.Lines(c.Failure.Detail)}
 			suite.Failures++
 		}
+		suite.Cases = append(suite.Cases, c)
 	}
 	text, err := xml.MarshalIndent(report, "", "  ")
 	if err == nil {

@@ -63,9 +63,9 @@ func WriteSARIF(out io.Writer, annotations []Annotation) error {
 	for _, a := range annotations {
 		result := sarifResult{RuleID: a.Title, Level: levels[a.Severity], Message: sarifText{a.Message}}
 		place := &result.Locations[0].PhysicalLocation
-		place.ArtifactLocation.URI, place.Region.StartLine = a.File, max(a.Line, 1)
-		if !strings.Contains(a.File, "://") {
-			place.ArtifactLocation.URI = (&url.URL{Path: slashed(a.File)}).String()
+		place.ArtifactLocation.URI, place.Region.StartLine = (&url.URL{Path: relativePath(a.File)}).String(), max(a.Line, 1)
+		if strings.Contains(a.File, "://") {
+			result.Message.Text += "\nIn " + a.File
 		}
 		run.Results = append(run.Results, result)
 	}

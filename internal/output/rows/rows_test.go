@@ -86,6 +86,21 @@ func TestWorkbook(t *testing.T) {
 	}
 }
 
+func TestWorkbookMarksWhatACellCannotHold(t *testing.T) {
+	file, err := excelize.OpenReader(strings.NewReader(render(t, XLSX,
+		sample{text: strings.Repeat("x", 40_000)}, sample{text: strings.Repeat("ツ", 20_000)}, sample{text: "a\x01b"})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _ := file.GetCols("Sheet1")
+	if long := got[0][1]; len(long) != excelize.TotalCellChars || !strings.HasSuffix(long, "x [cut from 40,000 characters]") {
+		t.Errorf("%d characters, ending in %q", len(long), long[len(long)-40:])
+	}
+	if got[0][2] != strings.Repeat("ツ", 20_000) || got[0][3] != `a\x01b` {
+		t.Errorf("got %d bytes and %q", len(got[0][2]), got[0][3])
+	}
+}
+
 func FuzzCellsStayText(f *testing.F) {
 	for c := range 256 {
 		f.Add("abc" + string([]byte{byte(c)}) + "defgh")

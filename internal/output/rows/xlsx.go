@@ -4,8 +4,12 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
 // workbook goes on to another sheet when one is full. Text is stored as text,
@@ -35,11 +39,27 @@ func (w *workbook) write(cells []Cell) error {
 		case cell.text == "":
 			w.values[i] = nil
 		default:
-			w.values[i] = cell.text
+			w.values[i] = fitted(cell.text)
 		}
 	}
 	w.row++
 	return w.sheet.SetRow("A"+strconv.Itoa(w.row), w.values)
+}
+
+// fitted escapes the characters that XML cannot hold, and marks a text that is too long for a cell.
+func fitted(text string) string {
+	if !isSimple(text, '"', '"') {
+		text = plain.Lines(text)
+	}
+	if len(text) <= excelize.TotalCellChars {
+		return text
+	}
+	units := utf16.Encode([]rune(text)) // which is how Excel counts
+	if len(units) <= excelize.TotalCellChars {
+		return text
+	}
+	mark := " [cut from " + plain.Count(utf8.RuneCountInString(text), "character") + "]"
+	return string(utf16.Decode(units[:excelize.TotalCellChars-len(mark)])) + mark
 }
 
 // startSheet writes a bold, frozen header, in columns sized for the first row.
