@@ -56,7 +56,7 @@ Exit status: 0 all allowed; 1 some blocked; 3 some unknown or invalid.`,
 	f.StringSliceVar(&c.only, "only", nil, "print only rows with this `VERDICT`: allowed, blocked, unknown, invalid; may repeat")
 	f.BoolVar(&c.summary, "summary", false, "count by agent, verdict and rule, with traffic if the list has it")
 	registerParallel(cmd, &c.config.Parallel)
-	c.agents.register(cmd, "Googlebot")
+	c.agents.register(cmd, "that of --bot, or Googlebot")
 	c.list.register(cmd)
 	c.out.register(cmd)
 	c.network.register(cmd)
@@ -68,7 +68,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// So little stays alive that the collector would run every few milliseconds.
-	// Untouched ballast slows it; a higher GOGC would multiply a workbook's memory.
+	// Untouched ballast slows it; a higher GOGC would multiply the cache's memory.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	stop := func() {}
 	if c.config.Transport != nil {
@@ -119,7 +119,7 @@ func (c *checkCommand) configure(cmd *cobra.Command, args []string) (err error) 
 		}
 		c.shown = append(c.shown, v)
 	}
-	if c.config.Agents, err = c.agents.resolve(cmd, "Googlebot"); err != nil {
+	if c.config.Agents, err = c.agents.resolve(cmd, c.list.defaultAgent()); err != nil {
 		return err
 	}
 	if c.robots == "" {

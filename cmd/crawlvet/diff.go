@@ -67,7 +67,7 @@ Exit status: 0 no verdict changes, or the loss is within --max-loss; 1 otherwise
 	}
 	cmd.Flags().StringVar(&c.maxLoss, "max-loss", "", "fail only if more than this `PERCENT` of the traffic, or else of the URLs, is newly blocked")
 	cmd.Flags().BoolVar(&c.effects, "effects", false, "with --db, print a row for each affected page: blocked, cut off, losing an asset and so on")
-	c.agents.register(cmd, "every agent; Googlebot with -i or --db")
+	c.agents.register(cmd, "every agent; with -i or --db, that of --bot, or Googlebot")
 	c.list.register(cmd)
 	c.store.register(cmd)
 	c.out.register(cmd, string(ci.GitHub), string(ci.Markdown))
@@ -83,7 +83,7 @@ func (c *diffCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	var byDefault []string
 	if c.hasURLs() {
-		byDefault = []string{"Googlebot"}
+		byDefault = []string{c.list.defaultAgent()}
 	}
 	agents, err := c.agents.resolve(cmd, byDefault...)
 	if err != nil {

@@ -23,7 +23,7 @@ const (
 // compareListed compares the files on the URLs of -i.
 func (c *diffCommand) compareListed(cmd *cobra.Command, agents []robots.Agent) error {
 	tally := flips.NewTally(c.before.file, c.after.file, agents)
-	c.list.options.Paths = true
+	c.list.options.Paths, c.list.options.NeedsTraffic = true, c.maxLoss != ""
 	var firstHost, otherHost string
 	invalid := 0
 	stats, err := c.list.read(cmd, nil, func(row *urllist.Row) error {

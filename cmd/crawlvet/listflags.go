@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (f *listFlags) baseURL() (weburl.URL, error) {
 	}
 	base, err := weburl.ParseInput(f.base)
 	if err != nil {
-		return base, fmt.Errorf("--base %q: %w", f.base, err)
+		return base, fmt.Errorf("--base %q: %w", plain.WithoutCredentials(f.base), err)
 	}
 	return base, nil
 }
@@ -59,6 +60,7 @@ func (f *listFlags) read(cmd *cobra.Command, args []string, each func(*urllist.R
 		return total, err
 	}
 	opts.Note = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), plain.Text(note)) }
+	each = notingCredentials(cmd, each)
 	typed, err := typedRows(args, opts)
 	if err != nil {
 		return total, err
@@ -91,6 +93,21 @@ func (f *listFlags) read(cmd *cobra.Command, args []string, each func(*urllist.R
 	return total, nil
 }
 
+// notingCredentials says once that credentials in URLs are dropped.
+func notingCredentials(cmd *cobra.Command, each func(*urllist.Row) error) func(*urllist.Row) error {
+	noted := false
+	return func(row *urllist.Row) error {
+		if row.HadCredentials && row.Err == nil && !noted {
+			noted = true
+			fmt.Fprintf(cmd.ErrOrStderr(), "The name and password in the URL for %s are not sent; give them with --user.\n", row.URL.Host())
+		}
+		return each(row)
+	}
+}
+
+// defaultAgent is whose verdicts are meant when --agent is not given.
+func (f *listFlags) defaultAgent() string { return cmp.Or(f.options.Bot, "Googlebot") }
+
 func typedRows(args []string, opts urllist.Options) ([]urllist.Row, error) {
 	var typed []urllist.Row
 	for _, arg := range args {
@@ -103,7 +120,7 @@ func typedRows(args []string, opts urllist.Options) ([]urllist.Row, error) {
 			return nil, fmt.Errorf("%s is a file: to read URLs from it, write -i %[1]s", arg)
 		}
 		if errors.Is(row.Err, urllist.ErrNoBase) {
-			return nil, fmt.Errorf("%s: %w", arg, row.Err)
+			return nil, fmt.Errorf("%s: %w", row.Text, row.Err)
 		}
 		typed = append(typed, row)
 	}
@@ -129,7 +146,7 @@ func checkInput(name string) error {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil && strings.Contains(name, "://"):
-		return fmt.Errorf("-i %s: -i takes a file; download it first, or pipe it to -i -", name)
+		return fmt.Errorf("-i %s: -i takes a file; download it first, or pipe it to -i -", plain.WithoutCredentials(name))
 	case err != nil:
 		return fmt.Errorf("-i %s: %w", name, errors.Unwrap(err))
 	case info.IsDir():

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -50,6 +51,7 @@ func tryRobots(cmd *cobra.Command, arg string, network *networkFlags) (*robotsSo
 		defer file.Close()
 		return readRobots(arg, file)
 	}
+	arg = plain.WithoutCredentials(arg)
 	if !strings.Contains(arg, "://") && (!errors.Is(err, fs.ErrNotExist) || looksLikeFile(arg)) {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 )
 
@@ -65,9 +66,10 @@ func Read(name string, r io.Reader) ([]Expectation, error) {
 func parse(line string) (e Expectation, err error) {
 	word, rest := cutWord(line)
 	if e.Allowed = strings.EqualFold(word, "allowed"); !e.Allowed && !strings.EqualFold(word, "blocked") {
-		return e, fmt.Errorf("a line starts with allowed or blocked and a space, not with %.40q", word)
+		return e, fmt.Errorf("a line starts with allowed or blocked and a space, not with %.40q", plain.WithoutCredentials(word))
 	}
 	e.Agent, e.URL = cutWord(rest)
+	e.URL = plain.WithoutCredentials(e.URL)
 	if e.Agent == "" || e.URL == "" || e.Agent[0] == '/' {
 		return e, fmt.Errorf("want an agent and then a URL or path, as in \"%s Googlebot /page\"", strings.ToLower(word))
 	}

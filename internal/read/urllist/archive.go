@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
-	"github.com/xuri/excelize/v2"
 )
 
 // Limits on one input. Past one, it is refused.
@@ -132,13 +131,18 @@ func (l *list) readZip(r, buffered io.Reader, depth int) error {
 	if err := l.checkSize(declared); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "xl/workbook.xml" }) {
-		return l.readParts(zipParts(archive, depth))
+	holds := func(name string) bool {
+		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, name) })
 	}
-	if declared > maxWorkbook {
+	switch {
+	case holds("xl/workbook.bin"), holds("mimetype") && holds("content.xml"), holds("Index/Document.iwa"):
+		return errors.New("this is an .xlsb, .ods or Numbers workbook; save it as .xlsx or CSV")
+	case !holds(workbookFile):
+		return l.readParts(zipParts(archive, depth))
+	case declared > maxWorkbook:
 		return overLimit("the unpacked workbook", maxWorkbook)
 	}
-	return l.readWorkbook(io.NewSectionReader(file, 0, size))
+	return l.readWorkbook(archive)
 }
 
 func zipParts(archive *zip.Reader, depth int) []part {
@@ -160,43 +164,4 @@ func zipParts(archive *zip.Reader, depth int) []part {
 		}})
 	}
 	return parts
-}
-
-func (l *list) readWorkbook(r io.Reader) error {
-	book, err := excelize.OpenReader(r, excelize.Options{UnzipSizeLimit: maxWorkbook, UnzipXMLSizeLimit: 128 << 20})
-	if err != nil {
-		return fmt.Errorf("damaged xlsx file: %w", err)
-	}
-	defer book.Close()
-	l.noteUnusedBot()
-	var parts []part
-	for _, name := range book.GetSheetList() {
-		parts = append(parts, part{name, func(l *list) error { return l.readSheet(book, name) }})
-	}
-	return l.readParts(parts)
-}
-
-func (l *list) readSheet(book *excelize.File, name string) error {
-	sheet, err := book.Rows(name)
-	if err != nil {
-		return err
-	}
-	defer sheet.Close()
-	var r record
-	var failed error
-	err = l.readTables(func() (record, bool) {
-		if failed != nil || !sheet.Next() {
-			return record{}, false
-		}
-		r.number++
-		r.cells, failed = sheet.Columns(excelize.Options{RawCellValue: true})
-		for i, cell := range r.cells {
-			r.cells[i] = trim(cell)
-		}
-		return r, true
-	}, sheetCells)
-	if err != nil {
-		return err
-	}
-	return errors.Join(failed, sheet.Error())
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -28,7 +29,7 @@ const noOrigin = "https://site.invalid"
 func Argument(text string, opts Options) Row {
 	row := Row{Text: text}
 	(&preparer{Options: opts}).prepare(&row)
-	if errors.Is(row.Err, errNotURL) && !strings.ContainsAny(text, ". ") && !opts.Paths && opts.Base.IsZero() {
+	if errors.Is(row.Err, errNotURL) && !strings.ContainsAny(row.Text, ". ") && !opts.Paths && opts.Base.IsZero() {
 		// Typed by hand, a single word can be a machine's name.
 		if u, err := weburl.ParseInput(text); err == nil {
 			row.URL, row.Err = u, nil
@@ -47,6 +48,10 @@ type preparer struct {
 
 func (p *preparer) prepare(row *Row) {
 	text := row.Text
+	if !strings.HasPrefix(text, "/") || startsWithCredentials(text) {
+		text = plain.WithoutCredentials(text)
+		row.Text, row.HadCredentials = text, len(text) < len(row.Text)
+	}
 	switch {
 	case p.lastSpelled == "" || !strings.HasPrefix(text, p.lastSpelled):
 		p.prepareAnew(row)
@@ -63,6 +68,13 @@ func (p *preparer) prepare(row *Row) {
 			row.URL, row.Err = weburl.URL{}, errSeveral
 		}
 	}
+}
+
+// startsWithCredentials tells //me:secret@a.test from the path //@me.
+func startsWithCredentials(path string) bool {
+	authority, _, _ := strings.Cut(strings.TrimPrefix(path, "//"), "/")
+	name, _, hasAt := strings.Cut(authority, "@")
+	return hasAt && strings.Contains(name, ":")
 }
 
 func (p *preparer) prepareAnew(row *Row) {

@@ -18,6 +18,7 @@ type layout struct {
 	header            record
 	width             int
 	url, host, weight int
+	unit              string // what the traffic counts
 	decimalMark       byte
 	split             bool // cells were cut from a line, so a row of another width is suspect
 
@@ -47,20 +48,6 @@ func (t *layout) labels(columns []int) string {
 	return strings.Join(labels, ", ")
 }
 
-func (t *layout) weightOf(r record) float64 {
-	if t.weight < 0 {
-		return -1
-	}
-	cell := r.cell(t.weight)
-	weight, ok := parseNumber(cell, t.decimalMark)
-	if !ok && cell != "" && cell != "-" {
-		if t.badWeights++; t.badWeights == 1 {
-			t.firstBadWeight = r.number
-		}
-	}
-	return weight
-}
-
 func (l *list) chooseColumns(header record, data []record, separator byte) (*layout, error) {
 	t := &layout{header: header, width: max(len(header.cells), usualWidth(data)), weight: -1, split: separator != sheetCells}
 	if t.width > maxColumns {
@@ -71,17 +58,8 @@ func (l *list) chooseColumns(header record, data []record, separator byte) (*lay
 		return nil, err
 	}
 	t.host = slices.IndexFunc(header.cells, isHostHeading)
-	switch l.Weight {
-	case noWeight:
-	case "":
-		column := trafficColumn(header, t.url)
-		if len(data) >= sampledRows/2 || slices.ContainsFunc(data, func(r record) bool { return r.cell(column) != "" }) {
-			t.weight = column
-		}
-	default:
-		if t.weight = columnNamed(header, l.Weight); t.weight < 0 || t.weight >= t.width {
-			return nil, fmt.Errorf("--weight %q is not among %s", l.Weight, t.labels(upTo(t.width)))
-		}
+	if err := l.chooseTraffic(t, data); err != nil {
+		return nil, err
 	}
 	if t.weight >= 0 {
 		var doubtful string
@@ -130,7 +108,7 @@ func (l *list) chooseURLColumn(t *layout, data []record) (int, error) {
 // survey counts a column's cells that are URLs or paths, bare names, and anything.
 func (l *list) survey(data []record, column int) (urls, bare, filled int) {
 	for _, r := range data {
-		if cell := r.cell(column); cell != "" && !isPlaceholder(cell) {
+		if cell := r.cell(column); !isBlank(cell) {
 			filled++
 			if shape := shapeOf(cell, l.Hosts); shape == bareHost {
 				bare++

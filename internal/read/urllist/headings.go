@@ -70,23 +70,22 @@ func isHostHeading(heading string) bool {
 	return slices.Contains([]string{"host", "hostname", "host name"}, normal(heading))
 }
 
-// isPlaceholder is true of what analytics tools write where no page is meant.
+// isPlaceholder is true of what analytics tools and rank trackers write where they have no value.
 func isPlaceholder(cell string) bool {
-	if len(cell) > len("grand total") {
+	if cell == "" || len(cell) > len("not in top 100") {
 		return false
 	}
 	switch strings.ToLower(cell) {
-	case "(not set)", "(other)", "grand total", "total", "totals", "-":
+	case "(not set)", "(other)", "(none)", "grand total", "total", "totals", "n/a", "#n/a", "null", "not ranked", "not ranking", "not in top 100":
 		return true
 	}
-	return false
+	return strings.Trim(cell, "-–—") == ""
 }
 
-// trafficColumn picks the column that counts visits to the row's URL, or -1.
-func trafficColumn(header record, url int) int {
-	if isCrawlHeading(header.cell(url)) || isBacklinkTarget(header, url) {
-		return -1
-	}
+func isBlank(cell string) bool { return cell == "" || isPlaceholder(cell) }
+
+// trafficColumn picks by its name the column that counts visits, or -1.
+func trafficColumn(header record) int {
 	if i := slices.IndexFunc(header.cells, isClicksHeading); i >= 0 {
 		return i
 	}

@@ -6,13 +6,17 @@ import (
 )
 
 // parseNumber reads traffic as spreadsheets write it: 1234, 1,234.5, 1.234,5,
-// 1 234 or 1.2E+05. decimalMark settles only what could be either, like 1,234.
+// 1 234, 1.2K or 1.2E+05. decimalMark settles only what could be either, like 1,234.
 func parseNumber(cell string, decimalMark byte) (float64, bool) {
 	if cell == "" || cell[0] != '.' && (cell[0] < '0' || cell[0] > '9') {
 		return 0, false
 	}
 	if n, err := strconv.Atoi(cell); err == nil {
 		return float64(n), true
+	}
+	if i := strings.IndexByte("kKM", cell[len(cell)-1]); i >= 0 {
+		n, err := strconv.ParseFloat(strings.Replace(trim(cell[:len(cell)-1]), ",", ".", 1)+[]string{"e3", "e3", "e6"}[i], 64)
+		return max(n, 0), err == nil
 	}
 	if own := ownDecimalMark(cell); own != 0 {
 		decimalMark = own
@@ -51,7 +55,7 @@ func ownDecimalMark(cell string) byte {
 // decimalMarkOf decides for a whole column; 0 means whole numbers. If it had to go by custom, it also
 // returns a value that the choice affects.
 func decimalMarkOf(t *layout, data []record, decimalComma bool) (mark byte, doubtful string) {
-	if trafficUnit(t.header.cell(t.weight)) != estimated {
+	if t.unit != estimated {
 		return 0, ""
 	}
 	someWhole := false

@@ -20,6 +20,8 @@ type splitter struct {
 	lines     *lines
 	separator byte
 	cells     []string
+	// Of the last row that had a URL. A width of 0 means that there was none.
+	width, urlColumn int
 }
 
 func (s *splitter) next() (record, bool) {
@@ -30,7 +32,36 @@ func (s *splitter) next() (record, bool) {
 		cell, rest, more = s.cut(rest)
 		s.cells = append(s.cells, trim(cell))
 	}
+	if len(s.cells) < s.width && s.separator == '\t' && strings.Count(first.text, "\t")+1 == s.width {
+		s.cells = s.appendUnquoted(s.cells[:0], first.text) // two stray quotes had joined cells
+	}
+	if len(s.cells) != s.width {
+		s.learnShape(s.cells)
+	}
 	return record{first.number, s.cells}, ok
+}
+
+func (s *splitter) appendUnquoted(cells []string, text string) []string {
+	for cell := range strings.SplitSeq(text, string(s.separator)) {
+		cells = append(cells, unquote(cell))
+	}
+	return cells
+}
+
+func (s *splitter) learnShape(cells []string) {
+	if column := slices.IndexFunc(cells, isURLCell); column >= 0 {
+		s.width, s.urlColumn = len(cells), column
+	}
+}
+
+// isRow reports whether a line inside quotes has the shape of the table's own
+// rows. If so the opening quote was a stray one, as in a title that was cut short.
+func (s *splitter) isRow(text string) bool {
+	r := record{cells: s.appendUnquoted(nil, text)}
+	if s.width == 0 {
+		return len(r.cells) > max(len(s.cells), 1) && r.hasURL()
+	}
+	return len(r.cells) > 1 && 2*len(r.cells) > s.width && (isURLCell(r.cell(s.urlColumn)) || len(r.cells) == s.width && s.separator == '\t')
 }
 
 func (s *splitter) cut(text string) (cell, rest string, more bool) {
@@ -49,6 +80,9 @@ func (s *splitter) cut(text string) (cell, rest string, more bool) {
 func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
 	var taken []line
 	var parts []string
+	if closingQuote(text) < 0 && s.width == 0 {
+		s.learnShape(s.appendUnquoted(slices.Clone(s.cells), text))
+	}
 	for size := 0; size < MaxLine; size += len(text) + 64 {
 		if end := closingQuote(text); end >= 0 {
 			if rest = strings.TrimLeft(text[end+1:], " "); rest != "" && rest[0] != s.separator {
@@ -64,6 +98,9 @@ func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
 			break
 		}
 		taken, parts, text = append(taken, next), append(parts, text), next.text
+		if s.isRow(text) {
+			break
+		}
 	}
 	s.lines.unread(taken)
 	return "", "", false
@@ -109,9 +146,9 @@ func (r record) width() int {
 	return n
 }
 
-func (r record) hasURL() bool {
-	return slices.ContainsFunc(r.cells, func(cell string) bool { return shapeOf(cell, false) != notURL })
-}
+func (r record) hasURL() bool { return slices.ContainsFunc(r.cells, isURLCell) }
+
+func isURLCell(cell string) bool { return shapeOf(cell, false) != notURL }
 
 func (r record) namesURLColumn() bool { return slices.ContainsFunc(r.cells, isURLHeading) }
 

@@ -80,7 +80,7 @@ func weighSeparator(sample []line, separator byte) (evidence, int) {
 	return onEveryLine, width
 }
 
-func startsWithURL(r record) bool { return shapeOf(r.cells[0], false) != notURL }
+func startsWithURL(r record) bool { return isURLCell(r.cells[0]) }
 
 // hasSeparateValues is true of a row that makes no sense as one URL.
 func hasSeparateValues(r record) bool {

@@ -16,8 +16,11 @@ const (
 	inOtherTable = "in tables without URLs"
 )
 
-// sampledRows is how many rows of a table decide its columns.
-const sampledRows = 1000
+// The first rows of a table decide its columns.
+const (
+	sampledRows  = 1000
+	sampledBytes = 16 << 20
+)
 
 // titleRows is how far down a header may stand below a title that has a URL.
 const titleRows = 10
@@ -59,12 +62,15 @@ func (t *tables) start() []record {
 	if t.nextStart != nil {
 		sample, t.lastWidth, t.nextStart = []record{*t.nextStart}, len(t.nextStart.cells), nil
 	}
-	for cells := 0; len(sample) < sampledRows && cells < MaxLine; {
+	for size := 0; len(sample) < sampledRows && size < sampledBytes; {
 		r, ok := t.next()
 		if !ok {
 			break
 		}
-		sample, cells = append(sample, r.clone()), cells+len(r.cells)
+		sample = append(sample, r.clone())
+		for _, cell := range r.cells {
+			size += 16 + len(cell) // with the string's header
+		}
 	}
 	return sample
 }
@@ -144,9 +150,7 @@ func (l *list) splitHeader(sample []record) (header record, data []record) {
 
 func (l *list) readTable(layout *layout, sample []record, rest *tables) error {
 	l.note("%s", layout)
-	if layout.weight >= 0 {
-		l.stats.countsIn(trafficUnit(layout.header.cell(layout.weight)))
-	}
+	l.stats.countsIn(layout.unit)
 	switch urls, bare, _ := l.survey(sample, layout.url); {
 	case isURLHeading(layout.header.cell(layout.url)):
 		l.content = titledURLs
@@ -163,8 +167,8 @@ func (l *list) readTable(layout *layout, sample []record, rest *tables) error {
 			return err
 		}
 	}
-	if layout.badWeights > 0 {
-		l.note("traffic counted as 0 in %s where it is not a number, first in row %d",
+	if layout.badWeights > 0 && !l.NeedsTraffic {
+		l.note("traffic is not known in %s where it is not a number, first in row %d",
 			plain.Count(layout.badWeights, "row"), layout.firstBadWeight)
 	}
 	return nil
@@ -175,7 +179,7 @@ func (l *list) addRecord(layout *layout, r record) error {
 	switch {
 	case layout.url >= len(r.cells) && layout.split && !isPlaceholder(r.cell(0)):
 		return l.addInvalid(r.number, strings.Join(r.cells, " "), fmt.Errorf("the row ends before column %d", layout.url+1))
-	case text == "" || isPlaceholder(text):
+	case isBlank(text):
 		l.stats.skip(withNoURL, 1)
 		return nil
 	case text == layout.header.cell(layout.url):
@@ -188,5 +192,9 @@ func (l *list) addRecord(layout *layout, r record) error {
 			text = site.Origin() + text
 		}
 	}
-	return l.add(r.number, text, layout.weightOf(r))
+	traffic := layout.trafficOf(r)
+	if traffic < 0 && layout.weight >= 0 && l.NeedsTraffic {
+		return l.addInvalid(r.number, text, fmt.Errorf("its traffic, %.40q, is not a number", r.cell(layout.weight)))
+	}
+	return l.add(r.number, text, traffic)
 }

@@ -32,7 +32,7 @@ func (l *list) readText(raw io.Reader) error {
 		return l.readSitemap(in)
 	}
 	source := &lines{in: in}
-	if err := l.readLines(source); err != nil {
+	if err := l.readLines(source); err != nil && (l.stopped || source.err == nil) {
 		return err
 	}
 	return source.err
@@ -132,7 +132,7 @@ func (l *list) readJSONLines(source *lines) error {
 		var object struct{ URL string }
 		var err error
 		if json.Unmarshal([]byte(next.text), &object) != nil || object.URL == "" {
-			err = l.addInvalid(next.number, next.text, errors.New(`not a JSON object with a "url" field`))
+			err = l.addInvalid(next.number, "", errors.New(`not a JSON object with a "url" field`))
 		} else {
 			err = l.add(next.number, object.URL, -1)
 		}

@@ -28,6 +28,9 @@ type Options struct {
 	Paths bool
 	// Hosts expects sites, so that any name with a dot is one.
 	Hosts bool
+	// NeedsTraffic is for a caller whose result rests on traffic. A table whose
+	// numbers may be traffic is then refused until Weight settles it.
+	NeedsTraffic bool
 	// MaxBytes bounds what is read after decompression. Zero means [MaxBytes].
 	MaxBytes int64
 	// Note, if set, is told what was chosen, such as the column.
@@ -37,13 +40,15 @@ type Options struct {
 // Row is one entry of a list. Its strings point into a block of the input:
 // use Clone if you keep few of many.
 type Row struct {
-	Text string     // as given
+	Text string     // as given, less any name and password
 	URL  weburl.URL // zero if Err is set
 	// NoOrigin marks a path with no base, of whose URL only Target counts.
 	NoOrigin bool
 	Weight   float64 // traffic, where Weighted is set
 	Weighted bool
-	Err      error // why the row is invalid
+	// HadCredentials marks a URL from which a name or password was dropped.
+	HadCredentials bool
+	Err            error // why the row is invalid
 
 	Source string // the file; empty for an argument
 	Number int    // the row or line, from 1
@@ -172,7 +177,7 @@ func (l *list) add(number int, text string, weight float64) error {
 }
 
 func (l *list) addInvalid(number int, text string, cause error) error {
-	l.row = Row{Text: text, Source: l.source, Number: number, Err: cause}
+	l.row = Row{Text: plain.WithoutCredentials(text), Source: l.source, Number: number, Err: cause}
 	return l.deliver()
 }
 

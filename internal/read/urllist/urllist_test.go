@@ -41,7 +41,7 @@ func withBase(opts Options) Options {
 
 func sampleFile(t testing.TB, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("testdata", name))
+	content, err := os.ReadFile(filepath.Join("../../../testdata/lists", name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,6 +98,21 @@ func scenarios() []scenario {
 		{name: "joined files", file: "URL,Clicks\nU/a,1\n\uFEFFURL,Clicks\nU/b,2\nTotal,3\n", want: "/a=1 /b=2"},
 		{name: "bad rows go on", file: "URL,Clicks\nnonsense,1\nU/a,1\nU/b,c,2\nmailto:a@b.test,1\n\noops,x\nU/d,4\n", want: "!2 /a=1 !4 !5 !7 /d=4"},
 		{name: "stray quote", file: "Title,URL\n\"5 inch,U/a\nx,U/b\n\"y\",U/c\n", want: "/a /b /c"},
+		{name: "two stray quotes", file: "Title\tURL\n\"Cut title\tU/a\nx\tU/b\nTV 27\"\tU/c\ny\tU/d\n", want: "/a /b /c /d"},
+		{name: "two stray quotes, last column", file: "URL\tTitle\nU/a\tx\nU/b\t\"Cut title\n\tno page\nU/c\tTV 27\"\n", want: "/a /b /c"},
+		{name: "two stray quotes, commas", file: "URL,Title,Clicks\nU/a,\"Cut,1\nU/b,TV 27\",2\n", want: "/a=1 /b=2"},
+		{name: "two stray quotes in a row", file: "Title\tURL\tH1\nx\tU/a\ty\n\"Cut\tU/b\tTV 27\"\n", want: "/a /b"},
+		{name: "a cell of several lines", file: "URL,Note,Clicks\nU/a,\"see\nU/x\nand, then\",1\nU/b,\"a\nb\",2\n", want: "/a=1 /b=2"},
+		{name: "rank tracker", file: "Keyword,URL,Traffic\na,--,--\nb,—,1\nc,N/A,\nd,U/a,--\ne,U/b,1.2K\n", want: "/a=0 /b=1200"},
+		{name: "Russian", file: "Популярные страницы,Клики,Показы,CTR,Позиция\nU/a,998,5000,\"19,96 %\",\"1,5\"\nU/b,2,9,22%,3\n", want: "/a=998 /b=2"},
+		{name: "Turkish", file: "En çok ziyaret edilenler;Tıklamalar;Gösterimler;TO;Pozisyon\nU/a;1.200;5.000;%24;1,5\n", want: "/a=1200"},
+		{name: "Chinese, compared", file: "排名靠前的网页,点击,点击2,展示,展示2,点击率,点击率2,排名,排名2\nU/a,5,90,50,100,0.1,0.9,1,1\n", want: "/a=5"},
+		{name: "unknown numbers", file: "URL,Besuche,Dauer\nU/a,5,7\n", opts: Options{NeedsTraffic: true}, want: `error: column 2 ("Besuche"), column 3 ("Dauer"): choose one with --weight`},
+		{name: "unknown numbers, five columns", file: "URL,a,b,c,d\nU/a,5,7,9,1\n", opts: Options{NeedsTraffic: true}, want: "error: --weight"},
+		{name: "unknown numbers, declined", file: "URL,Besuche\nU/a,5\n", opts: Options{NeedsTraffic: true, Weight: "none"}, want: "/a"},
+		{name: "no numbers", file: "URL,Title\nU/a,x\n", opts: Options{NeedsTraffic: true}, want: "/a"},
+		{name: "traffic is no number", file: "URL,Clicks\nU/a,many\nU/b,2\n", want: "/a /b=2"},
+		{name: "traffic is no number, and needed", file: "URL,Clicks\nU/a,many\nU/b,2\n", opts: Options{NeedsTraffic: true}, want: "!2 /b=2"},
 		{name: "host column", file: "Hostname,Page path\nshop.test,/a\n", want: "https://shop.test/a"},
 		{name: "plain with commas", file: "U/a,b\nU/w_400,h_300/a.jpg\nU/c;d\n", want: "/a,b /w_400,h_300/a.jpg /c;d"},
 		{name: "heading and commas", file: "URL\nU/a,1\nU/b,2\n", want: "/a,1 /b,2"},
@@ -185,7 +200,7 @@ func zipped(namesAndContents ...string) string {
 	return out.String()
 }
 
-func workbook(t *testing.T) string {
+func sampleWorkbook(t *testing.T) string {
 	book := excelize.NewFile()
 	_ = book.SetSheetRow("Sheet1", "A1", &[]string{"Top queries", "Clicks"})
 	_, _ = book.NewSheet("Pages")
@@ -218,9 +233,9 @@ func TestArchivesAndLimits(t *testing.T) {
 	two := zipped("a.txt", a, "logs/b.txt.gz", gzipped(b), "__MACOSX/._a.txt", "\x00")
 	long := gzipped(strings.Repeat(a, 500))
 	for _, c := range []scenario{
-		{name: "workbook", file: workbook(t), want: "/a=1200 !6"},
-		{name: "workbook in a zip", file: zipped("x.xlsx", workbook(t)), want: "/a=1200 !6"},
-		{name: "no such sheet", file: workbook(t), opts: Options{Sheet: "x"}, want: `error: not among "Sheet1", "Pages"`},
+		{name: "workbook", file: sampleWorkbook(t), want: "/a=1200 !6"},
+		{name: "workbook in a zip", file: zipped("x.xlsx", sampleWorkbook(t)), want: "/a=1200 !6"},
+		{name: "no such sheet", file: sampleWorkbook(t), opts: Options{Sheet: "x"}, want: `error: not among "Sheet1", "Pages"`},
 		{name: "overview", file: sampleFile(t, "search-console-overview.zip"), want: "error: Search Console's overview"},
 		{name: "overview of a sitemap", file: zipped("Critical issues.csv", "Reason,Pages\nx,3\n", "Metadata.csv", "Sitemap,"+a), want: "error: Search Console's overview"},
 		{name: "a page filter alone", file: zipped("Pages.csv", "Top pages,Clicks\n", "Filters.csv", "Filter,Value\nPage,"+a), want: "error: no URL found"},
@@ -230,6 +245,10 @@ func TestArchivesAndLimits(t *testing.T) {
 			"Sivut.csv", "Sivut,Klicks\nhttps://example.com/a,2\n"), want: "/a=2"},
 		{name: "German export", file: zipped("Suchanfragen.csv", "Häufigste Suchanfragen,Klicks\nexample.com,5\n",
 			"Seiten.csv", "Die häufigsten Seiten,Klicks\nhttps://example.com/a,2\n"), want: "/a=2"},
+		{name: "Russian export", file: zipped("Запросы.csv", "Популярные запросы,Клики,Показы,CTR,Позиция\nexample.com,5,10,50%,1\n",
+			"Страницы.csv", "Популярные страницы,Клики,Показы,CTR,Позиция\nhttps://example.com/a,2,10,20%,1\n",
+			"Фильтры.csv", "Фильтр,Значение\nТип поиска,Веб\nДата,3 месяца\nСтраница,"+a), want: "/a=2"},
+		{name: "OpenDocument", file: zipped("mimetype", "x", "content.xml", "<a/>"), want: "error: save it as .xlsx"},
 		{name: "two lists", file: two, want: `error: "a.txt", "logs/b.txt.gz": choose`},
 		{name: "one of two", file: two, opts: Options{Sheet: "A"}, want: "/a"},
 		{name: "both", file: two, opts: Options{Sheet: "*"}, want: "/a /b"},
