@@ -31,8 +31,7 @@ type Config struct {
 	// within their registrable domains. Seeds may be at private addresses.
 	Seeds []string
 	// Store is the SQLite file. An unfinished crawl in it resumes, and a finished
-	// one is crawled anew: with conditional requests, unless OnPage needs the
-	// bodies. Empty keeps nothing.
+	// one is crawled anew, as another run. Empty keeps nothing.
 	Store string
 	// Agent is the token whose robots.txt group is obeyed, and the User-Agent
 	// header unless Network gives a fuller one. Empty means "crawlvet".
@@ -121,7 +120,7 @@ func Crawl(ctx context.Context, cfg Config) (Summary, error) {
 }
 
 func (cfg Config) plan() (*engine.Plan, error) {
-	plan := &engine.Plan{Obey: cfg.Agent, MaxBody: cfg.MaxBody, Resume: cfg.Resume, WantBodies: cfg.OnPage != nil, Scope: scope.Rules{
+	plan := &engine.Plan{Obey: cfg.Agent, MaxBody: cfg.MaxBody, Resume: cfg.Resume, Scope: scope.Rules{
 		Subdomains: cfg.Subdomains, Include: cfg.Include, Exclude: cfg.Exclude, DropParams: cfg.DropParams,
 		NoFollow: cfg.NoFollow, NoSitemaps: cfg.NoSitemaps, Assets: cfg.Assets, External: cfg.External,
 	}}

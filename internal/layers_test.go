@@ -2,7 +2,9 @@
 package internal_test
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +23,8 @@ func layerOf(pkg string) (name string, rank int) {
 // list returns, for each package of the module, the packages in one of go list's fields.
 func list(t *testing.T, field string) map[string][]string {
 	t.Helper()
+	// go test keeps a result until a file that the test looked at changes.
+	_ = filepath.WalkDir("..", func(string, fs.DirEntry, error) error { return nil })
 	out, err := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join ."+field+` " "}}`, module+"...").Output()
 	if err != nil {
 		t.Fatal(err)

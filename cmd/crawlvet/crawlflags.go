@@ -65,7 +65,7 @@ func (c *crawlFlags) register(cmd *cobra.Command) {
 	f.StringVar(&c.robots, "robots", "", "for a site you own: obey this `FILE` in place of the seeds' robots.txt")
 	f.StringVar(&c.plan.Obey, "obey", "", "for a site you own: obey the group of the agent `TOKEN`, not crawlvet's")
 	f.BoolVar(&c.plan.Resume, "resume", false, "continue a crawl that a limit stopped")
-	f.BoolVar(&c.plan.Fresh, "fresh", false, "start anew, with no conditional requests")
+	f.BoolVar(&c.plan.Fresh, "fresh", false, "start anew, even if the stored crawl is unfinished")
 	f.BoolVar(&c.plan.RetryFailed, "retry-failed", false, "continue the stored crawl, and ask again for failures and 5xx answers")
 	c.audit.register(cmd)
 	c.list.register(cmd)

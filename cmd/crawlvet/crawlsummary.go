@@ -131,7 +131,6 @@ func (s *crawlSummary) statuses() string {
 	add(byClass[3], "redirected")
 	add(byClass[4], "with a 4xx")
 	add(s.Totals.Fetched-byClass[2]-byClass[3]-byClass[4], "with a server error")
-	add(s.tally.Unchanged, "unchanged since the last crawl")
 	add(s.tally.Truncated, "cut at --max-body or at the limit on links")
 	return strings.Join(parts, ", ")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -94,34 +95,33 @@ func (f *exportFlags) pages(cmd *cobra.Command, view *audit.View) error {
 }
 
 func pageColumns(view *audit.View) []rows.Column[audit.Page] {
-	type page = audit.Page
-	text := func(name string, value func(*store.Response) string) rows.Column[page] {
+	text := func(name string, value func(*store.Response) string) rows.Column[audit.Page] {
 		return responseColumn(name, true, rows.String(""), func(r *store.Response) rows.Cell { return rows.String(value(r)) })
 	}
-	return []rows.Column[page]{
-		{Name: "url", Value: func(p *page) rows.Cell { return rows.String(p.Address) }},
-		{Name: "state", Value: func(p *page) rows.Cell { return rows.String(p.State.String()) }},
-		{Name: "status", Value: func(p *page) rows.Cell { return numberIf(p.Status() != 0, p.Status()) }},
-		{Name: "depth", Value: func(p *page) rows.Cell { return numberIf(p.Depth != audit.Unreached, p.Depth) }},
-		{Name: "verdict", Value: func(p *page) rows.Cell { return rows.String(p.Verdict) }},
-		{Name: "line", Detail: true, Value: func(p *page) rows.Cell { return rows.Number(p.Line) }},
-		{Name: "rule", Detail: true, Value: func(p *page) rows.Cell { return rows.String(p.Rule) }},
-		{Name: "indexable", Value: func(p *page) rows.Cell { return answerCell(p.Indexable) }},
-		{Name: "reason", Value: func(p *page) rows.Cell { return rows.String(view.Reason(p)) }},
-		{Name: "canonical", Detail: true, Value: func(p *page) rows.Cell { return addressCell(p.Canonical) }},
-		{Name: "in_sitemap", Detail: true, Value: func(p *page) rows.Cell { return rows.Bool(p.Sitemap != nil) }},
-		{Name: "redirect_to", Detail: true, Value: func(p *page) rows.Cell { return addressCell(p.RedirectTo) }},
+	return []rows.Column[audit.Page]{
+		{Name: "url", Value: func(p *audit.Page) rows.Cell { return rows.String(p.Address) }},
+		{Name: "state", Value: func(p *audit.Page) rows.Cell { return rows.String(p.State.String()) }},
+		{Name: "status", Value: func(p *audit.Page) rows.Cell { return numberIf(p.Status() != 0, p.Status()) }},
+		{Name: "depth", Value: func(p *audit.Page) rows.Cell { return numberIf(p.Depth != audit.Unreached, p.Depth) }},
+		{Name: "verdict", Value: func(p *audit.Page) rows.Cell { return rows.String(p.Verdict) }},
+		{Name: "line", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Number(p.Line) }},
+		{Name: "rule", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.String(p.Rule) }},
+		{Name: "indexable", Value: func(p *audit.Page) rows.Cell { return answerCell(p.Indexable) }},
+		{Name: "reason", Value: func(p *audit.Page) rows.Cell { return rows.String(view.Reason(p)) }},
+		{Name: "canonical", Detail: true, Value: func(p *audit.Page) rows.Cell { return addressCell(p.Canonical) }},
+		{Name: "in_sitemap", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Bool(p.Sitemap != nil) }},
+		{Name: "redirect_to", Detail: true, Value: func(p *audit.Page) rows.Cell { return addressCell(p.RedirectTo) }},
 		text("content_type", func(r *store.Response) string { return r.ContentType }),
-		text("title", func(r *store.Response) string { return r.Title }),
-		{Name: "directives", Detail: true, Value: func(p *page) rows.Cell { return rows.String(strings.Join(p.Directives.Directives, ", ")) }},
-		{Name: "found_on", Detail: true, Value: func(p *page) rows.Cell { return addressCell(p.FoundOn) }},
-		{Name: "inlinks", Detail: true, Value: func(p *page) rows.Cell { return rows.Number(p.Inlinks) }},
-		text("description", func(r *store.Response) string { return r.Description }),
-		text("h1", func(r *store.Response) string { return r.H1 }),
-		text("language", func(r *store.Response) string { return r.Language }),
+		text("title", func(r *store.Response) string { return page.Title.Of(r.Facts) }),
+		{Name: "directives", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.String(strings.Join(p.Directives.Directives, ", ")) }},
+		{Name: "found_on", Detail: true, Value: func(p *audit.Page) rows.Cell { return addressCell(p.FoundOn) }},
+		{Name: "inlinks", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Number(p.Inlinks) }},
+		text("description", func(r *store.Response) string { return page.Description.Of(r.Facts) }),
+		text("h1", func(r *store.Response) string { return page.H1.Of(r.Facts) }),
+		text("language", func(r *store.Response) string { return page.Language.Of(r.Facts) }),
 		responseColumn("size", true, rows.Null(), func(r *store.Response) rows.Cell { return numberIf(r.Size >= 0, int(r.Size)) }),
 		text("hash", audit.ContentHash),
-		{Name: "in_scope", Detail: true, Value: func(p *page) rows.Cell { return rows.Bool(p.Origin.InScope) }},
+		{Name: "in_scope", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Bool(p.Origin.InScope) }},
 	}
 }
 

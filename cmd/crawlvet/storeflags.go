@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/store/postgres"
 )
@@ -32,11 +31,8 @@ func (s *storeFlags) open(ctx context.Context) (*store.DB, error) {
 	if !postgres.IsURL(s.db) {
 		return store.ReadFile(ctx, s.db)
 	}
-	db, err := cluster.Read(ctx, s.db)
-	if err != nil {
-		return nil, err
-	}
-	return db.DB, nil
+	db, _, err := postgres.OpenCrawls(ctx, s.db, postgres.Options{})
+	return db, err
 }
 
 // arguments are the flags that name the same crawl in another command.

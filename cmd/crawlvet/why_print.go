@@ -143,9 +143,6 @@ func (w *whyWriter) writeResponse(p *audit.Page) {
 	if r.Truncated {
 		facts = append(facts, "cut at --max-body")
 	}
-	if r.Unchanged {
-		facts = append(facts, "unchanged since the crawl before")
-	}
 	w.line("Response", "%s", strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
 	if hops, loops := p.Redirects(); loops {
 		w.line("Redirects", "in a loop: %s", audit.DescribeHops(hops))
@@ -154,7 +151,7 @@ func (w *whyWriter) writeResponse(p *audit.Page) {
 	} else if p.RedirectTo != nil {
 		w.line("Redirects", "to %s", p.RedirectTo.Address)
 	}
-	for _, fact := range [...][2]string{{"Title", r.Title}, {"Description", r.Description}, {"H1", r.H1}, {"Language", r.Language}} {
+	for _, fact := range [...][2]string{{"Title", page.Title.Of(r.Facts)}, {"Description", page.Description.Of(r.Facts)}, {"H1", page.H1.Of(r.Facts)}, {"Language", page.Language.Of(r.Facts)}} {
 		if fact[1] != "" {
 			w.line(fact[0], "%s", fact[1])
 		}
@@ -171,7 +168,7 @@ func (w *whyWriter) writeResponse(p *audit.Page) {
 
 func (w *whyWriter) writeDirectives(p *audit.Page) {
 	w.line("Directives", "%s, for %s", cmp.Or(strings.Join(p.Directives.Directives, ", "), "none"), w.view.Agent.Token)
-	for _, directive := range p.Response.Directives {
+	for _, directive := range page.Directives.Of(p.Response.Facts) {
 		w.line("Directives", "%s", directive)
 	}
 	if bad := p.Response.BadCanonical; bad != "" {

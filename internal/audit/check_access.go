@@ -131,7 +131,7 @@ func (a *auditor) checkBlockedPage(p *Page) {
 }
 
 func (p *Page) hidesNoindex() bool {
-	return p.Verdict == Blocked && p.Status()/100 == 2 && p.Directives.Noindex && p.Response.Challenge == ""
+	return p.Verdict == Blocked && p.Status()/100 == 2 && p.Directives.Noindex && page.Challenge.Of(p.Response.Facts) == ""
 }
 
 // neededKinds are the assets without which a page renders differently.

@@ -35,7 +35,7 @@ func (a *auditor) checkIndexing() {
 		if p.Cause == "" || p.Cause == Canonicalized || p.Cause == PartlyRead {
 			a.checkCanonical(p)
 		}
-		if p.Response.Title == "" && p.isContent() {
+		if page.Title.Of(p.Response.Facts) == "" && p.isContent() {
 			a.note(symptom{code: CodeMissingTitle, severity: robots.Warning,
 				fix: "Add a <title> that says what the page is about."}, p, func() string { return "no <title>, or an empty one; " + source(p) })
 		}
@@ -113,16 +113,18 @@ func (a *auditor) checkDuplicates() {
 	byHash, byTitle := make(map[uint64]*Page, len(content)), make(map[title]*Page, len(content))
 	for _, p := range content {
 		r := p.Response
-		if original := byHash[r.Hash]; original != nil && r.TextBytes > 0 {
+		if original := byHash[page.Hash.Of(r.Facts)]; original != nil && page.TextBytes.Of(r.Facts) > 0 {
 			a.noteCopy(p, original)
 			continue
 		}
-		byHash[r.Hash] = p
-		if first := byTitle[title{r.Title, p.Origin}]; first == nil {
-			byTitle[title{r.Title, p.Origin}] = p
-		} else if r.Title != "" && !a.alternates(p, first) {
+		byHash[page.Hash.Of(r.Facts)] = p
+		if first := byTitle[title{page.Title.Of(r.Facts), p.Origin}]; first == nil {
+			byTitle[title{page.Title.Of(r.Facts), p.Origin}] = p
+		} else if page.Title.Of(r.Facts) != "" && !a.alternates(p, first) {
 			a.noteShared(symptom{code: CodeDuplicateTitle, severity: robots.Info, fix: "Give each page a title that tells it from the others."},
-				r.Title, p, func() string { return "has the title " + strconv.Quote(r.Title) + ", as " + first.Address + " does" })
+				page.Title.Of(r.Facts), p, func() string {
+					return "has the title " + strconv.Quote(page.Title.Of(r.Facts)) + ", as " + first.Address + " does"
+				})
 		}
 	}
 }

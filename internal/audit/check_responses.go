@@ -24,7 +24,7 @@ func (a *auditor) checkResponses() {
 		linked := p.Inlinks > 0 || p.Given
 		switch status := p.Status(); {
 		case a.failedSeeds[p]:
-		case p.Response != nil && p.Response.Challenge != "":
+		case p.Response != nil && page.Challenge.Of(p.Response.Facts) != "":
 			a.noteChallenge(p)
 		case p.State == store.Failed && p.Origin.Robots.File != nil, status >= 500 && linked:
 			a.noteServerError(p)
@@ -45,7 +45,7 @@ func (a *auditor) noteChallenge(p *Page) {
 		s.fix = challengeFix
 	}
 	a.noteShared(s, "", p, func() string {
-		return fmt.Sprintf("a bot check (%s) answered %d in place of the page, so nothing is known of the page itself", p.Response.Challenge, p.Status())
+		return fmt.Sprintf("a bot check (%s) answered %d in place of the page, so nothing is known of the page itself", page.Challenge.Of(p.Response.Facts), p.Status())
 	})
 }
 
@@ -123,7 +123,7 @@ func (a *auditor) checkContent(p *Page) {
 		a.noteShared(symptom{code: CodeNeedsJavaScript, severity: robots.Warning, kin: p.Origin.Name,
 			fix: "Render the text and links on the server. Google runs scripts, later; most other bots, and this audit, do not."}, "", p, func() string {
 			return fmt.Sprintf("the HTML has %s, no link and %s of text, so what a browser shows there was not audited",
-				plain.Count(p.Response.Scripts, "script"), plain.Count(p.Response.TextBytes, "byte"))
+				plain.Count(page.Scripts.Of(p.Response.Facts), "script"), plain.Count(page.TextBytes.Of(p.Response.Facts), "byte"))
 		})
 	}
 }

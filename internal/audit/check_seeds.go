@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 )
@@ -38,7 +39,7 @@ func (a *auditor) checkSeed(seed *Page) {
 	case last.State == store.Skipped:
 		what, s.fix = "was left out: "+last.Note, "Start at the page itself, or widen the crawl so that it takes that page in."
 	case last.Cause == Challenged:
-		s.code, s.fix, what = CodeBotChallenge, challengeFix, "is behind a bot check ("+last.Response.Challenge+")"
+		s.code, s.fix, what = CodeBotChallenge, challengeFix, "is behind a bot check ("+page.Challenge.Of(last.Response.Facts)+")"
 	case status == http.StatusTooManyRequests:
 		s.code, s.fix, what = CodeServerError, tooManyFix, answerOf(last)
 	case last.State == store.Failed || status >= 500:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -36,7 +37,7 @@ func (a *auditor) checkTraps() {
 		}
 		start := a.trapStart(p, starts)
 		if from := p.FoundOn; from.Path() == p.Path() {
-			copies[copyKey{from.Origin.Name + from.Path(), from.Response.Hash}] = true
+			copies[copyKey{from.Origin.Name + from.Path(), page.Hash.Of(from.Response.Facts)}] = true
 		}
 		if p.Verdict == Blocked || p.FoundOn.Verdict == Blocked {
 			continue // the agent is kept out already
@@ -54,7 +55,7 @@ func (a *auditor) checkTraps() {
 		return
 	}
 	for p := range a.All {
-		if p.Response != nil && p.Path() != p.Target() && copies[copyKey{p.Origin.Name + p.Path(), p.Response.Hash}] {
+		if p.Response != nil && p.Path() != p.Target() && copies[copyKey{p.Origin.Name + p.Path(), page.Hash.Of(p.Response.Facts)}] {
 			a.inTrap[p.Ref] = true
 		}
 	}
@@ -119,7 +120,7 @@ func repeats(parent, child *Page) bool {
 }
 
 func sameContent(a, b *Page) bool {
-	return a.Response.HTML && !a.isCut() && !b.isCut() && a.Response.Hash == b.Response.Hash
+	return a.Response.HTML && !a.isCut() && !b.isCut() && page.Hash.Of(a.Response.Facts) == page.Hash.Of(b.Response.Facts)
 }
 
 // takesStep reports whether parent, with child beneath it, has the relative link that ran away.

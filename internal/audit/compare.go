@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -69,7 +70,7 @@ type field struct {
 func comparedFields() []field {
 	content := func(name string, value func(s *side, p *Page) string) field {
 		return field{name, func(s *side, p *Page) (string, bool) {
-			if p.Status()/100 != 2 || p.Response.Challenge != "" {
+			if p.Status()/100 != 2 || page.Challenge.Of(p.Response.Facts) != "" {
 				return "", false // the change of status says it all
 			}
 			found := value(s, p)
@@ -105,10 +106,10 @@ func comparedFields() []field {
 			return strconv.Itoa(p.Depth), s.whole && p.IsPage()
 		}},
 		content("content_type", func(_ *side, p *Page) string { return p.Response.ContentType }),
-		content("title", func(_ *side, p *Page) string { return p.Response.Title }),
-		content("description", func(_ *side, p *Page) string { return p.Response.Description }),
-		content("h1", func(_ *side, p *Page) string { return p.Response.H1 }),
-		content("language", func(_ *side, p *Page) string { return p.Response.Language }),
+		content("title", func(_ *side, p *Page) string { return page.Title.Of(p.Response.Facts) }),
+		content("description", func(_ *side, p *Page) string { return page.Description.Of(p.Response.Facts) }),
+		content("h1", func(_ *side, p *Page) string { return page.H1.Of(p.Response.Facts) }),
+		content("language", func(_ *side, p *Page) string { return page.Language.Of(p.Response.Facts) }),
 		content("hash", func(_ *side, p *Page) string { return ContentHash(p.Response) }),
 	}
 }

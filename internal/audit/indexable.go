@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -45,7 +46,7 @@ func causeOf(p *Page) Cause {
 		return BlockedByRobots
 	case p.Verdict == Unknown && p.Origin.Robots.Failure != nil:
 		return RulesNotKnown
-	case p.Response != nil && p.Response.Challenge != "":
+	case p.Response != nil && page.Challenge.Of(p.Response.Facts) != "":
 		return Challenged
 	case p.State == store.Failed:
 		return NoAnswer
@@ -65,7 +66,7 @@ func causeOf(p *Page) Cause {
 		return Noindex
 	case !p.Origin.InScope:
 		return OffSite
-	case p.Canonical != nil && p.Canonical != p && (!p.isCut() || p.Response.TextBytes > 0): // a head that is cut may hold a second one
+	case p.Canonical != nil && p.Canonical != p && (!p.isCut() || page.TextBytes.Of(p.Response.Facts) > 0): // a head that is cut may hold a second one
 		return Canonicalized
 	case p.isCut():
 		return PartlyRead
@@ -88,7 +89,7 @@ func (v *View) Reason(p *Page) string {
 	case NoAnswer:
 		return "no usable answer: " + p.Note
 	case Challenged:
-		return "a bot check (" + p.Response.Challenge + ") answered in its place"
+		return "a bot check (" + page.Challenge.Of(p.Response.Facts) + ") answered in its place"
 	case OffSite:
 		return "on another site, so only its status and headers were read"
 	case PartlyRead:

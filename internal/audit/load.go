@@ -34,7 +34,7 @@ func LoadOne(s *store.Snapshot, choose func(*Crawl) (string, error)) (*Crawl, er
 	}
 	// Home is a guess until the responses are read, so choose is asked twice.
 	guess, _ := choose(c)
-	if err := c.loadResponses(s.EachOutline, cmp.Or(c.Find(guess), &URL{})); err != nil {
+	if err := c.loadResponses(s.EachResponse, cmp.Or(c.Find(guess), &URL{})); err != nil {
 		return nil, err
 	}
 	address, err := choose(c)

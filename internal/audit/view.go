@@ -102,8 +102,10 @@ func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 			decision := r.Decide(p.Target())
 			p.Verdict, p.Line, p.Rule = verdict.Of(decision), decision.Line, decision.Rule
 		}
-		if p.Response != nil && len(p.Response.Directives) > 0 {
-			p.Directives = new(page.RulesFor(p.Response.Directives, agent, c.Updated))
+		if p.Response != nil {
+			if directives := page.Directives.Of(p.Response.Facts); len(directives) > 0 {
+				p.Directives = new(page.RulesFor(directives, agent, c.Updated))
+			}
 		}
 		p.followable = p.followableKinds()
 	}

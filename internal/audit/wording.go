@@ -20,16 +20,16 @@ func errorWording(u *URL) string {
 	if !r.HTML {
 		return ""
 	}
-	texts := []string{r.Title, r.H1}
-	if r.TextBytes <= len(r.Lead) && len(u.Links) < 5 {
-		texts = append(texts, r.Lead)
+	texts := []string{page.Title.Of(r.Facts), page.H1.Of(r.Facts)}
+	if page.TextBytes.Of(r.Facts) <= len(page.Lead.Of(r.Facts)) && len(u.Links) < 5 {
+		texts = append(texts, page.Lead.Of(r.Facts))
 	}
 	for _, text := range texts {
 		if !mayTellOfError(text) {
 			continue
 		}
 		path := strings.ToLower(u.Path())
-		if r.TextBytes > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
+		if page.TextBytes.Of(r.Facts) > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
 			return ""
 		}
 		for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, " - ", "|"), endsClause) {
@@ -77,21 +77,24 @@ func isFiller(word string) bool {
 	return false
 }
 
+// shellText is the most text that an empty shell has.
+const shellText = 200
+
 // isShell reports whether a page has scripts, nothing to follow, and no text
 // but "Loading…" or a request for JavaScript.
 func isShell(u *URL) bool {
 	r := u.Response
-	if u.Status()/100 != 2 || u.isCut() || r.Scripts == 0 || r.TextBytes > store.ShortText || u.holds&(clickKinds|redirectKinds) != 0 {
+	if u.Status()/100 != 2 || u.isCut() || page.Scripts.Of(r.Facts) == 0 || page.TextBytes.Of(r.Facts) > shellText || u.holds&(clickKinds|redirectKinds) != 0 {
 		return false
 	}
-	text := strings.ToLower(r.Lead)
+	text := strings.ToLower(page.Lead.Of(r.Facts))
 	return text == "" || strings.Contains(text, "javascript") || strings.Contains(text, "please wait") ||
 		strings.HasPrefix(text, "loading") || strings.HasSuffix(strings.TrimRight(text, ".… "), " loading")
 }
 
 // isBlank reports whether a page shows nothing, and has no script that could.
 func isBlank(u *URL) bool {
-	return u.Response.HTML && u.Response.Scripts == 0 && u.Response.TextBytes == 0 && u.holds&(clickKinds|redirectKinds|1<<page.Image) == 0
+	return u.Response.HTML && page.Scripts.Of(u.Response.Facts) == 0 && page.TextBytes.Of(u.Response.Facts) == 0 && u.holds&(clickKinds|redirectKinds|1<<page.Image) == 0
 }
 
 // ContentHash is the same for pages that differ only in markup. It is empty for what is not HTML.
@@ -99,5 +102,5 @@ func ContentHash(r *store.Response) string {
 	if !r.HTML {
 		return ""
 	}
-	return fmt.Sprintf("%016x", r.Hash)
+	return fmt.Sprintf("%016x", page.Hash.Of(r.Facts))
 }

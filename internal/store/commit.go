@@ -94,9 +94,9 @@ func (c *Crawl) write(ctx context.Context, work func(*write)) (Committed, error)
 	err := c.db.transact(ctx, nil, func(t *txn) {
 		t.prefix = prefixOf(c.id)
 		w.txn, w.totals = t, t.totals(c.id, " FOR UPDATE")
-		if w.totals.URLs > largeCrawl && !c.roomy {
-			c.roomy = true
-			t.set(t.dialect.roomy...)
+		if w.totals.URLs > largeCrawl && !c.tunedForSize {
+			c.tunedForSize = true
+			t.set(t.dialect.tuneForSize...)
 		}
 		work(w)
 		w.saveTotals()

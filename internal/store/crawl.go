@@ -15,22 +15,22 @@ import (
 type Crawl struct {
 	// Info is as it was when the crawl was opened.
 	Info
-	db              *DB
-	id, revalidates int64
-	gatherer        gatherer
+	db       *DB
+	id       int64
+	gatherer gatherer
 
 	// writing guards the fields below it.
-	writing   sync.Mutex
-	originIDs map[string]int64
-	keys      keyFilter
-	roomy     bool
+	writing      sync.Mutex
+	originIDs    map[string]int64
+	keys         keyFilter
+	tunedForSize bool
 }
 
 // ErrReplaced reports a write to a crawl that a new one has replaced.
 var ErrReplaced = errors.New("the crawl has been replaced by a new one")
 
 func (db *DB) crawl(row crawlRow) *Crawl {
-	return &Crawl{Info: row.Info, db: db, id: row.id, revalidates: row.revalidates, originIDs: map[string]int64{}}
+	return &Crawl{Info: row.Info, db: db, id: row.id, originIDs: map[string]int64{}}
 }
 
 // ID tells the crawl from all others in its store.
@@ -52,9 +52,6 @@ type Start struct {
 	Settings Settings
 	Roots    []Root
 	Given    []Discovery
-	// Revalidate decides whether a finished crawl with those settings lends its
-	// validators for conditional requests.
-	Revalidate func(Settings) bool
 }
 
 // Root makes a URL's origin a root of the scope.
@@ -63,29 +60,28 @@ type Root struct {
 	Role Role
 }
 
-// Create begins a crawl. It drops an unfinished one of the same name; a finished
-// one stays until this one finishes.
+// Create begins the next run of a name. If the newest one is unfinished, it can
+// never be resumed, and so it is dropped.
 func (db *DB) Create(ctx context.Context, start Start) (*Crawl, error) {
 	now := time.Now()
-	c := db.crawl(crawlRow{Info: Info{Name: start.Name, Settings: start.Settings, Started: now, Updated: now, First: true}})
+	c := db.crawl(crawlRow{Info: Info{Name: start.Name, Run: 1, Settings: start.Settings, Started: now, Updated: now, First: true}})
 	err := db.transact(ctx, nil, func(t *txn) {
-		t.set(db.dialect.unhurried) // a list may be long
+		t.set(db.dialect.allowPauses) // a list may be long
 		t.each("SELECT COALESCE(MAX(id), 0) + 1 FROM crawls", nil, values{&c.id}, nil)
 		for _, old := range t.crawlsNamed(start.Name) {
-			if !old.Status.Finished() {
+			c.Run = max(c.Run, old.Run+1)
+			if old.Status.Finished() {
+				c.First = false
+			} else {
 				t.drop(old.id)
-				continue
-			}
-			if c.First = false; start.Revalidate(old.Settings) {
-				c.revalidates = old.id
 			}
 		}
 		t.prefix = prefixOf(c.id)
-		for _, statement := range crawlSchema {
-			t.exec(statement)
+		for _, m := range migrations {
+			m.migrateCrawl(t)
 		}
-		t.insert("crawls (id, name, settings, status, started, updated, revalidates)",
-			values{c.id, c.Name, toJSON(t, c.Settings), int64(Running), now.UnixMilli(), now.UnixMilli(), c.revalidates})
+		t.insert("crawls (id, name, run, settings, status, started, updated)",
+			values{c.id, c.Name, int64(c.Run), toJSON(t, c.Settings), int64(Running), now.UnixMilli(), now.UnixMilli()})
 		w := &write{txn: t, crawl: c}
 		w.apply(&Batch{Roots: start.Roots, Found: start.Given})
 		w.saveTotals()
@@ -94,34 +90,15 @@ func (db *DB) Create(ctx context.Context, start Start) (*Crawl, error) {
 	return c, err
 }
 
-func (t *txn) drop(id int64) {
-	defer func(prefix string) { t.prefix = prefix }(t.prefix)
-	t.prefix = prefixOf(id)
-	if t.exec("DELETE FROM crawls WHERE id = ?", id); t.dialect.dropsLater {
-		return
-	}
-	for _, table := range crawlTables {
-		t.exec("DROP TABLE " + table)
-	}
-}
-
-// SetStatus records how far the crawl has come. Finishing drops the crawl before it.
+// SetStatus records how far the crawl has come.
 func (c *Crawl) SetStatus(ctx context.Context, status Status, limit string) error {
 	_, err := c.write(ctx, func(w *write) { c.setStatus(w.txn, status, limit) })
 	return err
 }
 
 func (c *Crawl) setStatus(t *txn, status Status, limit string) {
-	t.exec("UPDATE crawls SET status = ?, stopped_by = ? WHERE id = ?", int64(status), limit, c.id)
-	if !status.Finished() {
-		return
-	}
-	t.exec("UPDATE crawls SET revalidates = 0 WHERE id = ?", c.id)
-	for _, old := range t.crawlsNamed(c.Name) {
-		if old.id < c.id {
-			t.drop(old.id)
-		}
-	}
+	// A run that goes on outgrows its summary.
+	t.exec("UPDATE crawls SET status = ?, stopped_by = ?, summary = '' WHERE id = ?", int64(status), limit, c.id)
 }
 
 // RetryFailed queues again the URLs that failed or answered with a server error.
@@ -139,7 +116,7 @@ func (c *Crawl) RetryCookieRedirects(ctx context.Context) error {
 	_, err := c.write(ctx, func(w *write) {
 		var targets values
 		var packed sql.RawBytes
-		w.each(`SELECT links FROM @responses WHERE status / 100 = 3 AND rare LIKE '%"cookie":%'`, nil, values{&packed}, func() {
+		w.each(`SELECT links FROM @responses WHERE status / 100 = 3 AND remarks LIKE '%"cookie":%'`, nil, values{&packed}, func() {
 			for _, link := range PackedLinks(packed).Append(nil) {
 				targets = append(targets, int64(link.To))
 			}

@@ -22,24 +22,6 @@ type DB struct {
 	label   string // names the store in errors, with no password
 }
 
-// OpenFile opens or creates a SQLite store, as its only writer.
-func OpenFile(ctx context.Context, path string) (*DB, error) {
-	return openFile(ctx, path, sqlitefile.OpenWriter)
-}
-
-// ReadFile opens a SQLite store that exists, for [DB.Snapshot] only.
-func ReadFile(ctx context.Context, path string) (*DB, error) {
-	return openFile(ctx, path, sqlitefile.OpenReader)
-}
-
-func openFile(ctx context.Context, path string, open func(context.Context, string, sqlitefile.Format) (*sqlitefile.File, error)) (*DB, error) {
-	file, err := open(ctx, path, fileFormat)
-	if err != nil {
-		return nil, err
-	}
-	return &DB{sql: file.DB, closer: file, dialect: sqliteDialect(), label: path}, nil
-}
-
 // Close closes the store.
 func (db *DB) Close() error { return db.closer.Close() }
 
@@ -147,7 +129,7 @@ func toJSON[T any](t *txn, value T) string {
 // crawlRow is a row of the table crawls.
 type crawlRow struct {
 	Info
-	id, revalidates int64
+	id int64
 }
 
 func prefixOf(id int64) string { return fmt.Sprintf("crawl%d_", id) }
@@ -158,15 +140,15 @@ func (s *Totals) places() values {
 	return values{&s.URLs, &s.Roots, &s.Queued, &s.Fetched, &s.Blocked, &s.Failed}
 }
 
-// crawlsNamed returns the crawls of one name, newest first. There are at most
-// two: a finished one, and the one that will replace it.
+// crawlsNamed returns the runs of one name that are kept, newest first. Only the
+// newest can be unfinished.
 func (t *txn) crawlsNamed(name string) []crawlRow {
 	var all []crawlRow
 	var row crawlRow
 	var settings string
 	var started, updated int64
-	into := append(values{&row.id, &row.revalidates, &settings, &row.Status, &row.Limit, &started, &updated}, row.Totals.places()...)
-	t.each("SELECT id, revalidates, settings, status, stopped_by, started, updated, "+totalsColumns+
+	into := append(values{&row.id, &row.Run, &settings, &row.Status, &row.Limit, &started, &updated}, row.Totals.places()...)
+	t.each("SELECT id, run, settings, status, stopped_by, started, updated, "+totalsColumns+
 		" FROM crawls WHERE name = ? ORDER BY id DESC", values{name}, into, func() {
 		found := row
 		found.Name, found.Started, found.Updated = name, time.UnixMilli(started), time.UnixMilli(updated)

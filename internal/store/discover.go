@@ -7,6 +7,10 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
+// sitemapPrefix sets the key of a sitemap's row apart from that of a page at the
+// same URL: /sitemap.xml often redirects to the home page.
+const sitemapPrefix = "sitemap "
+
 // Target is a URL that links lead to. It remembers its row between commits, so
 // a caller that keeps Targets spares the store a look-up for each link.
 type Target struct {

@@ -94,7 +94,7 @@ const (
 // NoPage is the Limit of a crawl that emptied its queue and got no page.
 const NoPage = "no page"
 
-// Finished reports whether the crawl's results replace those of the one before.
+// Finished reports whether readers see the crawl, by default, in place of the one before.
 func (s Status) Finished() bool { return s >= Limited }
 
 func (s Status) String() string { return [...]string{"running", "stopped", "limited", "complete"}[s] }
@@ -154,9 +154,10 @@ type Totals struct {
 	Roots int
 }
 
-// Info describes a crawl.
+// Info describes a crawl, which is one run of its name.
 type Info struct {
 	Name     string
+	Run      int // from 1
 	Settings Settings
 	Status   Status
 	Limit    string // for Limited, the flag that stopped it; for Stopped, NoPage or empty
@@ -205,19 +206,22 @@ type Response struct {
 	Size        int64 // after decompression; -1 for a body that was dropped with no length stated
 	Truncated   bool  // cut at --max-body, or at the limit on links
 	Elapsed     time.Duration
-	Unchanged   bool // a 304, so the rest is from the crawl before
 	HTML        bool // the body was scanned
-	page.Facts
+	Facts       page.Facts
+	Remarks
+}
 
-	ETag, LastModified string
+// Remarks are what the crawler notes of a few responses, besides their facts.
+// They share one column of JSON.
+type Remarks struct {
 	// Cookie names the first cookie that a redirect set.
-	Cookie string
+	Cookie string `json:"cookie,omitempty"`
 	// BadLocation is the Location of a redirect that is no usable URL.
-	BadLocation string
+	BadLocation string `json:"bad_location,omitempty"`
 	// BadCanonical is a canonical that is no usable URL, and so is not among the links.
-	BadCanonical string
+	BadCanonical string `json:"bad_canonical,omitempty"`
 	// Problems are the faults of a sitemap file.
-	Problems []sitemap.Problem
+	Problems []sitemap.Problem `json:"problems,omitempty"`
 }
 
 // Link is one stored link. In a sitemap's row, Hreflang links belong to the

@@ -16,13 +16,12 @@ const PostgresSettings = `SET enable_seqscan = off; SET enable_hashjoin = off; S
 func postgresDialect() dialect {
 	return dialect{
 		// A B-tree refuses a long URL. Text sorts by its bytes, as in SQLite.
-		words:      strings.NewReplacer(" HASHED", " USING hash", " INTEGER", " BIGINT", " BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`),
-		numbered:   true,
-		batchRows:  256,
-		snapshot:   sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead},
-		unhurried:  "SET LOCAL idle_in_transaction_session_timeout = 0",
-		scans:      "SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on; SET LOCAL enable_mergejoin = on",
-		dropsLater: true,
+		words:       strings.NewReplacer(" HASHED", " USING hash", " INTEGER", " BIGINT", " BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`),
+		isPostgres:  true,
+		batchRows:   256,
+		snapshot:    sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead},
+		allowPauses: "SET LOCAL idle_in_transaction_session_timeout = 0",
+		allowScans:  "SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on; SET LOCAL enable_mergejoin = on",
 	}
 }
 
@@ -32,14 +31,8 @@ func Text(s string) string { return text(s) }
 // InPostgres translates a schema that is written for SQLite.
 func InPostgres(schema string) string { return postgresDialect().translate(schema, "") }
 
-// PostgresMigrations are the versions of the store's schema.
-func PostgresMigrations() []string {
-	var all []string
-	for _, migration := range fileFormat.Migrations {
-		all = append(all, InPostgres(migration))
-	}
-	return all
-}
+// PostgresMigrations are the steps from each format to the next.
+func PostgresMigrations() []Step { return steps(postgresDialect()) }
 
 // OnPostgres returns the store in a database that has had [PostgresMigrations].
 // label names it for people. Closing the store closes the database.
@@ -47,9 +40,12 @@ func OnPostgres(db *sql.DB, label string) *DB {
 	return &DB{sql: db, closer: db, dialect: postgresDialect(), label: label}
 }
 
-// DropReplaced drops the tables of crawls that have been replaced. Those that
+// DropReplaced drops the tables of runs that are no longer kept. Those that
 // are still being read are left for the next call.
 func (db *DB) DropReplaced(ctx context.Context) error {
+	if !db.dialect.isPostgres {
+		return nil
+	}
 	var replaced []int64
 	err := db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
 		var id int64

@@ -21,14 +21,6 @@ type Job struct {
 	// Depth counts clicks, and Redirects hops in a row, along the way by which the URL was found.
 	Depth, Redirects int
 	Attempts         int
-	// Before is set if the crawl before can make this a conditional request.
-	Before *Validators
-}
-
-// Validators tell a server which version of a page we hold.
-type Validators struct {
-	ETag, LastModified string
-	id                 ID
 }
 
 // Host is the state of one host name in a crawl.
@@ -85,7 +77,6 @@ func (c *Crawl) Jobs(ctx context.Context, origin Origin, limit int) (jobs []Job,
 				t.fail(damaged("%s is in the queue of %s", job.URL, origin.Origin))
 			}
 		}
-		c.addValidators(t, jobs)
 	})
 	return jobs, err
 }
@@ -130,49 +121,6 @@ func (t *txn) parseKey(key string) (weburl.URL, bool) {
 		t.fail(damaged("%v", err))
 	}
 	return u, isSitemap
-}
-
-func (c *Crawl) addValidators(t *txn, jobs []Job) {
-	if c.revalidates == 0 {
-		return
-	}
-	byKey := make(map[string]*Job, len(jobs))
-	var keys values
-	for i := range jobs {
-		if job := &jobs[i]; !job.IsSitemap {
-			byKey[job.URL.String()] = job
-			keys = append(keys, job.URL.String())
-		}
-	}
-	old := prefixOf(c.revalidates)
-	var key string
-	var found Validators
-	t.eachIn("SELECT key, u.id, etag, last_modified FROM "+old+"urls u JOIN "+old+"responses r ON r.id = u.id"+
-		" WHERE status = 200 AND (etag <> '' OR last_modified <> '') AND key IN", keys,
-		values{&key, &found.id, &found.ETag, &found.LastModified}, func() { byKey[key].Before = new(found) })
-}
-
-// Unchanged returns what the crawl before stored for a page that answered 304.
-// Its links have their Text and Rel, and their IDs are for [Crawl.URLsBefore].
-func (c *Crawl) Unchanged(ctx context.Context, before *Validators) (response *Response, links []Link, err error) {
-	err = c.read(ctx, func(t *txn) {
-		t.prefix = prefixOf(c.revalidates)
-		response, links = t.response(before.id)
-	})
-	return response, links, err
-}
-
-// URLsBefore calls found with each of these URLs of the crawl before.
-func (c *Crawl) URLsBefore(ctx context.Context, ids []ID, found func(ID, weburl.URL)) error {
-	return c.read(ctx, func(t *txn) {
-		t.prefix = prefixOf(c.revalidates)
-		var id ID
-		var key string
-		t.eachIn("SELECT id, key FROM @urls WHERE id IN", idValues(ids), values{&id, &key}, func() {
-			u, _ := t.parseKey(key)
-			found(id, u)
-		})
-	})
 }
 
 func idValues(ids []ID) values {

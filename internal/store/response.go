@@ -4,77 +4,62 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
-	"github.com/crawlvet/crawlvet/internal/read/sitemap"
 )
 
-const responseColumns = "status, etag, last_modified, content_type, size, micros, marks, " +
-	"title, description, h1, language, hash, text_bytes, lead, scripts, rare"
+const responseColumns = "status, content_type, size, micros, marks, facts, remarks"
 
-// The bits of the column marks.
+// The bits of the column marks. Format 1 gave the value 2 to a page that answered 304.
 const (
-	truncatedMark = 1 << iota
-	unchangedMark
-	htmlMark
+	truncatedMark = 1
+	htmlMark      = 4
 )
-
-// rareFacts are those that most responses lack. They share one column of JSON.
-type rareFacts struct {
-	Directives   []page.Directive  `json:"directives,omitempty"`
-	Challenge    string            `json:"challenge,omitempty"`
-	Cookie       string            `json:"cookie,omitempty"`
-	BadLocation  string            `json:"bad_location,omitempty"`
-	Problems     []sitemap.Problem `json:"problems,omitempty"`
-	BadCanonical string            `json:"bad_canonical,omitempty"`
-}
 
 func (w *write) saveResponses(results []*Result) {
 	if w.err != nil {
 		return
 	}
-	args := make(values, 0, 19*len(results))
+	args := make(values, 0, 10*len(results))
 	for _, result := range results {
 		r := result.Response
-		rare := ""
-		if len(r.Directives)+len(r.Challenge)+len(r.Cookie)+len(r.BadLocation)+len(r.Problems)+len(r.BadCanonical) > 0 {
-			rare = toJSON(w.txn, rareFacts{r.Directives, r.Challenge, r.Cookie, r.BadLocation, r.Problems, r.BadCanonical})
-		}
-		marks := bit(r.Truncated)*truncatedMark | bit(r.Unchanged)*unchangedMark | bit(r.HTML)*htmlMark
-		args = append(args, int64(result.Job.ID),
-			int64(r.Status), text(r.ETag), text(r.LastModified), text(r.ContentType), r.Size, r.Elapsed.Microseconds(), marks,
-			text(r.Title), text(r.Description), text(r.H1), text(r.Language), int64(r.Hash), int64(r.TextBytes), text(r.Lead), int64(r.Scripts),
-			rare, result.Links.pack(), result.Links.labels)
+		args = append(args, int64(result.Job.ID), int64(r.Status), text(r.ContentType), r.Size, r.Elapsed.Microseconds(),
+			bit(r.Truncated)*truncatedMark|bit(r.HTML)*htmlMark, []byte(r.Facts), w.encodeRemarks(&r.Remarks),
+			result.Links.pack(), result.Links.labels)
 	}
 	// The primary key is what makes recording exactly once.
 	w.insert("@responses (id, "+responseColumns+", links, labels)", args)
 }
 
+func (t *txn) encodeRemarks(remarks *Remarks) string {
+	if reflect.ValueOf(remarks).Elem().IsZero() {
+		return ""
+	}
+	return toJSON(t, remarks)
+}
+
 // responseRow receives responseColumns.
 type responseRow struct {
-	Response
-	status, micros, marks, hash, textBytes, scripts int64
-	rare                                            string
+	status, size, micros, marks int64
+	contentType, remarks        string
+	facts                       sql.RawBytes
 }
 
 func (r *responseRow) places() values {
-	return values{&r.status, &r.ETag, &r.LastModified, &r.ContentType, &r.Size, &r.micros, &r.marks,
-		&r.Title, &r.Description, &r.H1, &r.Language, &r.hash, &r.textBytes, &r.Lead, &r.scripts, &r.rare}
+	return values{&r.status, &r.contentType, &r.size, &r.micros, &r.marks, &r.facts, &r.remarks}
 }
 
 func (r *responseRow) decode(t *txn) *Response {
-	response := r.Response
-	response.Status, response.TextBytes, response.Scripts = int(r.status), int(r.textBytes), int(r.scripts)
-	response.Elapsed, response.Hash = time.Duration(r.micros)*time.Microsecond, uint64(r.hash)
-	response.Truncated, response.Unchanged, response.HTML = r.marks&truncatedMark != 0, r.marks&unchangedMark != 0, r.marks&htmlMark != 0
-	if r.rare != "" {
-		var rare rareFacts
-		t.fail(json.Unmarshal([]byte(r.rare), &rare))
-		response.Directives, response.Challenge, response.Cookie = rare.Directives, rare.Challenge, rare.Cookie
-		response.BadLocation, response.Problems, response.BadCanonical = rare.BadLocation, rare.Problems, rare.BadCanonical
+	response := &Response{
+		Status: int(r.status), ContentType: r.contentType, Size: r.size, Elapsed: time.Duration(r.micros) * time.Microsecond,
+		Truncated: r.marks&truncatedMark != 0, HTML: r.marks&htmlMark != 0, Facts: page.Facts(r.facts),
 	}
-	return &response
+	if r.remarks != "" {
+		t.fail(json.Unmarshal([]byte(r.remarks), &response.Remarks))
+	}
+	return response
 }
 
 // response reads the response of a URL that has one, with its links in full.

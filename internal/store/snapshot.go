@@ -4,10 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/robotscache"
 )
 
@@ -15,55 +14,47 @@ import (
 // use, and a callback must not call back into it.
 type Snapshot struct {
 	Info
-	// Newer is the unfinished crawl that will replace this one, if there is one.
+	// Newer is the unfinished run that will be read in place of this one, if there is one.
 	Newer *Info
+	// LastComplete is the newest complete run, if there is one and this run is not complete.
+	LastComplete *Info
 
 	db *DB
 	t  *txn
 }
 
-// Snapshot opens the results that a reader should see: the finished crawl of
-// that name if there is one, else the unfinished one.
+// Snapshot opens the run that a reader sees by default, which is [LatestRun].
 func (db *DB) Snapshot(ctx context.Context, name string) (*Snapshot, error) {
-	return db.snapshot(ctx, name, false)
+	return db.SnapshotOf(ctx, name, LatestRun)
 }
 
-// NewestSnapshot opens the newest crawl of that name, even while an older one is whole.
+// NewestSnapshot opens the newest run of that name, finished or not.
 func (db *DB) NewestSnapshot(ctx context.Context, name string) (*Snapshot, error) {
-	return db.snapshot(ctx, name, true)
+	return db.SnapshotOf(ctx, name, NewestRun)
 }
 
-func (db *DB) snapshot(ctx context.Context, name string, newest bool) (*Snapshot, error) {
+// SnapshotOf opens one run of the crawl with that name.
+func (db *DB) SnapshotOf(ctx context.Context, name string, choice RunChoice) (*Snapshot, error) {
 	t := db.begin(ctx, &db.dialect.snapshot)
 	if t.err != nil {
 		return nil, db.explain(t.err)
 	}
 	s := &Snapshot{db: db, t: t}
-	t.set(db.dialect.unhurried, db.dialect.scans)
-	rows := t.crawlsNamed(name)
-	if len(rows) == 0 {
-		t.fail(noSuchCrawl(name, t.crawlNames()))
-	}
+	t.set(db.dialect.allowPauses, db.dialect.allowScans)
+	runs := t.existingRuns(name)
+	chosen := t.choose(runs, choice)
 	if t.err != nil {
 		s.Close()
 		return nil, db.explain(t.err)
 	}
-	if len(rows) > 1 && !newest {
-		s.Newer, rows = &rows[0].Info, rows[1:]
+	s.Info, t.prefix = chosen.Info, prefixOf(chosen.id)
+	if newest := &runs[0]; choice == LatestRun && newest != chosen {
+		s.Newer = &newest.Info
 	}
-	s.Info, t.prefix = rows[0].Info, prefixOf(rows[0].id)
+	if complete := firstRun(runs, isComplete); complete != nil && s.Status != Complete {
+		s.LastComplete = &complete.Info
+	}
 	return s, nil
-}
-
-func noSuchCrawl(name string, names []string) error {
-	choice := fmt.Sprintf("%q", names[:min(len(names), 10)])
-	switch choice = choice[1 : len(choice)-1]; {
-	case len(names) == 0:
-		return errors.New("it holds no crawl")
-	case name == "":
-		return fmt.Errorf("say which of its crawls with --name: %s", choice)
-	}
-	return fmt.Errorf("it holds no crawl named %q, but these: %s", name, choice)
 }
 
 // Close ends the snapshot.
@@ -142,10 +133,12 @@ type Brief struct {
 func (s *Snapshot) EachBrief(visit func(Brief) error) error {
 	var row urlRow
 	var brief Brief
+	var facts sql.RawBytes
 	return s.visiting(func(stop func(error)) {
-		s.t.each("SELECT "+urlColumns+", COALESCE(status, 0), COALESCE(content_type, ''), COALESCE(title, '')"+
+		s.t.each("SELECT "+urlColumns+", COALESCE(status, 0), COALESCE(content_type, ''), facts"+
 			" FROM @urls LEFT JOIN @responses USING (id) ORDER BY id", nil,
-			append(row.places(), &brief.Status, &brief.ContentType, &brief.Title), func() {
+			append(row.places(), &brief.Status, &brief.ContentType, &facts), func() {
+				brief.Title = page.Title.Of(page.Facts(facts))
 				if brief.URL = row.decode(s.t); s.t.err == nil {
 					stop(visit(brief))
 				}
@@ -158,45 +151,16 @@ func (s *Snapshot) EachBrief(visit func(Brief) error) error {
 // the links must be cloned to be.
 func (s *Snapshot) EachResponse(visit func(ID, *Response, []Edge) error) error {
 	var row responseRow
-	return s.eachResponse(responseColumns, row.places(), row.decode, visit)
-}
-
-// ShortText is the most text that a page may have for EachOutline to give it.
-const ShortText = 200
-
-// EachOutline is EachResponse in less time, without what no other page's
-// standing depends on: sizes, times, headers, and any text but a short page's Lead.
-// Scripts is 0 or 1, TextBytes stops past ShortText, and alike pages share a Response.
-func (s *Snapshot) EachOutline(visit func(ID, *Response, []Edge) error) error {
-	var row responseRow
-	lead := fmt.Sprintf("CASE WHEN text_bytes <= %d THEN lead ELSE '' END", ShortText)
-	plain := map[[3]int64]*Response{}
-	decode := func(t *txn) *Response {
-		row.textBytes, row.scripts = min(row.textBytes, ShortText+1), min(row.scripts, 1)
-		if row.textBytes <= ShortText || row.rare != "" {
-			return row.decode(t)
-		}
-		key := [...]int64{row.status, row.marks, row.scripts}
-		if plain[key] == nil {
-			plain[key] = row.decode(t)
-		}
-		return plain[key]
-	}
-	return s.eachResponse("status, marks, "+lead+", text_bytes, scripts, rare",
-		values{&row.status, &row.marks, &row.Lead, &row.textBytes, &row.scripts, &row.rare}, decode, visit)
-}
-
-func (s *Snapshot) eachResponse(columns string, places values, decode func(*txn) *Response, visit func(ID, *Response, []Edge) error) error {
 	var id int64
 	var edges []Edge
 	var packed sql.RawBytes
 	return s.visiting(func(stop func(error)) {
-		s.t.each("SELECT "+columns+", id, links FROM @responses ORDER BY id", nil, append(places, &id, &packed), func() {
+		s.t.each("SELECT "+responseColumns+", id, links FROM @responses ORDER BY id", nil, append(row.places(), &id, &packed), func() {
 			var err error
 			if edges, err = PackedLinks(packed).appendEdges(edges[:0], s.Totals.URLs); id < 1 || ID(id) > s.Totals.URLs {
 				err = errDamagedLinks
 			}
-			response := decode(s.t)
+			response := row.decode(s.t)
 			if s.t.fail(err); s.t.err == nil {
 				stop(visit(ID(id), response, edges))
 			}

@@ -12,9 +12,8 @@ import (
 // dialect is all that differs between the databases. Queries are written for
 // SQLite, with ? for a value.
 type dialect struct {
-	words *strings.Replacer
-	// numbered placeholders are $1, $2.
-	numbered bool
+	words      *strings.Replacer
+	isPostgres bool
 	// batchRows is the most rows that one statement carries.
 	batchRows int
 	// insertsSingly spares SQLite the journal with which it could undo an insert of several rows.
@@ -23,12 +22,10 @@ type dialect struct {
 	prepares bool
 	// snapshot gives a read transaction one view of the data.
 	snapshot sql.TxOptions
-	// unhurried lets a transaction pause for long, and scans read whole tables. Either may be empty.
-	unhurried, scans string
-	// roomy suits the connection to a large crawl.
-	roomy []string
-	// dropsLater is set where dropping a table would wait for its readers. See [DB.DropReplaced].
-	dropsLater bool
+	// allowPauses lets a transaction pause for long, and allowScans lets it read whole tables. Either may be empty.
+	allowPauses, allowScans string
+	// tuneForSize suits the connection to a large crawl.
+	tuneForSize []string
 }
 
 func sqliteDialect() dialect {
@@ -40,13 +37,13 @@ func sqliteDialect() dialect {
 		snapshot:      sql.TxOptions{ReadOnly: true},
 		// Each new URL dirties another page of the index. With a longer log, a
 		// checkpoint writes such a page once for many commits.
-		roomy: []string{"PRAGMA cache_size = -40000", "PRAGMA wal_autocheckpoint = 16000"},
+		tuneForSize: []string{"PRAGMA cache_size = -40000", "PRAGMA wal_autocheckpoint = 16000"},
 	}
 }
 
 func (d dialect) translate(query, prefix string) string {
 	query = d.words.Replace(strings.ReplaceAll(query, "@", prefix))
-	if !d.numbered {
+	if !d.isPostgres {
 		return query
 	}
 	var b strings.Builder
@@ -87,6 +84,13 @@ func (t *txn) set(statements ...string) {
 		if statement != "" {
 			t.exec(statement)
 		}
+	}
+}
+
+// script runs statements as they are written.
+func (t *txn) script(statements string) {
+	if t.err == nil {
+		_, t.err = t.tx.ExecContext(t.ctx, statements)
 	}
 }
 

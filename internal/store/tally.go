@@ -10,7 +10,6 @@ import (
 type Tally struct {
 	// Statuses counts fetched URLs by the first digit of their status.
 	Statuses  [10]int
-	Unchanged int
 	Truncated int
 	Sitemaps  int // files read
 
@@ -67,7 +66,6 @@ func (s *Snapshot) Tally() (Tally, error) {
 				return
 			}
 			tally.Statuses[uint(class)%10] += n
-			tally.Unchanged += n * int(bit(marks&unchangedMark != 0))
 			tally.Truncated += n * int(bit(marks&truncatedMark != 0))
 		})
 	return tally, s.db.explain(s.t.err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testkit/faults"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
@@ -180,11 +181,18 @@ func readerOutlivesItsCrawl(r *rig) {
 	}
 	site.Set("/", HTML("<title>new</title>"))
 	r.ends(r.start(r.command("", site.URL)), store.Complete)
-	if page, _, err := snapshot.Response(1); err != nil || page.Title != "old" || r.rows("")[site.URL+"/"].Title != "new" {
-		r.Errorf("the old reader sees %+v, %v", page, err)
+	dropOld := func() {
+		if err := r.open().DropSurplus(r.Context(), "", 1); err != nil {
+			r.Fatal(err)
+		}
+	}
+	dropOld()
+	if home, _, err := snapshot.Response(1); err != nil || page.Title.Of(home.Facts) != "old" || r.rows("")[site.URL+"/"].Title != "new" {
+		r.Errorf("the old reader sees %+v, %v", home, err)
 	}
 	snapshot.Close()
 	r.ends(r.start(r.command("", site.URL)), store.Complete)
+	dropOld()
 	if n := r.count(`SELECT COUNT(*) FROM pg_tables WHERE tablename LIKE 'crawl%urls'`); n != 1 {
 		r.Errorf("the tables of %d crawls are left", n)
 	}

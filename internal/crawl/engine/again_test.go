@@ -94,18 +94,11 @@ func TestCrawlAnewKeepsOldResultsUntilTheNewAreWhole(t *testing.T) {
 		r.run(store.Complete)
 		r.expect("/", "200", "/a", "200", "/b", "200", "/n", "skipped", "/z", "skipped", "/new", "404")
 
-		conditional := func() (n int) {
-			for _, request := range r.site.Requests() {
-				n += len(request.Header["If-None-Match"])
+		// A 304 could vouch for neither the headers nor our own settings.
+		for _, request := range r.site.Requests() {
+			if request.Header.Get("If-None-Match") != "" {
+				r.Errorf("a conditional request: %v", request)
 			}
-			return n
-		}
-		if n := conditional(); n != 2 {
-			r.Errorf("%d conditional requests, want 2", n)
-		}
-		r.plan.Fresh = true
-		if r.run(store.Complete); conditional() != 2 {
-			r.Error("--fresh sent a conditional request")
 		}
 	})
 }

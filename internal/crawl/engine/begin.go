@@ -33,8 +33,7 @@ type Plan struct {
 	Override *store.Override
 	MaxBody  int64
 
-	Fresh       bool // start anew, with no conditional request
-	WantBodies  bool // no conditional request, since a 304 has no body
+	Fresh       bool // start anew, even if the stored crawl is unfinished
 	Resume      bool // continue a crawl that a limit stopped
 	RetryFailed bool
 }
@@ -159,10 +158,7 @@ func (p *Plan) distinct(urls []weburl.URL) []string {
 }
 
 func (p *Plan) start(settings store.Settings) (store.Start, error) {
-	start := store.Start{Name: p.Name, Settings: settings, Revalidate: func(old store.Settings) bool {
-		// Stored links have had their parameters dropped, and stored bodies their limit applied.
-		return !p.Fresh && !p.WantBodies && old.MaxBody == settings.MaxBody && slices.Equal(old.Scope.DropParams, settings.Scope.DropParams)
-	}}
+	start := store.Start{Name: p.Name, Settings: settings}
 	rooted := map[string]bool{}
 	give := func(urls []weburl.URL, role store.Role) {
 		for _, u := range urls {

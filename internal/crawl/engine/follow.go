@@ -31,11 +31,11 @@ type follower struct {
 	weight, pending int
 }
 
-func (f *follower) readFacts(facts *page.Facts) {
+func (f *follower) readFacts(facts page.Facts) {
 	now := time.Now()
 	f.year = now.Year()
-	f.nofollow = len(facts.Directives) > 0 && page.RulesFor(facts.Directives, f.agent, now).Nofollow
-	if f.copies.add(f.job.URL, facts.Hash) > scope.MaxQueryCopies {
+	f.nofollow = page.RulesFor(page.Directives.Of(facts), f.agent, now).Nofollow
+	if f.copies.add(f.job.URL, page.Hash.Of(facts)) > scope.MaxQueryCopies {
 		f.trap = "it is linked from one of over 500 URLs that differ only in the query and show the same page"
 	}
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"hash/maphash"
 	"strings"
 	"sync"
@@ -105,34 +104,6 @@ func (c *targetCache) classify(u weburl.URL) *target {
 		t.excluded, t.trap, t.dated = c.scope.Excludes(u.Target()), scope.Trap(u), scope.HasYear(u.Target())
 	}
 	return t
-}
-
-// fromBefore returns the target of each link of the crawl before.
-func (c *targetCache) fromBefore(ctx context.Context, crawl *store.Crawl, links []store.Link) ([]*target, error) {
-	key := func(id store.ID) targetKey { return targetKey{0, uint64(id)} }
-	targets := make([]*target, len(links))
-	missing := map[store.ID]*target{}
-	var ids []store.ID
-	for i, link := range links {
-		if t, ok := c.get(key(link.To)); ok {
-			targets[i] = t
-		} else if _, asked := missing[link.To]; !asked {
-			missing[link.To], ids = nil, append(ids, link.To)
-		}
-	}
-	if ids == nil {
-		return targets, nil
-	}
-	err := crawl.URLsBefore(ctx, ids, func(id store.ID, u weburl.URL) {
-		missing[id] = c.classify(u)
-		c.put(key(id), missing[id])
-	})
-	for i, link := range links {
-		if targets[i] == nil {
-			targets[i] = missing[link.To]
-		}
-	}
-	return targets, err
 }
 
 // resolver resolves the references of one page.

@@ -2,11 +2,9 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
@@ -43,7 +41,7 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
 			f.reader = r
 			f.read(x, &result)
 			t.record(result)
-			t.hold(f.pending + factWeight*(1+len(result.Response.Directives)+len(result.Response.Problems)))
+			t.hold(f.pending + len(result.Response.Facts) + factWeight*(1+len(result.Response.Problems)))
 		})
 	}
 
@@ -119,7 +117,7 @@ func describe(err error) string {
 func (x *exchange) response() *store.Response {
 	return &store.Response{
 		Status: x.status, ContentType: wire.ShortField(x.header, "Content-Type"), Size: x.size, Truncated: x.truncated, Elapsed: x.elapsed,
-		HTML: x.isHTML, ETag: wire.ShortField(x.header, "Etag"), LastModified: wire.ShortField(x.header, "Last-Modified"),
+		HTML: x.isHTML,
 	}
 }
 
@@ -135,45 +133,11 @@ func (f *follower) readPage(x *exchange) *store.Response {
 		f.opts.OnResponse(f.job.URL, x.status, x.header, html)
 	}
 	doc := f.reader.scanner.Scan(x.header, html)
-	if x.status == http.StatusNotModified && f.job.Before != nil {
-		return f.reusePage(x, doc)
-	}
 	response := x.response()
 	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
 	if f.onSite && x.status/100 == 2 {
-		f.readFacts(&response.Facts)
+		f.readFacts(response.Facts)
 		f.followPage(doc, response)
-	}
-	return response
-}
-
-// reusedAtOnce bounds the links of an unchanged page whose URLs are in memory.
-const reusedAtOnce = 4096
-
-// reusePage takes the facts and links of the crawl before, since a 304 has no
-// body and need repeat few headers.
-func (f *follower) reusePage(x *exchange, headers *page.Document) *store.Response {
-	response, links, err := f.crawl.Unchanged(f.lasting, f.job.Before)
-	if f.failed(err) {
-		return x.response()
-	}
-	response.Unchanged, response.Elapsed = true, x.elapsed
-	if len(headers.Directives) > 0 { // a server's settings can change while its files do not
-		fromHeader := func(d page.Directive) bool { return d.Name == "" }
-		response.Directives = slices.Concat(headers.Directives, slices.DeleteFunc(response.Directives, fromHeader))
-	}
-	f.readFacts(&response.Facts)
-	for links := range slices.Chunk(links, reusedAtOnce) {
-		targets, err := f.targets.fromBefore(f.lasting, f.crawl, links)
-		if err == nil && slices.Contains(targets, nil) {
-			err = fmt.Errorf("the earlier crawl of %s is damaged; start anew with --fresh", f.job.URL)
-		}
-		if f.failed(err) {
-			break
-		}
-		for i, link := range links {
-			f.follow(targets[i], &page.Link{Text: []byte(link.Text), Rel: []byte(link.Rel), Kind: link.Kind, Flags: link.Flags})
-		}
 	}
 	return response
 }

@@ -63,12 +63,6 @@ var acceptPages = []string{"text/html,application/xhtml+xml,*/*;q=0.8"}
 // get requests a page. The exchange lasts until done.
 func (w *worker) get(ctx context.Context, job *store.Job, pass fetch.Pass, wantBody bool) *exchange {
 	header := http.Header{"Accept": acceptPages}
-	if job.Before != nil && job.Before.ETag != "" {
-		header.Set("If-None-Match", job.Before.ETag)
-	}
-	if job.Before != nil && job.Before.LastModified != "" {
-		header.Set("If-Modified-Since", job.Before.LastModified)
-	}
 	w.exchange = exchange{pass: pass, wantBody: wantBody}
 	w.collector.Context = ctx
 	if err := w.collector.Request(http.MethodGet, job.URL.String(), nil, nil, header); !w.exchange.sent {

@@ -8,6 +8,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/version"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -55,7 +56,7 @@ func isNameless(origin string) bool {
 
 func (r *Report) homeTitle() string {
 	if p := r.view.Find(r.home.Name + "/"); p != nil && p.Indexable == audit.Yes {
-		return p.Response.Title
+		return page.Title.Of(p.Response.Facts)
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
 func (r *Report) newURLTable() *table {
@@ -69,7 +70,7 @@ func titleOf(p *audit.Page) string {
 	case p.Response == nil:
 		return ""
 	}
-	return plain.Text(p.Response.Title)
+	return plain.Text(page.Title.Of(p.Response.Facts))
 }
 
 func numberIf(known bool, n int) string {

@@ -85,14 +85,14 @@ func OpenStore(ctx context.Context, where, name string, opts fetch.Options, auth
 
 func (s *Store) open(ctx context.Context, where string) error {
 	if postgres.IsURL(where) {
-		format := postgres.Format{Name: "survey", Schema: "crawlvet_survey", Migrations: []string{store.InPostgres(schema)}}
+		format := postgres.Format{Name: "survey", Schema: "crawlvet_survey", Migrations: []store.Step{store.Statements(store.InPostgres(schema))}}
 		db, err := postgres.Open(ctx, where, format, postgres.Options{Create: true})
 		if err == nil {
 			s.db, s.closer, s.label = db.DB, db, db.Label
 		}
 		return err
 	}
-	file, err := sqlitefile.OpenWriter(ctx, where, sqlitefile.Format{Name: "survey", AppID: 0x43567473, Migrations: []string{schema}})
+	file, err := sqlitefile.OpenWriter(ctx, where, sqlitefile.Format{Name: "survey", AppID: 0x43567473, Migrations: []store.Step{store.Statements(schema)}})
 	if err == nil {
 		s.db, s.closer, s.label = file.DB, file, where
 	}

@@ -32,6 +32,7 @@ const (
 	elementVideo
 	subheading
 	foreignObject
+	elementCount
 )
 
 func elementNamed(name []byte) element {

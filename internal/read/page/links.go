@@ -23,7 +23,6 @@ func (s *Scanner) readLinks(e element) {
 		s.readLinkElement()
 	case elementScript:
 		if kind, _ := s.value("type"); isRunnable(kind) {
-			s.doc.Scripts++
 			s.addAttribute("src", Script, nil)
 		}
 	case elementImg:

@@ -35,6 +35,7 @@ func (s *Scanner) open(e element) {
 			s.inBody = true
 		}
 		s.readElement(e)
+		s.recorder.readTag(s, e)
 	} else if e == elementTemplate {
 		s.templates++
 	}
@@ -43,7 +44,7 @@ func (s *Scanner) open(e element) {
 	} else if e.holdsRawText() {
 		content := s.tokens.rawText()
 		if e == elementTitle && !s.sawTitle && s.templates == 0 {
-			s.sawTitle, s.doc.Title = true, string(s.label(content, false, maxFact))
+			s.sawTitle, s.title = true, s.label(content, false, maxFact)
 		}
 	}
 }
@@ -77,7 +78,7 @@ func (s *Scanner) readElement(e element) {
 	case elementH1:
 		s.breakText()
 		s.closeH1()
-		s.h1 = span{open: s.doc.H1 == "", start: len(s.text)}
+		s.h1 = span{open: len(s.firstH1) == 0, start: len(s.text)}
 	case elementBody:
 		s.inBody, s.inNoscript = true, false
 	case elementNoscript:
@@ -90,10 +91,6 @@ func (s *Scanner) readElement(e element) {
 	case elementSVG:
 		if !s.tokens.selfClosing {
 			s.svgs++
-		}
-	case elementHTML:
-		if s.doc.Language == "" {
-			s.doc.Language = string(s.attributeText("lang", maxLinkText))
 		}
 	case elementMeta:
 		s.readMeta()
@@ -133,7 +130,7 @@ func (s *Scanner) close(e element) {
 
 func (s *Scanner) closeH1() {
 	if s.h1.open {
-		s.doc.H1 = string(clip(s.text[s.h1.start:], maxFact))
+		s.firstH1 = clip(s.text[s.h1.start:], maxFact)
 		s.h1.open = false
 	}
 }

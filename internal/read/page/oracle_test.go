@@ -27,7 +27,7 @@ type outline struct {
 func scannedOutline(body []byte) outline {
 	var s Scanner
 	doc := s.Scan(utf8Header, bytes.Clone(body))
-	o := outline{title: squeeze(doc.Title), text: squeeze(string(s.text))}
+	o := outline{title: squeeze(Title.Of(doc.Facts)), text: squeeze(string(s.text))}
 	for _, l := range doc.Links {
 		if l.Kind == Anchor || l.Kind == Frame {
 			o.refs = append(o.refs, string(l.Ref))
@@ -125,11 +125,11 @@ func FuzzScan(f *testing.F) {
 	f.Add([]byte("<meta charset=gbk><meta http-equiv=refresh content=\"0;url='\xd6\xd0\"><meta name=x content=none>"), "1;url=a")
 	f.Fuzz(func(t *testing.T, body []byte, line string) {
 		doc := new(Scanner).Scan(http.Header{"Link": {line}, "Refresh": {line}, "X-Robots-Tag": {line}}, bytes.Clone(body))
-		texts := []string{doc.Title, doc.Description, doc.H1, doc.Language, doc.Lead, doc.Base}
+		texts := []string{Title.Of(doc.Facts), Description.Of(doc.Facts), H1.Of(doc.Facts), Language.Of(doc.Facts), Lead.Of(doc.Facts), doc.Base}
 		for _, l := range doc.Links {
 			texts = append(texts, string(l.Ref), string(l.Text), string(l.Rel))
 		}
-		for _, d := range doc.Directives {
+		for _, d := range Directives.Of(doc.Facts) {
 			texts = append(texts, d.Name, d.Value)
 			d.rules()
 		}

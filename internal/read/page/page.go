@@ -2,29 +2,6 @@
 // that an audit needs.
 package page
 
-// Facts is what a response says about itself. Text is valid UTF-8, with
-// entities decoded, white space folded and a bounded length.
-type Facts struct {
-	Title       string
-	Description string
-	H1          string // the first one
-	Language    string // <html lang>, else Content-Language
-
-	// Hash covers the title, the visible text and the image addresses, so two
-	// pages that differ only in markup or link targets have the same one.
-	Hash uint64
-	// TextBytes is the length of the visible text, without the title.
-	TextBytes int
-	// Lead is the start of the visible text, which tells error pages and challenges.
-	Lead string
-	// Scripts counts the scripts that a browser would run, inline or not.
-	Scripts int
-	// Challenge names the bot check that the response is, if it is a known one.
-	Challenge string
-
-	Directives []Directive
-}
-
 // Directive is one robots meta tag or one X-Robots-Tag line, as written.
 type Directive struct {
 	// Name is the meta tag's name in lower case, and empty for a header line.

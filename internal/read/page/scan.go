@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"net/http"
 
-	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/encoding"
 )
 
@@ -19,7 +18,7 @@ const (
 // Document is a scanned response. It lasts until the Scanner's next Scan, but
 // a copy of its Facts or Base may be kept.
 type Document struct {
-	Facts
+	Facts Facts
 	// Links holds the headers' links, then the page's in source order.
 	Links []Link
 	// Base is the first <base href>. It does not apply to links FromHeader.
@@ -31,40 +30,43 @@ type Document struct {
 // Scanner reads responses one after another and reuses its buffers. The zero
 // value is ready. It is not safe for concurrent use.
 type Scanner struct {
-	doc        Document
-	tokens     tokenizer
-	text       []byte // the visible text
-	images     []byte // the image addresses, for the hash
-	values     []byte // decoded values that links point into
-	decoded    []byte // one run of text, between decoding and folding
-	references references
-	declared   declaration
-	isXHTML    bool // so "<script/>" closes itself
+	doc            Document
+	tokens         tokenizer
+	text           []byte // the visible text
+	images         []byte // the image addresses, for the hash
+	values         []byte // decoded values that links point into
+	decoded        []byte // one run of text, between decoding and folding
+	references     references
+	declared       declaration
+	recorder       *recorder
+	header         http.Header
+	body           []byte // decoded; nil with no HTML
+	title, firstH1 []byte
+	directives     []Directive
+	isXHTML        bool // so "<script/>" closes itself
 	position
 }
 
 // Scan reads a response's headers and, unless it is nil, its HTML body.
 // The Document's links point into the body.
 func (s *Scanner) Scan(header http.Header, body []byte) *Document {
-	s.doc = Document{Links: s.doc.Links[:0]}
-	s.text, s.images, s.values = s.text[:0], s.images[:0], s.values[:0]
-	s.position = position{}
-	if s.references == nil {
-		s.references = references{}
+	if s.recorder == nil {
+		s.recorder, s.references = newRecorder(), references{}
 	}
-
+	s.doc, s.position = Document{Links: s.doc.Links[:0]}, position{}
+	s.text, s.images, s.values, s.directives = s.text[:0], s.images[:0], s.values[:0], s.directives[:0]
+	s.header, s.body, s.title, s.firstH1 = header, nil, nil, nil
 	s.readHeader(header)
 	if body != nil {
 		contentType := firstValue(header, "Content-Type")
 		s.isXHTML = hasMediaType(contentType, xhtmlType)
 		body, s.doc.Encoding = s.decode(body, contentType)
+		if s.body = body; body == nil { // decoding nothing gives nil
+			s.body = []byte{}
+		}
 		s.readHTML(body)
-		s.summarize()
 	}
-	if s.doc.Language == "" {
-		s.doc.Language = string(s.headerText(firstValue(header, "Content-Language")))
-	}
-	s.doc.Challenge = challengeOf(header, body, s.text)
+	s.doc.Facts = s.recorder.finish(s)
 	return &s.doc
 }
 
@@ -89,20 +91,6 @@ func (s *Scanner) readHTML(body []byte) {
 			return
 		}
 	}
-}
-
-func (s *Scanner) summarize() {
-	text := trimSpace(s.text)
-	s.doc.TextBytes = len(text)
-	s.doc.Lead = string(clip(text, maxLead))
-
-	var hash xxhash.Digest
-	hash.Reset()
-	_, _ = hash.WriteString(s.doc.Title)
-	for _, part := range [...][]byte{{0}, text, {0}, s.images} {
-		_, _ = hash.Write(part)
-	}
-	s.doc.Hash = hash.Sum64()
 }
 
 func (s *Scanner) addText(raw []byte) {
@@ -138,11 +126,7 @@ func (s *Scanner) readMeta() {
 		s.addRefresh(content, 0)
 	}
 	switch name, _ := s.value("name"); {
-	case len(name) == 0, equalFold(name, "viewport"), equalFold(name, "keywords"):
-	case equalFold(name, "description"):
-		if s.doc.Description == "" {
-			s.doc.Description = string(s.attributeText("content", maxFact))
-		}
+	case len(name) == 0, equalFold(name, "viewport"), equalFold(name, "keywords"), equalFold(name, "description"):
 	case equalFold(name, "robots") || holdsRule(content):
 		// Any name may be an agent's, so the content decides.
 		s.addDirective(string(bytes.ToLower(clip(name, maxLinkText))), s.attributeText("content", maxFact))
@@ -151,13 +135,13 @@ func (s *Scanner) readMeta() {
 
 // addDirective drops repeats, so that they cannot crowd out a later noindex.
 func (s *Scanner) addDirective(name string, value []byte) {
-	for _, d := range s.doc.Directives {
+	for _, d := range s.directives {
 		if d.Name == name && d.Value == string(value) {
 			return
 		}
 	}
-	if len(s.doc.Directives) < maxDirectives {
-		s.doc.Directives = append(s.doc.Directives, Directive{Name: name, Value: string(value)})
+	if len(s.directives) < maxDirectives {
+		s.directives = append(s.directives, Directive{Name: name, Value: string(value)})
 	}
 }
 

@@ -116,7 +116,7 @@ func TestHeadersCountWithoutABody(t *testing.T) {
 	if got := describe(doc.Links); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if want := []Directive{{Value: "nofollow"}, {Value: "googlebot: noindex"}}; !slices.Equal(doc.Directives, want) || doc.Language != "de" {
+	if want := []Directive{{Value: "nofollow"}, {Value: "googlebot: noindex"}}; !slices.Equal(Directives.Of(doc.Facts), want) || Language.Of(doc.Facts) != "de" {
 		t.Errorf("got %+v", doc.Facts)
 	}
 }
@@ -127,21 +127,17 @@ func TestFacts(t *testing.T) {
 		<script type=application/ld+json>{}</script><style>p{}</style><body><svg><title>Icon</title></svg>
 		<title> A &lt;b> <i>title </title><title>Second</title><noscript>Turn it on</noscript><h1>Big <em>n</em>ews</h1><h1>No</h1>
 		<p>One</p><p>two<meta name=GoogleBot content=NoIndex>`)
-	got := doc.Facts
-	got.Hash = 0
-	want := Facts{
-		Title: "A <b> <i>title", Description: "Café menu", H1: "Big news", Language: "fr",
-		Lead: "Big news No One two", TextBytes: 19, Scripts: 1, Directives: []Directive{{"googlebot", "NoIndex"}},
-	}
-	if fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
-		t.Errorf("got  %#v\nwant %#v", got, want)
+	f := doc.Facts
+	got := fmt.Sprintf("%s|%s|%s|%s|%s|%d|%d|%v", Title.Of(f), Description.Of(f), H1.Of(f), Language.Of(f), Lead.Of(f), TextBytes.Of(f), Scripts.Of(f), Directives.Of(f))
+	if want := `A <b> <i>title|Café menu|Big news|fr|Big news No One two|19|1|[<meta name="googlebot" content="NoIndex">]`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
 func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 	long := strings.Repeat("ツ", 5000)
 	doc := scan("<title>" + long + "</title><h1><a href=/a>" + long)
-	for _, text := range []string{doc.Title, doc.H1, doc.Lead, string(doc.Links[0].Text)} {
+	for _, text := range []string{Title.Of(doc.Facts), H1.Of(doc.Facts), Lead.Of(doc.Facts), string(doc.Links[0].Text)} {
 		if text == "" || len(text) > maxFact || !utf8.ValidString(text) {
 			t.Errorf("bad text of %d bytes", len(text))
 		}
@@ -149,14 +145,14 @@ func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 }
 
 func TestHashSeesOnlyContent(t *testing.T) {
-	hash := scan(`<title>T</title><p>One <a href=/a>two</a></p><img src=a.png>`).Hash
+	hash := Hash.Of(scan(`<title>T</title><p>One <a href=/a>two</a></p><img src=a.png>`).Facts)
 	for html, same := range map[string]bool{
 		"<title>T</title><div class=x>\n One  <a href=/b>tw&#111;</a><script>1</script></div><img src=a.png>": true,
 		`<title>U</title><p>One two</p><img src=a.png>`:                                                       false,
 		`<title>T</title><p>One too</p><img src=a.png>`:                                                       false,
 		`<title>T</title><p>One two</p><img src=b.png>`:                                                       false,
 	} {
-		if (scan(html).Hash == hash) != same {
+		if (Hash.Of(scan(html).Facts) == hash) != same {
 			t.Errorf("%s: same hash should be %t", html, same)
 		}
 	}
@@ -180,8 +176,8 @@ func TestEncodings(t *testing.T) {
 		"unknown label ignored": {"text/html; charset=bogus", "<title>é</title>", "é", false},
 	} {
 		doc := new(Scanner).Scan(http.Header{"Content-Type": {c.contentType}}, []byte(c.body))
-		if doc.Title != c.title || (doc.Encoding != nil) != c.legacy {
-			t.Errorf("%s: title %q, encoding %v", name, doc.Title, doc.Encoding)
+		if Title.Of(doc.Facts) != c.title || (doc.Encoding != nil) != c.legacy {
+			t.Errorf("%s: title %q, encoding %v", name, Title.Of(doc.Facts), doc.Encoding)
 		}
 	}
 }
@@ -195,7 +191,7 @@ func TestEachPageHasItsOwnEncoding(t *testing.T) {
 		{"text/html", "<!-- charset --><meta charset=koi8-r>", "И"},
 		{"text/html", "<!-- charset --><meta charset=greek>", "ι"},
 	} {
-		if got := s.Scan(http.Header{"Content-Type": {c[0]}}, []byte(c[1]+"<title>\xe9</title>")).Title; got != c[2] {
+		if got := Title.Of(s.Scan(http.Header{"Content-Type": {c[0]}}, []byte(c[1]+"<title>\xe9</title>")).Facts); got != c[2] {
 			t.Errorf("%q: got %q", c, got)
 		}
 	}
@@ -218,11 +214,11 @@ func TestChallenge(t *testing.T) {
 		`<p>Look for <code>window._cf_chl_opt</code>`:                             "",
 		script + strings.Repeat("A real page. ", 200):                             "",
 	} {
-		if got := scan(html).Challenge; got != want {
+		if got := Challenge.Of(scan(html).Facts); got != want {
 			t.Errorf("%.60s: got %q, want %q", html, got, want)
 		}
 	}
-	if got := new(Scanner).Scan(http.Header{"Cf-Mitigated": {"challenge"}}, nil).Challenge; got != "Cloudflare" {
+	if got := Challenge.Of(new(Scanner).Scan(http.Header{"Cf-Mitigated": {"challenge"}}, nil).Facts); got != "Cloudflare" {
 		t.Errorf("header: got %q", got)
 	}
 }
@@ -233,7 +229,7 @@ func TestFactsOutliveTheNextScan(t *testing.T) {
 	first := s.Scan(nil, body).Facts
 	clear(body)
 	second := s.Scan(nil, []byte(`<title>Two</title><meta name=robots content=all>`))
-	if first.Title != "One" || first.Directives[0].Value != "none" || second.Title != "Two" || len(second.Links) != 0 {
+	if Title.Of(first) != "One" || Directives.Of(first)[0].Value != "none" || Title.Of(second.Facts) != "Two" || len(second.Links) != 0 {
 		t.Errorf("first %+v, second %+v", first, second)
 	}
 }

@@ -29,15 +29,17 @@ type Format struct {
 	Schema string
 	// Migrations[i] takes the schema from version i to i+1. One that has been
 	// released never changes.
-	Migrations []string
-	// Before, if set, runs ahead of any migration, outside its transaction.
-	Before func(context.Context, *sql.DB) error
+	Migrations []func(context.Context, *sql.Tx) error
+	// MayUpgrade, if set, can forbid the migration of a schema that is in use.
+	MayUpgrade func(context.Context, *sql.DB) error
 }
 
 // Options say how a process uses the database.
 type Options struct {
 	// Create makes the schema if it is missing.
 	Create bool
+	// Prepare, if set, makes a library's own tables in the schema. Processes take turns at it.
+	Prepare func(context.Context, *sql.DB) error
 	// Process names the connections in pg_stat_activity.
 	Process string
 	// Settings are SET statements for each connection.
@@ -66,7 +68,7 @@ func Open(ctx context.Context, address string, format Format, opts Options) (*DB
 	}))}
 	db.SetMaxOpenConns(MaxConns)
 	db.SetMaxIdleConns(MaxConns)
-	if err := format.open(ctx, db.DB, opts.Create); err != nil {
+	if err := format.open(ctx, db.DB, opts); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("%s: %w", label, Brief(err))
 	}
@@ -82,12 +84,12 @@ func Brief(err error) error {
 	return err
 }
 
-func (f Format) open(ctx context.Context, db *sql.DB, create bool) error {
+func (f Format) open(ctx context.Context, db *sql.DB, opts Options) error {
 	version, _, err := f.version(ctx, db)
 	switch {
-	case err != nil || version == len(f.Migrations):
+	case err != nil || version == len(f.Migrations) && opts.Prepare == nil:
 		return err
-	case version == 0 && !create:
+	case version == 0 && !opts.Create:
 		return fmt.Errorf("it holds no %s", f.Name)
 	}
 	// Processes that start together take turns. The lock ends with its transaction.
@@ -103,14 +105,37 @@ func (f Format) open(ctx context.Context, db *sql.DB, create bool) error {
 	if err == nil && !marked {
 		err = f.mark(ctx, db)
 	}
-	if err == nil && f.Before != nil {
-		err = f.Before(ctx, db)
+	if err == nil && 0 < version && version < len(f.Migrations) && f.MayUpgrade != nil {
+		err = f.MayUpgrade(ctx, db)
 	}
-	for ; err == nil && version < len(f.Migrations); version++ {
-		// Statements sent together are one transaction.
-		_, err = db.ExecContext(ctx, fmt.Sprintf("%s; UPDATE crawlvet_format SET version = %d", f.Migrations[version], version+1))
+	if err == nil && opts.Prepare != nil {
+		err = opts.Prepare(ctx, db)
+	}
+	if err == nil && version < len(f.Migrations) {
+		err = f.migrate(ctx, db, version)
+	}
+	if err != nil && 0 < version && version < len(f.Migrations) {
+		return fmt.Errorf("it has format %d, and was left as it is, since it cannot be brought to format %d: %w", version, len(f.Migrations), err)
 	}
 	return err
+}
+
+// migrate takes all its steps in one transaction.
+func (f Format) migrate(ctx context.Context, db *sql.DB, from int) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only once the transaction is over
+	for _, step := range f.Migrations[from:] {
+		if err := step(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if _, err := tx.ExecContext(ctx, "UPDATE crawlvet_format SET version = $1", len(f.Migrations)); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
 // version reads the schema's version, and whether it has been marked as ours.

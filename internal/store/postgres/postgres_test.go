@@ -5,12 +5,17 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/store/postgres"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 )
 
 func open(t *testing.T, url string, create bool, migrations ...string) error {
-	db, err := postgres.Open(t.Context(), url, postgres.Format{Name: "crawl", Schema: "ours", Migrations: migrations}, postgres.Options{Create: create})
+	var steps []store.Step
+	for _, script := range migrations {
+		steps = append(steps, store.Statements(script))
+	}
+	db, err := postgres.Open(t.Context(), url, postgres.Format{Name: "crawl", Schema: "ours", Migrations: steps}, postgres.Options{Create: create})
 	if err == nil {
 		db.Close()
 	}

@@ -23,13 +23,17 @@ type Format struct {
 	AppID int32  // SQLite's application_id
 	// Migrations[i] takes a file from version i to i+1; the first makes the
 	// schema. One that has been released never changes.
-	Migrations []string
+	Migrations []func(context.Context, *sql.Tx) error
+	// Check, if set, stands in for a check of the whole file before one of the
+	// current version is written. See [CheckIntegrity].
+	Check func(context.Context, *sql.DB) error
 }
 
 // File is an open file.
 type File struct {
 	*sql.DB
-	lock *flock.Flock // nil for a reader
+	lock      *flock.Flock // nil for a reader
+	temporary string       // the folder of a copy that is being read
 }
 
 // OpenWriter opens or creates a file as its only writer. It has one connection.
@@ -51,10 +55,7 @@ func OpenWriter(ctx context.Context, path string, format Format) (*File, error) 
 	err := f.connect(path, "_txlock=immediate&_pragma=synchronous(normal)&_pragma=cache_size(-16000)")
 	if err == nil {
 		f.SetMaxOpenConns(1)
-		if err = checkIntegrity(ctx, f.DB); err == nil {
-			err = format.migrate(ctx, f.DB)
-		}
-		if err != nil {
+		if err = format.prepare(ctx, f.DB); err != nil {
 			f.DB.Close()
 		}
 	}
@@ -87,33 +88,6 @@ func BeingWritten(path string) bool {
 	return err == nil && !free
 }
 
-// OpenReader opens a file that exists, and may be being written.
-func OpenReader(ctx context.Context, path string, format Format) (*File, error) {
-	if err := format.checkHeader(ctx, path); err != nil {
-		return nil, err
-	}
-	f := &File{}
-	if err := f.connect(path, "_pragma=query_only(1)"); err != nil {
-		return nil, err
-	}
-	version, err := format.version(ctx, f.DB)
-	if err == nil && version == len(format.Migrations) {
-		return f, nil
-	}
-	f.DB.Close()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, Explain(err))
-	}
-	writer, err := OpenWriter(ctx, path, format) // which migrates
-	if err != nil {
-		return nil, err
-	}
-	if err := writer.Close(); err != nil {
-		return nil, err
-	}
-	return OpenReader(ctx, path, format)
-}
-
 func (f *File) connect(path, options string) error {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
@@ -132,7 +106,7 @@ func (f *File) connect(path, options string) error {
 // unless a reader still has it open.
 func (f *File) Close() error {
 	if f.lock == nil {
-		return f.DB.Close()
+		return errors.Join(f.DB.Close(), os.RemoveAll(f.temporary))
 	}
 	defer f.unlock()
 	_, _ = f.Exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = delete")
@@ -171,7 +145,7 @@ func (format Format) checkHeader(ctx context.Context, path string) error {
 	if id != format.AppID {
 		return fmt.Errorf("%s is not a crawlvet %s; it was left as it is", path, format.Name)
 	}
-	return nil
+	return checkLength(ctx, f.DB, path)
 }
 
 func (format Format) version(ctx context.Context, db *sql.DB) (int, error) {
@@ -186,16 +160,48 @@ func (format Format) version(ctx context.Context, db *sql.DB) (int, error) {
 	return version, nil
 }
 
-func (format Format) migrate(ctx context.Context, db *sql.DB) error {
+// prepare checks a file and brings it to the current version, for writing.
+func (format Format) prepare(ctx context.Context, db *sql.DB) error {
 	version, err := format.version(ctx, db)
-	for ; err == nil && version < len(format.Migrations); version++ {
-		_, err = db.ExecContext(ctx, fmt.Sprintf(
-			"PRAGMA page_size = 16384; BEGIN; PRAGMA application_id = %d; %s; PRAGMA user_version = %d; COMMIT",
-			format.AppID, format.Migrations[version], version+1))
+	if err != nil {
+		return err
+	}
+	if format.Check != nil && version == len(format.Migrations) {
+		err = format.Check(ctx, db)
+	} else {
+		err = CheckIntegrity(ctx, db, "")
+	}
+	if err == nil {
+		err = format.migrate(ctx, db)
 	}
 	if err == nil {
 		// Last, so that the header that checkHeader reads is in the file and not in the log.
 		_, err = db.ExecContext(ctx, "PRAGMA journal_mode = wal")
 	}
 	return err
+}
+
+// migrate takes all its steps in one transaction.
+func (format Format) migrate(ctx context.Context, db *sql.DB) error {
+	version, err := format.version(ctx, db)
+	if err != nil || version == len(format.Migrations) {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "PRAGMA page_size = 16384"); err != nil { // only an empty file heeds it
+		return err
+	}
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only once the transaction is over
+	for _, step := range format.Migrations[version:] {
+		if err := step(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if _, err := tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", format.AppID, len(format.Migrations))); err != nil {
+		return err
+	}
+	return tx.Commit()
 }

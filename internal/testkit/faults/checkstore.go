@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -39,7 +40,7 @@ func (s *Site) storeBreaches(snapshot *store.Snapshot) (all []string) {
 	})
 	if err == nil { // this also proves that every link leads to a row
 		err = snapshot.EachResponse(func(id store.ID, r *store.Response, _ []store.Edge) error {
-			if size := len(r.ContentType) + len(r.ETag) + len(r.LastModified) + len(r.Language); size > maxStoredText {
+			if size := len(r.ContentType) + len(page.Language.Of(r.Facts)); size > maxStoredText {
 				all = append(all, fmt.Sprintf("URL %d: %d bytes of its headers are stored", id, size))
 			}
 			return nil

@@ -1,0 +1,88 @@
+package page
+
+import "github.com/cespare/xxhash/v2"
+
+// This file is the list of facts. A fact's number and codec are stored, so they
+// never change: a fact that comes to mean something else gets a new number.
+// Text is valid UTF-8, with entities decoded, white space folded and a bounded length.
+
+// Title is the first <title>.
+var Title = define(0, "title", asText, extractor[string]{
+	atEnd: func(s *Scanner, title *string) { *title = string(s.title) },
+})
+
+// Description is the first meta description that is not empty.
+var Description = define(1, "description", asText, extractor[string]{
+	elements: []element{elementMeta},
+	onTag: func(s *Scanner, description *string) {
+		if name, _ := s.value("name"); *description == "" && equalFold(name, "description") {
+			*description = string(s.attributeText("content", maxFact))
+		}
+	},
+})
+
+// H1 is the first <h1> that has text.
+var H1 = define(2, "h1", asText, extractor[string]{
+	atEnd: func(s *Scanner, h1 *string) { *h1 = string(s.firstH1) },
+})
+
+// Language is <html lang>, or else the Content-Language header.
+var Language = define(3, "language", asText, extractor[string]{
+	elements: []element{elementHTML},
+	onTag: func(s *Scanner, language *string) {
+		if *language == "" {
+			*language = string(s.attributeText("lang", maxLinkText))
+		}
+	},
+	atEnd: func(s *Scanner, language *string) {
+		if *language == "" {
+			*language = string(s.headerText(firstValue(s.header, "Content-Language")))
+		}
+	},
+})
+
+// Hash covers the title, the visible text and the image addresses, so two pages
+// that differ only in markup or link targets have the same one. It is 0 with no HTML.
+var Hash = define(4, "hash", asNumber[uint64](), extractor[uint64]{
+	atEnd: func(s *Scanner, sum *uint64) {
+		if s.body == nil {
+			return
+		}
+		var hash xxhash.Digest
+		hash.Reset()
+		for _, part := range [...][]byte{s.title, {0}, trimSpace(s.text), {0}, s.images} {
+			_, _ = hash.Write(part)
+		}
+		*sum = hash.Sum64()
+	},
+})
+
+// TextBytes is the length of the visible text, without the title.
+var TextBytes = define(5, "length of text", asNumber[int](), extractor[int]{
+	atEnd: func(s *Scanner, n *int) { *n = len(trimSpace(s.text)) },
+})
+
+// Lead is the start of the visible text, which tells error pages and empty shells.
+var Lead = define(6, "start of text", asText, extractor[string]{
+	atEnd: func(s *Scanner, lead *string) { *lead = string(clip(s.text, maxLead)) },
+})
+
+// Scripts counts the scripts that a browser would run, inline or not.
+var Scripts = define(7, "scripts", asNumber[int](), extractor[int]{
+	elements: []element{elementScript},
+	onTag: func(s *Scanner, n *int) {
+		if kind, _ := s.value("type"); isRunnable(kind) {
+			*n++
+		}
+	},
+})
+
+// Challenge names the bot check that the response is, if it is a known one.
+var Challenge = define(8, "bot check", asText, extractor[string]{
+	atEnd: func(s *Scanner, vendor *string) { *vendor = challengeOf(s.header, s.body, s.text) },
+})
+
+// Directives are the X-Robots-Tag lines, and then the robots meta tags.
+var Directives = define(9, "directives", asDirectives, extractor[[]Directive]{
+	atEnd: func(s *Scanner, directives *[]Directive) { *directives = s.directives },
+})

@@ -1,0 +1,72 @@
+package store
+
+import (
+	"encoding/json"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
+)
+
+// Format 2 keeps the runs of a name side by side, and a response's facts as one record.
+const sharedTables2 = `
+ALTER TABLE crawls DROP COLUMN revalidates;
+ALTER TABLE crawls ADD run INTEGER NOT NULL DEFAULT 0; -- from 1, among those of its name
+ALTER TABLE crawls ADD summary TEXT NOT NULL DEFAULT ''; -- JSON, once the run has been audited
+UPDATE crawls SET run = (SELECT COUNT(*) FROM crawls older WHERE older.name = crawls.name AND older.id <= crawls.id);
+CREATE TABLE dropped_runs (
+	name TEXT NOT NULL, run INTEGER NOT NULL, status INTEGER NOT NULL,
+	started INTEGER NOT NULL, updated INTEGER NOT NULL, summary TEXT NOT NULL,
+	PRIMARY KEY (name, run)
+)`
+
+var crawlTables2 = []string{
+	`ALTER TABLE @responses RENAME TO @responses1`,
+	`CREATE TABLE @responses (
+		id INTEGER PRIMARY KEY, status INTEGER NOT NULL, content_type TEXT NOT NULL,
+		size INTEGER NOT NULL, micros INTEGER NOT NULL, marks INTEGER NOT NULL,
+		facts BLOB, remarks TEXT NOT NULL, links BLOB, labels BLOB)`,
+}
+
+// convertResponses2 moves the rows of responses1, a batch at a time.
+func convertResponses2(t *txn) {
+	var row struct {
+		id, status, size, micros, marks, hash, textBytes, scripts int64
+		contentType, title, description, h1, language, lead, rare string
+		links, labels                                             []byte
+	}
+	into := values{
+		&row.id, &row.status, &row.contentType, &row.size, &row.micros, &row.marks, &row.links, &row.labels,
+		&row.title, &row.description, &row.h1, &row.language, &row.hash, &row.textBytes, &row.lead, &row.scripts, &row.rare,
+	}
+	for {
+		var converted values
+		t.each(`SELECT id, status, content_type, size, micros, marks, links, labels,
+			title, description, h1, language, hash, text_bytes, lead, scripts, rare FROM @responses1 WHERE id > ? ORDER BY id LIMIT 256`,
+			values{row.id}, into, func() {
+				var rare struct {
+					Remarks
+					Directives []page.Directive `json:"directives"`
+					Challenge  string           `json:"challenge"`
+				}
+				if row.rare != "" {
+					t.fail(json.Unmarshal([]byte(row.rare), &rare))
+				}
+				facts := page.Title.With("", row.title)
+				facts = page.Description.With(facts, row.description)
+				facts = page.H1.With(facts, row.h1)
+				facts = page.Language.With(facts, row.language)
+				facts = page.Hash.With(facts, uint64(row.hash))
+				facts = page.TextBytes.With(facts, int(row.textBytes))
+				facts = page.Lead.With(facts, row.lead)
+				facts = page.Scripts.With(facts, int(row.scripts))
+				facts = page.Challenge.With(facts, rare.Challenge)
+				facts = page.Directives.With(facts, rare.Directives)
+				converted = append(converted, row.id, row.status, row.contentType, row.size, row.micros, row.marks&(truncatedMark|htmlMark),
+					[]byte(facts), t.encodeRemarks(&rare.Remarks), row.links, row.labels)
+			})
+		if len(converted) == 0 {
+			break
+		}
+		t.insert("@responses (id, status, content_type, size, micros, marks, facts, remarks, links, labels)", converted)
+	}
+	t.exec("DROP TABLE @responses1")
+}

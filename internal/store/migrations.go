@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// migration takes a store from one format to the next. Statements are written
+// for SQLite, and translated; @ stands for the prefix of one crawl's tables.
+type migration struct {
+	// shared changes the tables that all crawls share.
+	shared string
+	// perCrawl changes each stored crawl's tables. A new crawl replays it.
+	perCrawl []string
+	// convert, if set, follows perCrawl, for rows that SQL alone cannot change.
+	convert func(*txn)
+	// postgres runs on PostgreSQL only, as it is written, after shared.
+	postgres string
+}
+
+// migrations is the history of the format, which is the length of this list. A
+// new store replays it. A migration that has been released never changes.
+var migrations = []migration{
+	{shared: sharedTables1, perCrawl: crawlTables1, postgres: clusterTables1},
+	{shared: sharedTables2, perCrawl: crawlTables2, convert: convertResponses2},
+}
+
+// crawlTables are the tables that each crawl has in the current format.
+var crawlTables = []string{"@origins", "@urls", "@responses"}
+
+func (m migration) migrateCrawl(t *txn) {
+	for _, statement := range m.perCrawl {
+		t.exec(statement)
+	}
+	if m.convert != nil {
+		m.convert(t)
+	}
+}
+
+func (m migration) migrateStore(t *txn) {
+	t.set(t.dialect.allowPauses, t.dialect.allowScans)
+	if m.shared != "" {
+		t.script(t.dialect.translate(m.shared, ""))
+	}
+	if m.postgres != "" && t.dialect.isPostgres {
+		t.script(m.postgres)
+	}
+	for _, id := range t.crawlIDs("true") {
+		t.prefix = prefixOf(id)
+		m.migrateCrawl(t)
+	}
+}
+
+func (t *txn) crawlIDs(where string) (ids []int64) {
+	var id int64
+	t.each("SELECT id FROM crawls WHERE "+where+" ORDER BY id", nil, values{&id}, func() { ids = append(ids, id) })
+	return ids
+}
+
+// Step is a migration for one database. It works within the transaction that
+// records the new format, so one that is killed leaves the store as it was.
+type Step = func(context.Context, *sql.Tx) error
+
+// Statements is a Step that is plain SQL.
+func Statements(script string) Step {
+	return func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, script)
+		return err
+	}
+}
+
+func steps(d dialect) []Step {
+	var all []Step
+	for _, m := range migrations {
+		all = append(all, func(ctx context.Context, tx *sql.Tx) error {
+			return (&DB{dialect: d}).Within(ctx, tx, func(tx Tx) { m.migrateStore(tx.t) })
+		})
+	}
+	return all
+}
