@@ -7,18 +7,21 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
-	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -83,19 +86,13 @@ type Summary struct {
 // have kept the crawl waiting, or says what is wrong. A crawl that could fetch
 // nothing is an error too: a [*fetch.BlockedError] if robots.txt is the cause.
 func Crawl(ctx context.Context, cfg Config) (Summary, error) {
-	plan, err := cfg.plan()
+	summary, err := crawl(ctx, cfg)
+	return summary, asFields(err)
+}
+
+func crawl(ctx context.Context, cfg Config) (Summary, error) {
+	spec, err := cfg.spec()
 	if err != nil {
-		return Summary{}, err
-	}
-	if cfg.Network.UserAgent == "" {
-		cfg.Network.UserAgent = cfg.Agent
-	}
-	base, err := fetch.NewBase(plan.Network(cfg.Network))
-	if err != nil {
-		return Summary{}, err
-	}
-	defer base.CloseIdleConnections()
-	if err := plan.Check(ctx, base); err != nil {
 		return Summary{}, err
 	}
 	if cfg.Store == "" {
@@ -104,57 +101,73 @@ func Crawl(ctx context.Context, cfg Config) (Summary, error) {
 			return Summary{}, err
 		}
 		defer os.RemoveAll(dir)
-		cfg.Store = filepath.Join(dir, "crawl.db")
+		spec.DB = filepath.Join(dir, "crawl.db")
 	}
-	db, err := store.OpenFile(ctx, cfg.Store)
+	cfg.Network.UserAgent = cmp.Or(cfg.Network.UserAgent, cfg.Agent)
+	job, err := useCases.Prepare(ctx, spec, app.Inputs{Transport: &app.Transport{Options: cfg.Network, Limits: cfg.Limits}})
 	if err != nil {
 		return Summary{}, err
 	}
-	defer db.Close()
-	end, err := engine.RunLocal(ctx, db, plan, cfg.options(base), nil)
+	end, err := job.Fetch(ctx, cfg.hooks())
 	if err != nil {
 		return Summary{}, err
 	}
 	totals := end.Totals
-	return Summary{totals.Fetched, totals.Blocked, totals.Failed, totals.Queued, end.Status == store.Complete}, whyNot(ctx, db, end)
+	return Summary{totals.Fetched, totals.Blocked, totals.Failed, totals.Queued, end.Status == store.Complete}, whyNot(ctx, job.Location, end)
 }
 
-func (cfg Config) plan() (*engine.Plan, error) {
-	plan := &engine.Plan{Obey: cfg.Agent, MaxBody: cfg.MaxBody, Resume: cfg.Resume, Scope: scope.Rules{
+// useCases knows no cluster, so that a program links no PostgreSQL driver.
+var useCases app.App
+
+func (cfg Config) spec() (app.Spec, error) {
+	spec := app.NewSpec()
+	spec.DB, spec.Obey, spec.Resume = cfg.Store, cfg.Agent, cfg.Resume
+	spec.Scope = app.Scope{
 		Subdomains: cfg.Subdomains, Include: cfg.Include, Exclude: cfg.Exclude, DropParams: cfg.DropParams,
 		NoFollow: cfg.NoFollow, NoSitemaps: cfg.NoSitemaps, Assets: cfg.Assets, External: cfg.External,
-	}}
+	}
+	spec.MaxPages, spec.MaxTime = cfg.MaxPages, option.Duration(cfg.MaxTime)
+	spec.MaxWait = cmp.Or(option.Duration(cfg.MaxWait), spec.MaxWait)
+	spec.MaxBody = cmp.Or(option.Size(min(cfg.MaxBody, app.LargestBody)), spec.MaxBody)
+	if cfg.MaxDepth > 0 {
+		spec.MaxDepth = &cfg.MaxDepth
+	}
 	for _, seed := range cfg.Seeds {
 		u, err := weburl.ParseInput(seed)
 		if err != nil {
-			return nil, fmt.Errorf("seed %q: %w", seed, err)
+			return spec, fmt.Errorf("seed %q: %w", seed, err)
 		}
-		plan.Seeds = append(plan.Seeds, u)
+		spec.Seeds = append(spec.Seeds, u.String())
 	}
-	return plan, nil
+	return spec, nil
 }
 
-func (cfg Config) options(base *fetch.Base) engine.Options {
-	opts := engine.Options{
-		Bounds: engine.Bounds{MaxPages: cfg.MaxPages, MaxTime: cfg.MaxTime, MaxWait: cfg.MaxWait},
-		Pacer:  fetch.NewPacer(base, cfg.Limits),
-	}
-	if cfg.MaxDepth > 0 {
-		opts.MaxDepth = &cfg.MaxDepth
-	}
+func (cfg Config) hooks() (hooks app.Hooks) {
 	if cfg.OnPage != nil {
 		var oneAtATime sync.Mutex
-		opts.OnResponse = func(u weburl.URL, status int, header http.Header, body []byte) {
+		hooks.OnResponse = func(u weburl.URL, status int, header http.Header, body []byte) {
 			oneAtATime.Lock()
 			defer oneAtATime.Unlock()
 			cfg.OnPage(Response{u.String(), status, header, body})
 		}
 	}
-	return opts
+	return hooks
+}
+
+// asFields makes an error name the fields of Config, and not the command's flags.
+func asFields(err error) error {
+	irregular := map[option.Name]string{"db": "Store", "obey": "Agent", "drop-param": "DropParams", "sitemap": "Sitemaps"}
+	return option.Reword(err, func(name option.Name) string {
+		field := ""
+		for word := range strings.SplitSeq(string(name), "-") {
+			field += strings.ToUpper(word[:1]) + word[1:]
+		}
+		return "Config." + cmp.Or(irregular[name], field)
+	})
 }
 
 // whyNot returns the error of a crawl that did not do its job, or nil.
-func whyNot(ctx context.Context, db *store.DB, end engine.Ending) error {
+func whyNot(ctx context.Context, where app.Location, end engine.Ending) error {
 	switch {
 	case end.Interrupted:
 		return ctx.Err()
@@ -166,7 +179,13 @@ func whyNot(ctx context.Context, db *store.DB, end engine.Ending) error {
 	case end.Totals.Fetched > 0:
 		return nil
 	}
-	snapshot, err := db.NewestSnapshot(context.WithoutCancel(ctx), "")
+	ctx = context.WithoutCancel(ctx)
+	db, err := useCases.Open(ctx, where.DB)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	snapshot, err := db.NewestSnapshot(ctx, where.Name)
 	if err != nil {
 		return err
 	}

@@ -156,7 +156,7 @@ func (c *checkCommand) useGivenFile(cmd *cobra.Command, args []string) error {
 	}
 	// Linting a long file takes longer than checking it, and one with rules was not saved by mistake.
 	if len(source.body) < 64<<10 || !source.file.HasRules() {
-		warnOfUnreadText(cmd, source)
+		printNotices(cmd, source.loaded.Notices())
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
@@ -67,7 +68,7 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 			crawl, err := audit.Load(snapshot)
 			if err == nil {
 				views[i] = crawl.View(agent, nil)
-				printNotices(cmd, about(which, views[i].Notices()))
+				printNotices(cmd, app.About(which, views[i].Notices()))
 			}
 			return err
 		})

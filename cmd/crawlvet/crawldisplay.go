@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +30,7 @@ type crawlDisplay struct {
 	mu      sync.Mutex
 	now     engine.Progress
 	samples []progressSample
+	audits  bool // fetching has ended
 }
 
 type progressSample struct {
@@ -72,9 +76,18 @@ func (d *crawlDisplay) updater() func(engine.Progress) {
 	}
 }
 
+func (d *crawlDisplay) auditing() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.audits, d.now.Waiting = true, nil
+}
+
 func (d *crawlDisplay) counts(decor.Statistics) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.audits {
+		return "auditing"
+	}
 	totals := d.now.Totals
 	text := fmt.Sprintf("%s done, %s queued, %s blocked", plain.Number(totals.Fetched), plain.Number(totals.Queued), plain.Number(totals.Blocked))
 	if totals.Failed > 0 {
@@ -105,4 +118,27 @@ func (d *crawlDisplay) close() {
 		d.bar.Abort(true)
 		d.live.Wait()
 	}
+}
+
+// noticeHandler shows log records as plain notices, for a person at a terminal.
+type noticeHandler struct {
+	notify func(string)
+}
+
+func (noticeHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelInfo
+}
+
+func (h noticeHandler) WithAttrs([]slog.Attr) slog.Handler { return h }
+
+func (h noticeHandler) WithGroup(string) slog.Handler { return h }
+
+func (h noticeHandler) Handle(_ context.Context, record slog.Record) error {
+	parts := []string{record.Message}
+	record.Attrs(func(attr slog.Attr) bool {
+		parts = append(parts, fmt.Sprint(attr.Value))
+		return true
+	})
+	h.notify(strings.Join(parts, ": "))
+	return nil
 }

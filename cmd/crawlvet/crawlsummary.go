@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -18,48 +19,8 @@ import (
 // shownGroups is the most lines that the summary gives to one list.
 const shownGroups = 8
 
-// crawlSummary is what a person reads after a crawl.
-type crawlSummary struct {
-	store.Info
-	ending  engine.Ending
-	tally   store.Tally
-	seeds   [][]store.Hop // each seed with its redirects
-	roots   []store.OriginRobots
-	where   string // the flags that name the store
-	elapsed time.Duration
-}
-
-func newCrawlSummary(snapshot *store.Snapshot, ending engine.Ending, where string, elapsed time.Duration) (*crawlSummary, error) {
-	s := &crawlSummary{Info: snapshot.Info, ending: ending, where: where, elapsed: elapsed}
-	for _, seed := range s.Settings.Seeds {
-		chain, err := snapshot.Chain(seed)
-		if err != nil {
-			return nil, err
-		}
-		if len(chain) > 0 {
-			s.seeds = append(s.seeds, chain)
-		}
-	}
-	origins, err := snapshot.Origins()
-	if err != nil {
-		return nil, err
-	}
-	s.roots = slices.DeleteFunc(origins, func(o store.OriginRobots) bool { return o.Role == store.NoRole })
-	s.tally, err = snapshot.Tally()
-	return s, err
-}
-
-func (s *crawlSummary) incomplete() bool {
-	return !s.Status.Finished() || s.tally.GivenFailed > 0 || s.seedEndsIn(store.Failed)
-}
-
-func (s *crawlSummary) seedBlocked() bool {
-	return s.seedEndsIn(store.Blocked) || s.Totals.Fetched == 0 && s.Totals.Blocked > 0
-}
-
-func (s *crawlSummary) seedEndsIn(state store.State) bool {
-	return slices.ContainsFunc(s.seeds, func(chain []store.Hop) bool { return chain[len(chain)-1].State == state })
-}
+// crawlSummary words the result of a crawl.
+type crawlSummary struct{ *app.Result }
 
 // say writes one line, in which text from sites stays text.
 func say(w io.Writer, format string, args ...any) {
@@ -68,7 +29,7 @@ func say(w io.Writer, format string, args ...any) {
 
 func (s *crawlSummary) writeCounts(w io.Writer) {
 	state := map[store.Status]string{store.Complete: "complete", store.Limited: "partial", store.Stopped: "not finished"}[s.Status]
-	say(w, "Crawl of %s: %s, %v", s.Settings.Describe(), state, s.elapsed.Round(10*time.Millisecond))
+	say(w, "Crawl of %s: %s, %v", s.Settings.Describe(), state, s.Elapsed.Round(10*time.Millisecond))
 	s.writeRobots(w)
 	say(w, "")
 
@@ -76,24 +37,24 @@ func (s *crawlSummary) writeCounts(w io.Writer) {
 	count("Fetched", s.Totals.Fetched, s.statuses())
 	if s.Totals.Blocked > 0 {
 		count("Blocked", s.Totals.Blocked, "by robots.txt, for "+s.Settings.Obey)
-		s.writeGroups(w, s.tally.Blocked)
+		s.writeGroups(w, s.Tally.Blocked)
 	}
 	if s.Totals.Failed > 0 {
 		count("Failed", s.Totals.Failed, "once the cause is mended, --retry-failed asks again")
-		s.writeGroups(w, s.tally.Failed)
+		s.writeGroups(w, s.Tally.Failed)
 	}
 	if s.Totals.Queued > 0 {
 		count("Queued", s.Totals.Queued, "not fetched yet")
 	}
 	label := "Skipped"
-	for want, n := range slices.Backward(s.tally.Skipped[:]) {
+	for want, n := range slices.Backward(s.Tally.Skipped[:]) {
 		if n > 0 {
 			count(label, n, store.Want(want).SkipReason())
 			label = ""
 		}
 	}
-	if s.tally.Sitemaps > 0 {
-		count("Sitemaps", s.tally.Sitemaps, "read")
+	if s.Tally.Sitemaps > 0 {
+		count("Sitemaps", s.Tally.Sitemaps, "read")
 	}
 }
 
@@ -104,7 +65,7 @@ func (s *crawlSummary) writeRobots(w io.Writer) {
 	if s.Settings.Obey != fetch.DefaultAgent {
 		say(w, "Override: the rules for %s were obeyed, not those for %s (--obey)", s.Settings.Obey, fetch.DefaultAgent)
 	}
-	for _, root := range s.roots[:min(len(s.roots), 3)] {
+	for _, root := range s.Roots[:min(len(s.Roots), 3)] {
 		if result := root.Robots.Result(s.Updated); s.Settings.Override == nil || !root.Role.Given() {
 			say(w, "%s/%s%s", root.Origin.Origin, result.Describe(), s.earlier(result))
 		}
@@ -113,7 +74,7 @@ func (s *crawlSummary) writeRobots(w io.Writer) {
 
 // earlier dates a robots.txt that this run did not read itself.
 func (s *crawlSummary) earlier(result *robotscache.Result) string {
-	if result.Copy == nil || result.Failure != nil || time.Since(result.Copy.FetchedAt) <= s.elapsed+time.Second {
+	if result.Copy == nil || result.Failure != nil || time.Since(result.Copy.FetchedAt) <= s.Elapsed+time.Second {
 		return ""
 	}
 	return " (read at " + result.Copy.FetchedAt.Local().Format(time.DateTime) + ")"
@@ -126,12 +87,12 @@ func (s *crawlSummary) statuses() string {
 			parts = append(parts, plain.Number(n)+" "+what)
 		}
 	}
-	byClass := s.tally.Statuses
+	byClass := s.Tally.Statuses
 	add(byClass[2], "OK")
 	add(byClass[3], "redirected")
 	add(byClass[4], "with a 4xx")
 	add(s.Totals.Fetched-byClass[2]-byClass[3]-byClass[4], "with a server error")
-	add(s.tally.Truncated, "cut at --max-body or at the limit on links")
+	add(s.Tally.Truncated, "cut at --max-body or at the limit on links")
 	return strings.Join(parts, ", ")
 }
 
@@ -141,7 +102,7 @@ func (s *crawlSummary) writeGroups(w io.Writer, groups []store.Group) {
 		if g.Line > 0 {
 			text = fmt.Sprintf("line %d: %s", g.Line, text)
 		}
-		if len(s.roots) != 1 || g.Origin != s.roots[0].Origin.Origin {
+		if len(s.Roots) != 1 || g.Origin != s.Roots[0].Origin.Origin {
 			text = g.Origin + ", " + text
 		}
 		say(w, "  %18s    %s", plain.Number(g.URLs), text)
@@ -154,7 +115,7 @@ func (s *crawlSummary) writeGroups(w io.Writer, groups []store.Group) {
 // writeAdvice says what went wrong with the seeds or the run, and what to run next.
 func (s *crawlSummary) writeAdvice(w io.Writer) {
 	var notes strings.Builder
-	for _, chain := range s.seeds {
+	for _, chain := range s.Seeds {
 		writeSeedNote(&notes, chain)
 	}
 	s.writeEnding(&notes)
@@ -162,12 +123,13 @@ func (s *crawlSummary) writeAdvice(w io.Writer) {
 		fmt.Fprint(w, "\n", notes.String())
 	}
 	if s.Totals.Fetched > 0 {
+		where := storeArguments(s.Store, s.Name)
 		say(w, "")
 		say(w, "Next:")
-		say(w, "  crawlvet report %s -o report.html", s.where)
-		say(w, "  crawlvet export findings %s", s.where)
-		say(w, "  crawlvet export pages %s -o pages.csv", s.where)
-		say(w, "  crawlvet why URL %s", s.where)
+		say(w, "  crawlvet report %s -o report.html", where)
+		say(w, "  crawlvet export findings %s", where)
+		say(w, "  crawlvet export pages %s -o pages.csv", where)
+		say(w, "  crawlvet why URL %s", where)
 	}
 }
 
@@ -201,11 +163,11 @@ func writeSeedNote(w io.Writer, chain []store.Hop) {
 }
 
 func (s *crawlSummary) writeEnding(w io.Writer) {
-	waiting := s.ending.Waiting
+	waiting := s.Ending.Waiting
 	switch {
 	case s.Status == store.Limited:
 		say(w, "Stopped at %s, so the results are partial. To go on, add --resume and raise or drop that limit.", s.Limit)
-	case s.ending.Interrupted:
+	case s.Ending.Interrupted:
 		say(w, "Interrupted. Run the same command again to resume.")
 	case len(waiting) > 0:
 		say(w, "Stopped with %s still queued, rather than wait any longer:", plain.Count(s.Totals.Queued, "URL"))

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/demosite"
+	"github.com/crawlvet/crawlvet/internal/app"
 )
 
 const demoDirectory = "crawlvet-demo"
@@ -25,56 +20,37 @@ report into ./` + demoDirectory + `/, in place of those of an earlier demo.
 No request leaves this machine.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if sound {
-				return runDemo(cmd, demosite.Sound())
-			}
-			return runDemo(cmd, demosite.Faulty())
+			return runDemo(cmd, sound)
 		},
 	}
 	cmd.Flags().BoolVar(&sound, "sound", false, "crawl the same shop with its faults mended")
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, site *demosite.Site) error {
-	db, report := filepath.Join(demoDirectory, "shop.db"), filepath.Join(demoDirectory, "report.html")
-	if err := os.MkdirAll(demoDirectory, 0o777); err != nil {
-		return err
-	}
-	server, err := site.Serve()
+func runDemo(cmd *cobra.Command, sound bool) error {
+	demo, err := app.StartDemo(demoDirectory, sound)
 	if err != nil {
 		return err
 	}
-	defer server.Close()
-	// The port is new each time, and a store refuses other seeds.
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Remove(db + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
+	defer demo.Close()
 	out := cmd.OutOrStdout()
-	say(out, "Serving a built-in coffee shop at %s, and running:", server.URL)
-	crawl := []string{server.URL, "--db", db, "--rate", "0"}
-	say(out, "  crawlvet crawl %s", strings.Join(crawl, " "))
+	say(out, "Serving a built-in coffee shop at %s, and running:", demo.Spec.Seeds[0])
+	say(out, "  crawlvet crawl %s --db %s --rate %v", demo.Spec.Seeds[0], demo.Spec.DB, demo.Spec.Rate)
 	say(out, "")
-	if err := runAs(cmd, newCrawlCommand(), crawl...); err != nil {
-		return err
-	}
-	view, err := (&viewFlags{storeFlags: storeFlags{db: db}, agent: "Googlebot"}).load(cmd)
+	job, err := useCases.Prepare(cmd.Context(), demo.Spec, app.Inputs{Console: consoleOf(cmd)})
 	if err != nil {
 		return err
 	}
-	if err := writeReport(report, view); err != nil {
+	if err := runJob(cmd, job, &operationFlags{}); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "\nOpen the report in a browser:\n  %s\n", report)
+	view, err := (&viewFlags{storeFlags: storeFlags{db: demo.Spec.DB}, agent: demo.Spec.Agent}).load(cmd)
+	if err != nil {
+		return err
+	}
+	if err := writeReport(demo.Report, view); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "\nOpen the report in a browser:\n  %s\n", demo.Report)
 	return err
-}
-
-// runAs runs another command with cmd's streams and context.
-func runAs(cmd, other *cobra.Command, args ...string) error {
-	other.SilenceErrors, other.SilenceUsage = true, true
-	other.SetOut(cmd.OutOrStdout())
-	other.SetErr(cmd.ErrOrStderr())
-	other.SetArgs(args)
-	return other.ExecuteContext(cmd.Context())
 }

@@ -82,7 +82,7 @@ func standIn(t *testing.T) []string {
 	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return []string{proxyVariable + "=" + proxy.URL, "SSL_CERT_FILE=" + authority}
+	return []string{"CRAWLVET_PROXY=" + proxy.URL, "SSL_CERT_FILE=" + authority}
 }
 
 // readersFiles returns a folder with the files that the docs take a reader to have.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"strconv"
+
+	"github.com/crawlvet/crawlvet/internal/app"
 )
 
 // exitStatus is the process's exit code. A command that has already said
@@ -41,6 +43,9 @@ func exitStatusOf(err error) exitStatus {
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return status
+	}
+	if _, ok := errors.AsType[app.IncompleteError](err); ok {
+		return exitIncomplete
 	}
 	if _, ok := errors.AsType[incompleteError](err); ok || errors.Is(err, context.Canceled) {
 		return exitIncomplete

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/read/page"
@@ -19,7 +20,7 @@ import (
 type exportFlags struct {
 	view            viewFlags
 	out             formatFlags
-	gate            gateFlags
+	gate            app.Gate
 	timing, eachURL bool
 }
 
@@ -68,7 +69,7 @@ The text table of pages shows the main columns; the other formats have them all.
 	}
 	flags.view.register(cmd)
 	flags.out.register(cmd)
-	flags.gate.register(cmd)
+	registerOptions(cmd, &flags.gate)
 	cmd.Flags().BoolVar(&flags.timing, "timing", false, "pages: add response_ms, which differs from one crawl to the next")
 	cmd.Flags().BoolVar(&flags.eachURL, "each-url", false, "findings: write a row for every affected URL, not one for each cause")
 	return cmd
@@ -76,12 +77,12 @@ The text table of pages shows the main columns; the other formats have them all.
 
 func (f *exportFlags) check(table string) error {
 	switch {
-	case table != "findings" && (f.gate.used() || f.eachURL):
+	case table != "findings" && (f.gate.Used() || f.eachURL):
 		return errors.New("--fail-on, --ignore, --baseline and --each-url are for 'export findings'")
 	case table != "pages" && f.timing:
 		return errors.New("--timing is for 'export pages'")
 	}
-	return f.gate.parse()
+	return f.gate.Validate()
 }
 
 func (f *exportFlags) pages(cmd *cobra.Command, view *audit.View) error {
@@ -169,10 +170,11 @@ func linkColumns() []rows.Column[audit.LinkRow] {
 }
 
 func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
-	if err := f.gate.readBaseline(cmd, f.view.name, view.Agent); err != nil {
+	judge, err := useCases.NewJudge(cmd.Context(), consoleOf(cmd), f.gate, f.view.source(), view.Agent)
+	if err != nil {
 		return err
 	}
-	findings := f.gate.findings(view)
+	findings := judge.Counted(view, view.Findings())
 	each := func(yield func(*audit.Finding) bool) {
 		for i := range findings {
 			parts := findings[i : i+1]
@@ -186,7 +188,6 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 			}
 		}
 	}
-	var err error
 	if f.out.format() == rows.Text {
 		err = f.out.write(cmd, func(w io.Writer) error { return writeFindingsText(w, each) })
 	} else {
@@ -195,10 +196,10 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 	if err != nil {
 		return err
 	}
-	result := f.gate.judge(view, findings)
-	f.gate.writeOutcome(cmd.ErrOrStderr(), result, 0)
+	result := judge.Test(view, findings)
+	writeGateResult(cmd.ErrOrStderr(), result, 0)
 	// A crawl that is not finished can fail a test, but cannot pass one.
-	return outcome(len(f.gate.failOn) > 0 && !view.Status.Finished() || result.unchecked != nil, len(result.failing) > 0)
+	return outcome(len(f.gate.FailOn) > 0 && !view.Status.Finished() || result.Unchecked != nil, len(result.Failing) > 0)
 }
 
 // writeFindingsText gives a paragraph to each finding, whose sentences no table can hold.

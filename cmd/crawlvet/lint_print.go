@@ -220,22 +220,6 @@ func loadForVerdicts(cmd *cobra.Command, arg string, network *networkFlags) (*ro
 	if source.fetch != nil && !source.fetch.Copy.Found() {
 		printNotices(cmd, []string{source.name + ": " + source.fetch.Describe()})
 	}
-	warnOfUnreadText(cmd, source)
+	printNotices(cmd, source.loaded.Notices())
 	return source, nil
-}
-
-// warnOfUnreadText tells of a file that crawlers do not read as its author sees it.
-func warnOfUnreadText(cmd *cobra.Command, source *robotsSource) {
-	skipsLines := false
-	for _, f := range robots.Lint(source.body, robots.LintOptions{SkipProofs: true}) {
-		switch f.Code {
-		case robots.CodeNotRobotsTxt, robots.CodeOverSize, robots.CodeEncoding:
-			printNotices(cmd, []string{fmt.Sprintf("%s:%d: %s", source.name, f.Line, strings.TrimSuffix(f.Message, "."))})
-		case robots.CodeTypo, robots.CodeUnsupportedDirective, robots.CodeSeveralOnALine, robots.CodeRuleOutsideGroup:
-			skipsLines = true
-		}
-	}
-	if skipsLines && !source.file.HasRules() {
-		printNotices(cmd, []string{source.name + " has no rule that a crawler can read, so everything is allowed; 'crawlvet lint' says why"})
-	}
 }

@@ -100,7 +100,7 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 
 // loadCrawl holds the store open only while it reads, so a crawl can go on beside it.
 func (f *serveFlags) loadCrawl(ctx context.Context, newest bool) (*audit.Crawl, error) {
-	db, err := f.stored.open(ctx)
+	db, err := useCases.Open(ctx, f.stored.db)
 	if err != nil {
 		return nil, err
 	}

@@ -5,27 +5,26 @@ import (
 	"io"
 	"time"
 
-	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/internal/store/postgres"
 )
 
 const shownWaitingHosts = 20
 
 func (c *statusCommand) writeText(w io.Writer) {
-	if len(c.crawls) == 0 {
+	if len(c.Crawls) == 0 {
 		say(w, "No crawl yet.")
 	}
-	for i, crawl := range c.crawls {
+	for i, crawl := range c.Crawls {
 		if i > 0 {
 			say(w, "")
 		}
 		c.writeCrawl(w, crawl)
 	}
-	if idle := c.idleWorkers(); len(idle) > 0 {
+	if idle := c.Idle; len(idle) > 0 {
 		say(w, "")
 		say(w, "%s:", plain.Count(len(idle), "idle worker"))
 		for _, worker := range idle {
@@ -34,7 +33,7 @@ func (c *statusCommand) writeText(w io.Writer) {
 	}
 }
 
-func (c *statusCommand) writeCrawl(w io.Writer, crawl crawlStatus) {
+func (c *statusCommand) writeCrawl(w io.Writer, crawl app.CrawlStatus) {
 	title, totals := "Crawl", crawl.Totals
 	if crawl.Name != "" {
 		title += " " + shellWord(crawl.Name)
@@ -47,14 +46,14 @@ func (c *statusCommand) writeCrawl(w io.Writer, crawl crawlStatus) {
 			plain.Percent(totals.Queued, totals.Queued+totals.Fetched+totals.Blocked+totals.Failed))
 	}
 	label := "Workers"
-	for _, worker := range c.workersOf(crawl.Crawl) {
+	for _, worker := range crawl.Workers {
 		say(w, "  %-9s %s, on %s", label, c.describeWorker(worker), plain.Count(worker.Turns[crawl.ID()], "host"))
 		label = ""
 	}
 	label = "Waiting"
 	for _, wait := range crawl.Waiting[:min(len(crawl.Waiting), shownWaitingHosts)] {
 		until := ""
-		if left := wait.Until.Sub(c.now); left > 0 {
+		if left := wait.Until.Sub(c.At); left > 0 {
 			until = fmt.Sprintf(", %v more", max(left.Round(time.Second), time.Second))
 		}
 		say(w, "  %-9s %s%s: %s", label, wait.Host, until, wait.Reason)
@@ -65,45 +64,45 @@ func (c *statusCommand) writeCrawl(w io.Writer, crawl crawlStatus) {
 	}
 }
 
-func (c *statusCommand) describeState(crawl crawlStatus) string {
+func (c *statusCommand) describeState(crawl app.CrawlStatus) string {
 	switch {
-	case crawl.state == abandoned && postgres.IsURL(c.store.db):
+	case crawl.Abandoned && useCases.OnCluster(c.where.DB):
 		return "abandoned; a worker or the same crawl command goes on with it"
-	case crawl.state == abandoned || crawl.Status == store.Stopped:
-		return crawl.state + "; the same crawl command resumes it"
+	case crawl.Abandoned || crawl.Status == store.Stopped:
+		return crawl.State() + "; the same crawl command resumes it"
 	case crawl.Status == store.Limited:
 		return "partial, stopped at " + crawl.Limit
 	}
-	return crawl.state
+	return crawl.State()
 }
 
-func (c *statusCommand) describeWorker(w cluster.Worker) string {
+func (c *statusCommand) describeWorker(w app.Worker) string {
 	return fmt.Sprintf("%s, process %d, up %v, seen %v ago", w.Machine, w.PID, c.since(w.Started), c.since(w.Seen))
 }
 
 func (c *statusCommand) since(t time.Time) time.Duration {
-	return max(c.now.Sub(t), 0).Round(time.Second)
+	return max(c.At.Sub(t), 0).Round(time.Second)
 }
 
 // statusRow is a crawl, one of its workers or one of its waiting hosts. An idle worker has no crawl.
 type statusRow struct {
 	kind   string
-	crawl  *crawlStatus
-	worker cluster.Worker
+	crawl  *app.CrawlStatus
+	worker app.Worker
 	wait   engine.Wait
 }
 
 func (c *statusCommand) rows() (all []statusRow) {
-	for _, crawl := range c.crawls {
+	for _, crawl := range c.Crawls {
 		all = append(all, statusRow{kind: "crawl", crawl: &crawl})
-		for _, worker := range c.workersOf(crawl.Crawl) {
+		for _, worker := range crawl.Workers {
 			all = append(all, statusRow{kind: "worker", crawl: &crawl, worker: worker})
 		}
 		for _, wait := range crawl.Waiting {
 			all = append(all, statusRow{kind: "waiting", crawl: &crawl, wait: wait})
 		}
 	}
-	for _, worker := range c.idleWorkers() {
+	for _, worker := range c.Idle {
 		all = append(all, statusRow{kind: "worker", worker: worker})
 	}
 	return all
@@ -132,7 +131,7 @@ func statusColumns() []rows.Column[statusRow] {
 			}
 			return rows.String(r.crawl.Name)
 		}},
-		only("crawl", "state", func(r *statusRow) rows.Cell { return rows.String(r.crawl.state) }),
+		only("crawl", "state", func(r *statusRow) rows.Cell { return rows.String(r.crawl.State()) }),
 		only("crawl", "fetched", func(r *statusRow) rows.Cell { return rows.Number(r.crawl.Totals.Fetched) }),
 		only("crawl", "blocked", func(r *statusRow) rows.Cell { return rows.Number(r.crawl.Totals.Blocked) }),
 		only("crawl", "failed", func(r *statusRow) rows.Cell { return rows.Number(r.crawl.Totals.Failed) }),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -14,17 +15,7 @@ import (
 
 // read opens the crawl for as long as use runs.
 func (s *storeFlags) read(ctx context.Context, use func(*store.Snapshot) error) error {
-	db, err := s.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	snapshot, err := db.Snapshot(ctx, s.name)
-	if err != nil {
-		return err
-	}
-	defer snapshot.Close()
-	return use(snapshot)
+	return useCases.Read(ctx, s.source(), use)
 }
 
 // load reads the whole crawl, and says if its results are old or partial.
@@ -59,7 +50,7 @@ func (f *viewFlags) register(cmd *cobra.Command) {
 }
 
 func registerReportedAgent(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVarP(name, "agent", "a", "Googlebot", "report the view of this agent, by `NAME` or User-Agent header")
+	cmd.Flags().StringVarP(name, "agent", "a", app.DefaultAgent, "report the view of this agent, by `NAME` or User-Agent header")
 }
 
 // reportedAgent looks up an --agent that does not repeat.

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/internal/store/postgres"
+	"github.com/crawlvet/crawlvet/internal/app"
 )
 
 // storeFlags name a stored crawl, for the commands that read one.
@@ -23,23 +20,15 @@ func (s *storeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.name, "name", "", "which crawl, where one store holds several")
 }
 
-// open opens the store for reading. The crawl in it is db.Snapshot(ctx, s.name).
-func (s *storeFlags) open(ctx context.Context) (*store.DB, error) {
-	if s.db == "" {
-		return nil, errors.New("say which crawl with --db PATH")
-	}
-	if !postgres.IsURL(s.db) {
-		return store.ReadFile(ctx, s.db)
-	}
-	db, _, err := postgres.OpenCrawls(ctx, s.db, postgres.Options{})
-	return db, err
+func (s *storeFlags) source() app.Source {
+	return app.Source{Location: app.Location{DB: s.db, Name: s.name}}
 }
 
-// arguments are the flags that name the same crawl in another command.
-func (s *storeFlags) arguments(db *store.DB) string {
-	text := "--db " + shellWord(db.String())
-	if s.name != "" {
-		text += " --name " + shellWord(s.name)
+// storeArguments are the flags that name a crawl in another command.
+func storeArguments(db, name string) string {
+	text := "--db " + shellWord(db)
+	if name != "" {
+		text += " --name " + shellWord(name)
 	}
 	return text
 }

@@ -1,22 +1,21 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/crawl/cluster"
-	"github.com/crawlvet/crawlvet/internal/store/postgres"
+	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/app/clustered"
 )
 
 type workerCommand struct {
-	store     storeFlags
+	where     app.Location
+	work      app.Work
+	secrets   app.Secrets
 	operation operationFlags
-	network   networkFlags
 }
 
 func newWorkerCommand() *cobra.Command {
-	var c workerCommand
+	c := workerCommand{work: app.NewWork()}
 	cmd := &cobra.Command{
 		Use:   "worker --db postgres://…",
 		Short: "Take part in the crawls of a PostgreSQL database",
@@ -32,34 +31,22 @@ On SIGTERM or Ctrl-C it commits the turns under way, and exits with status 0.`,
 		RunE: c.run,
 	}
 	cmd.Flags().SortFlags = false
-	c.store.register(cmd)
+	registerOptions(cmd, &c.where)
 	cmd.Flags().Lookup("db").Usage = "the database's postgres:// `URL`"
 	cmd.Flags().Lookup("name").Usage = "take part only in the crawl of this name"
+	registerOptions(cmd, &c.work)
 	c.operation.register(cmd)
-	c.network.registerSecrets(cmd)
+	registerOptions(cmd, &c.secrets)
 	return cmd
 }
 
 func (c *workerCommand) run(cmd *cobra.Command, _ []string) error {
-	if !postgres.IsURL(c.store.db) {
-		return errors.New("a worker needs --db postgres://…, since a file has only one writer")
-	}
-	header, headerErr := c.network.header()
-	proxy, proxyErr := c.network.proxyURL()
-	if err := errors.Join(headerErr, proxyErr); err != nil {
-		return err
-	}
-	config, stop, err := c.operation.start(cmd, nil)
+	log, observer, stop, err := c.operation.start(cmd, nil)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	db, err := cluster.Open(cmd.Context(), c.store.db, c.operation.lease)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	config.Secrets = cluster.Secrets{Header: header, Proxy: proxy}
-	onlyOne := cmd.Flags().Changed("name")
-	return cluster.Work(cmd.Context(), db, config, func(name string) bool { return !onlyOne || name == c.store.name })
+	return clustered.Worker{
+		DB: c.where.DB, Only: givenName(cmd, c.where), Work: c.work, Secrets: c.secrets.WithEnvironment(), Log: log, Observer: observer,
+	}.Run(cmd.Context())
 }

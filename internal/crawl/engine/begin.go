@@ -14,6 +14,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -38,18 +39,27 @@ type Plan struct {
 	RetryFailed bool
 }
 
+// Validate reports the choices in a plan that contradict each other or cannot be read.
+func (p *Plan) Validate() error {
+	var freshErr error
+	if p.Fresh && (p.Resume || p.RetryFailed) {
+		freshErr = option.Errorf("%s starts anew, so it cannot go with %s or %s", option.Name("fresh"), option.Name("resume"), option.Name("retry-failed"))
+	}
+	_, scopeErr := scope.New(p.Scope)
+	_, agentErr := fetch.AgentToObey(p.Obey)
+	if agentErr != nil {
+		agentErr = option.Errorf("%s: %w", option.Name("obey"), agentErr)
+	}
+	_, sitemapErr := p.sitemaps()
+	return errors.Join(freshErr, scopeErr, agentErr, sitemapErr)
+}
+
 // Check refuses a plan that cannot work, before anything is stored.
 func (p *Plan) Check(ctx context.Context, base *fetch.Base) error {
 	if len(p.Seeds)+len(p.List) == 0 {
 		return errors.New("give a URL to crawl")
 	}
-	if p.Fresh && (p.Resume || p.RetryFailed) {
-		return errors.New("--fresh starts anew, so it cannot go with --resume or --retry-failed")
-	}
-	_, scopeErr := scope.New(p.Scope)
-	_, agentErr := fetch.AgentToObey(p.Obey)
-	_, sitemapErr := p.sitemaps()
-	if err := cmp.Or(scopeErr, agentErr, sitemapErr); err != nil {
+	if err := p.Validate(); err != nil {
 		return err
 	}
 	for _, seed := range p.Seeds {
@@ -70,7 +80,7 @@ func (p *Plan) sitemaps() ([]weburl.URL, error) {
 	for _, text := range p.Scope.Sitemaps {
 		u, err := weburl.Parse(text)
 		if err != nil || !isWeb(u) {
-			return nil, fmt.Errorf("--sitemap %q is not a full http or https URL", text)
+			return nil, option.Errorf("%s %q is not a full http or https URL", option.Name("sitemap"), text)
 		}
 		all = append(all, u)
 	}
@@ -87,12 +97,13 @@ func Begin(ctx context.Context, db *store.DB, plan *Plan, bounds Bounds) (crawl 
 		return nil, false, err
 	case stored == nil || mendsScheme(stored, settings):
 	case !slices.Equal(stored.Settings.Seeds, settings.Seeds) || stored.Settings.ListDigest != settings.ListDigest:
-		return nil, false, fmt.Errorf("%s holds a crawl of %s; give another --db or --name for other seeds", db, stored.Settings.Describe())
+		return nil, false, option.Errorf("%s holds a crawl of %s; give another %s or %s for other seeds",
+			db, stored.Settings.Describe(), option.Name("db"), option.Name("name"))
 	case plan.Fresh || stored.Limit == store.NoPage:
 	case !stored.Status.Finished() || plan.Resume || plan.RetryFailed:
-		if flags := differences(stored.Settings, settings); flags != nil {
-			return nil, false, fmt.Errorf("the crawl in %s began with another %s; give the same to resume it, or start anew with --fresh",
-				db, strings.Join(flags, ", "))
+		if changed := differences(stored.Settings, settings); changed != nil {
+			return nil, false, option.Errorf("the crawl in %s began with another %s; give the same to resume it, or start anew with %s",
+				db, changed, option.Name("fresh"))
 		}
 		return stored, true, resume(ctx, stored, plan, bounds)
 	}
@@ -183,30 +194,30 @@ func (p *Plan) start(settings store.Settings) (store.Start, error) {
 	return start, err
 }
 
-// differences names the flags in which two crawls of the same seeds differ.
-func differences(old, new store.Settings) (flags []string) {
-	differ := func(flag string, same bool) {
+// differences names the options in which two crawls of the same seeds differ.
+func differences(old, new store.Settings) (names option.Names) {
+	differ := func(name option.Name, same bool) {
 		if !same {
-			flags = append(flags, flag)
+			names = append(names, name)
 		}
 	}
 	sameSet := func(a, b []string) bool {
 		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 	}
 	a, b := old.Scope, new.Scope
-	differ("--subdomains", a.Subdomains == b.Subdomains)
-	differ("--include", sameSet(a.Include, b.Include))
-	differ("--exclude", sameSet(a.Exclude, b.Exclude))
-	differ("--drop-param", sameSet(a.DropParams, b.DropParams))
-	differ("--no-follow", a.NoFollow == b.NoFollow)
-	differ("--follow-nofollow", a.FollowNofollow == b.FollowNofollow)
-	differ("--sitemap", sameSet(a.Sitemaps, b.Sitemaps))
-	differ("--no-sitemaps", a.NoSitemaps == b.NoSitemaps)
-	differ("--assets", a.Assets == b.Assets)
-	differ("--external", a.External == b.External)
-	differ("--obey", strings.EqualFold(old.Obey, new.Obey))
-	differ("--max-body", old.MaxBody == new.MaxBody)
-	differ("--robots", old.Override == new.Override ||
+	differ("subdomains", a.Subdomains == b.Subdomains)
+	differ("include", sameSet(a.Include, b.Include))
+	differ("exclude", sameSet(a.Exclude, b.Exclude))
+	differ("drop-param", sameSet(a.DropParams, b.DropParams))
+	differ("no-follow", a.NoFollow == b.NoFollow)
+	differ("follow-nofollow", a.FollowNofollow == b.FollowNofollow)
+	differ("sitemap", sameSet(a.Sitemaps, b.Sitemaps))
+	differ("no-sitemaps", a.NoSitemaps == b.NoSitemaps)
+	differ("assets", a.Assets == b.Assets)
+	differ("external", a.External == b.External)
+	differ("obey", strings.EqualFold(old.Obey, new.Obey))
+	differ("max-body", old.MaxBody == new.MaxBody)
+	differ("robots", old.Override == new.Override ||
 		old.Override != nil && new.Override != nil && bytes.Equal(old.Override.Body, new.Override.Body))
-	return flags
+	return names
 }

@@ -2,7 +2,6 @@
 package scope
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -32,21 +32,21 @@ type Scope struct {
 func New(rules Rules) (*Scope, error) {
 	s := &Scope{Rules: rules, sites: map[string]bool{}}
 	var err error
-	if s.include, err = patterns("--include", rules.Include); err != nil {
+	if s.include, err = patterns("include", rules.Include); err != nil {
 		return nil, err
 	}
-	if s.exclude, err = patterns("--exclude", rules.Exclude); err != nil {
+	if s.exclude, err = patterns("exclude", rules.Exclude); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-func patterns(flag string, texts []string) ([]robots.Pattern, error) {
+func patterns(name option.Name, texts []string) ([]robots.Pattern, error) {
 	var all []robots.Pattern
 	for _, text := range texts {
 		pattern, ok := robots.NewPattern(text)
 		if !ok {
-			return nil, fmt.Errorf("%s %q would match nothing: a pattern is a path that starts with / or *", flag, text)
+			return nil, option.Errorf("%s %q would match nothing: a pattern is a path that starts with / or *", name, text)
 		}
 		all = append(all, pattern)
 	}

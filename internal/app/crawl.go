@@ -1,0 +1,86 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Hooks follow a crawl while it runs. Each may be nil.
+type Hooks struct {
+	// Log gets, at the info level, what a person should know at once.
+	Log *slog.Logger
+	// Progress is called a few times a second, from one goroutine, until fetching ends.
+	Progress func(engine.Progress)
+	// Auditing is called when fetching has ended and the audit begins.
+	Auditing func()
+	Observer engine.Observer
+	// OnResponse is as in [engine.Options]. A crawl on a cluster does not call it.
+	OnResponse func(u weburl.URL, status int, header http.Header, body []byte)
+}
+
+// Notify gives a notice to the Log.
+func (h Hooks) Notify(message string) { h.Log.Info(message) }
+
+// Run begins or resumes the crawl, and ends with its audit. To stop it, cancel
+// ctx: the result then says that it was interrupted, and a job from the same
+// Spec resumes it. A failure of the store is an [IncompleteError].
+func (j *Job) Run(ctx context.Context, hooks Hooks) (*Result, error) {
+	started := time.Now()
+	db, ending, err := j.crawl(ctx, hooks)
+	if _, ofStore := errors.AsType[*store.Error](err); ofStore && !errors.Is(err, store.ErrDamaged) {
+		return nil, IncompleteError{err}
+	} else if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	result := &Result{Store: db.String(), Ending: ending, Elapsed: time.Since(started), InvalidRows: j.invalidRows}
+	if hooks.Auditing != nil {
+		hooks.Auditing()
+	}
+	// An interrupted crawl is still summed up.
+	return result, j.conclude(context.WithoutCancel(ctx), db, result)
+}
+
+// Fetch is Run with no summary and no audit.
+func (j *Job) Fetch(ctx context.Context, hooks Hooks) (engine.Ending, error) {
+	db, ending, err := j.crawl(ctx, hooks)
+	if err != nil {
+		return ending, err
+	}
+	return ending, db.Close()
+}
+
+// crawl works to the end, in this process or with the workers of a database.
+// Unless there is an error, the caller must close the store.
+func (j *Job) crawl(ctx context.Context, hooks Hooks) (*store.DB, engine.Ending, error) {
+	defer j.base.CloseIdleConnections()
+	if hooks.Log == nil {
+		hooks.Log = slog.New(slog.DiscardHandler)
+	}
+	if j.app.OnCluster(j.DB) {
+		return j.app.Cluster.Crawl(ctx, j, hooks)
+	}
+	if err := checkPath(j.DB); err != nil {
+		return nil, engine.Ending{}, err
+	}
+	db, err := store.OpenFile(context.WithoutCancel(ctx), j.DB)
+	if err != nil {
+		return nil, engine.Ending{}, err
+	}
+	ending, err := engine.RunLocal(ctx, db, j.Plan, engine.Options{
+		Bounds: j.Bounds, Pacer: fetch.NewPacer(j.base, j.Limits), Concurrency: j.Work.Concurrency,
+		Notify: hooks.Notify, Observer: hooks.Observer, OnResponse: hooks.OnResponse,
+	}, hooks.Progress)
+	if err != nil {
+		db.Close()
+	}
+	return db, ending, err
+}

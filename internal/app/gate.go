@@ -1,0 +1,133 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// Gate chooses the findings that count, and those that fail a CI run.
+type Gate struct {
+	FailOn   []string `toml:"fail-on" split:"," help:"exit with status 1 for a finding of <error|warning|CODE>; warning includes errors; repeats"`
+	Ignore   []string `toml:"ignore" help:"leave out the findings of <CODE[=PATTERN]>, the pattern as in robots.txt; repeats"`
+	Baseline string   `toml:"baseline" help:"count only the findings that the crawl in <OLD.db> does not have"`
+}
+
+// Used reports whether any part of the gate is set.
+func (g Gate) Used() bool { return len(g.FailOn)+len(g.Ignore) > 0 || g.Baseline != "" }
+
+// Validate reports a code or a pattern that cannot be read.
+func (g Gate) Validate() error {
+	_, err := g.parse()
+	return err
+}
+
+// Judge is a [Gate] that is ready to judge a crawl: parsed, and with its baseline read.
+type Judge struct {
+	failOn     []string
+	severities []robots.Severity
+	codes      []audit.Code
+	ignores    []audit.Ignore
+	baseline   *audit.Baseline
+}
+
+func (g Gate) parse() (*Judge, error) {
+	j := &Judge{failOn: g.FailOn}
+	var errs []error
+	for _, text := range g.FailOn {
+		all := []robots.Severity{robots.Info, robots.Warning, robots.Error}
+		if i := slices.IndexFunc(all, func(s robots.Severity) bool { return strings.EqualFold(s.String(), text) }); i >= 0 {
+			j.severities = append(j.severities, all[i:]...)
+			continue
+		}
+		code, err := audit.ParseCode(text)
+		if err != nil {
+			errs = append(errs, option.Errorf("%s takes error, warning or a code, and %w", option.Name("fail-on"), err))
+		}
+		j.codes = append(j.codes, code)
+	}
+	for _, text := range g.Ignore {
+		ignore, err := audit.ParseIgnore(text)
+		if err != nil {
+			errs = append(errs, option.Errorf("%s: %w", option.Name("ignore"), err))
+		}
+		j.ignores = append(j.ignores, ignore)
+	}
+	return j, errors.Join(errs...)
+}
+
+// NewJudge reads the gate's baseline, as the agent sees it, in order to judge a stored crawl.
+func (a App) NewJudge(ctx context.Context, console Console, gate Gate, judged Source, agent robots.Agent) (*Judge, error) {
+	j, err := gate.parse()
+	if err != nil || gate.Baseline == "" {
+		return j, err
+	}
+	err = a.Read(ctx, Source{Location: Location{gate.Baseline, judged.Name}}, func(snapshot *store.Snapshot) error {
+		crawl, err := audit.Load(snapshot)
+		if err == nil {
+			view := crawl.View(agent, nil)
+			console.notices(About("the baseline", view.Notices())...)
+			j.baseline = audit.NewBaseline(view)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, option.Errorf("%s: %w", option.Name("baseline"), err)
+	}
+	return j, nil
+}
+
+// About says which of two crawls some notices are about.
+func About(which string, notices []string) []string {
+	for i, notice := range notices {
+		notices[i] = which + ": " + notice
+	}
+	return notices
+}
+
+// Counted returns those of a view's findings that are neither ignored nor in the baseline.
+func (j *Judge) Counted(view *audit.View, findings []audit.Finding) []audit.Finding {
+	findings = audit.WithoutIgnored(findings, j.ignores)
+	if j.baseline != nil {
+		return j.baseline.New(view, findings)
+	}
+	return findings
+}
+
+// GateResult is how a crawl stands against [Gate.FailOn].
+type GateResult struct {
+	FailOn  []string // the test; empty if there was none
+	Failing []audit.Finding
+	// Unchecked says, in sentences, what the crawl could not test.
+	Unchecked []string
+}
+
+// Test applies [Gate.FailOn] to the findings that count.
+func (j *Judge) Test(view *audit.View, counted []audit.Finding) GateResult {
+	r := GateResult{FailOn: j.failOn}
+	for _, f := range counted {
+		if slices.Contains(j.severities, f.Severity) || slices.Contains(j.codes, f.Code) {
+			r.Failing = append(r.Failing, f)
+		}
+	}
+	if len(j.failOn) > 0 && !view.SawPages() {
+		if len(r.Failing) == 0 {
+			r.Unchecked = []string{"no page of the site was read, so nothing was audited."}
+		}
+		return r
+	}
+	for _, code := range j.codes {
+		found := slices.ContainsFunc(r.Failing, func(f audit.Finding) bool { return f.Code == code })
+		if why := view.NotSought(code); why != "" && !found {
+			r.Unchecked = append(r.Unchecked, fmt.Sprintf("%s was not sought, because %s.", code, why))
+		}
+	}
+	return r
+}

@@ -1,0 +1,149 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/read/urllist"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+const notedInvalidRows = 10
+
+// Inputs are what a crawl needs besides its [Spec], and which is not plain data or is secret.
+type Inputs struct {
+	Console
+	Secrets Secrets
+	// Transport, if set, stands in for the Secrets and for the Spec's Network and
+	// Pace. It is for a Go program, which can bring its own dialer or TLS settings.
+	Transport *Transport
+}
+
+// Transport is a crawl's network and pace in the terms of package fetch.
+type Transport struct {
+	Options fetch.Options
+	Limits  fetch.Limits
+}
+
+// Job is a crawl that has passed its checks, with all its files read. Run it once.
+type Job struct {
+	// Location is the Spec's, with the default store filled in.
+	Location
+	Work   Work
+	Plan   *engine.Plan
+	Bounds engine.Bounds
+	Limits fetch.Limits
+	Access Access
+
+	app         App
+	base        *fetch.Base
+	agent       robots.Agent
+	judge       *Judge
+	invalidRows int
+}
+
+// Prepare checks a crawl and reads the files that it names, so that a mistake
+// shows before the first request and not after the last. It stores nothing.
+func (a App) Prepare(ctx context.Context, spec Spec, in Inputs) (*Job, error) {
+	if err := spec.Validate(); err != nil {
+		return nil, err
+	}
+	j := &Job{app: a, Location: spec.Location, Work: spec.Work, Plan: spec.plan(), Bounds: spec.bounds()}
+	j.agent, _ = LookupAgent(spec.Agent) // validated above
+	if err := j.chooseTransport(&spec, in); err != nil {
+		return nil, err
+	}
+	if err := j.readURLs(ctx, &spec, in.Console); err != nil {
+		return nil, err
+	}
+	if err := j.readOverride(ctx, spec.Robots, in.Console); err != nil {
+		return nil, err
+	}
+	if meant := robots.LookupAgent(spec.Obey).Suggestion(); spec.Obey != "" && meant != "" {
+		in.notef("%s is no known agent to obey. Did you mean %s?", spec.Obey, meant)
+	}
+	var err error
+	if j.judge, err = a.NewJudge(ctx, in.Console, spec.Gate, Source{Location: j.Location}, j.agent); err != nil {
+		return nil, err
+	}
+	return j, j.connect(ctx, spec.Lists)
+}
+
+func (j *Job) chooseTransport(spec *Spec, in Inputs) error {
+	if in.Transport != nil {
+		j.Access, j.Limits = Access{Options: in.Transport.Options}, in.Transport.Limits
+		return nil
+	}
+	access, err := spec.Access(in.Secrets)
+	if err == nil {
+		j.Access, j.Limits = *access, spec.FetchLimits()
+	}
+	return err
+}
+
+// readURLs fills in the seeds and the list, and names the store after the first of them.
+func (j *Job) readURLs(ctx context.Context, spec *Spec, console Console) error {
+	opts, err := spec.options()
+	if err != nil {
+		return err
+	}
+	stats, err := ReadLists(ctx, console, spec.Seeds, spec.Input, opts, func(row *urllist.Row) error {
+		switch {
+		case row.Source == "" && row.Err != nil:
+			return errors.New(row.Problem())
+		case row.Source == "":
+			j.Plan.Seeds = append(j.Plan.Seeds, row.URL)
+		case row.Err == nil:
+			j.Plan.List = append(j.Plan.List, row.URL)
+		default:
+			if j.invalidRows++; j.invalidRows <= notedInvalidRows {
+				console.notef("%s", row.Problem())
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if len(spec.Input) > 0 {
+		console.notef("%s", stats)
+	}
+	for _, urls := range [][]weburl.URL{j.Plan.Seeds, j.Plan.List} {
+		if len(urls) > 0 {
+			j.DB = cmp.Or(j.DB, defaultStore(urls[0]))
+		}
+	}
+	return nil
+}
+
+func (j *Job) readOverride(ctx context.Context, given string, console Console) error {
+	if given == "" {
+		return nil
+	}
+	file, err := LoadRobots(ctx, console, given, func() (*Access, error) { return &j.Access, nil })
+	if err != nil {
+		return err
+	}
+	if err := file.Unreachable(); err != nil {
+		return err
+	}
+	console.notices(file.Notices()...)
+	j.Plan.Override = &store.Override{Name: file.Name, Body: file.Body[:min(len(file.Body), robots.MaxSize+1)]}
+	return nil
+}
+
+// connect makes the crawl's transport, and checks that the seeds' hosts exist.
+func (j *Job) connect(ctx context.Context, lists Lists) (err error) {
+	site, _ := lists.BaseURL() // validated with the Spec
+	j.Access.Options = j.Plan.Network(j.Access.For(slices.DeleteFunc([]weburl.URL{site}, weburl.URL.IsZero)...))
+	if j.base, err = fetch.NewBase(j.Access.Options); err != nil {
+		return err
+	}
+	return j.Plan.Check(ctx, j.base)
+}

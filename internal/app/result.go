@@ -1,0 +1,152 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// Result is what a person is told after a crawl.
+type Result struct {
+	store.Info
+	Store   string // names the store, with no password
+	Ending  engine.Ending
+	Elapsed time.Duration
+	// InvalidRows counts the rows of the lists that are not URLs.
+	InvalidRows int
+
+	Tally store.Tally
+	Seeds [][]store.Hop // each seed with its redirects
+	Roots []store.OriginRobots
+	// Audit is nil for a crawl that was interrupted, or that fetched nothing and has no gate.
+	Audit *AuditSummary
+}
+
+// AuditSummary is the audit that ends a crawl, after the gate has left out what does not count.
+type AuditSummary struct {
+	Agent                   string
+	Pages, Indexable        int
+	Errors, Warnings, Infos int
+	BeyondBaseline          bool
+	// Kinds has the gravest first.
+	Kinds []FindingKind
+	// OrphanGap says why orphans were not sought although there is a sitemap, or is empty.
+	OrphanGap string
+	Notices   []string
+	Gate      GateResult
+}
+
+// FindingKind sums up the findings of one code and severity.
+type FindingKind struct {
+	Code     audit.Code
+	Severity robots.Severity
+	Summary  string
+	// URLs is zero for findings about the text of a robots.txt.
+	Findings, URLs int
+}
+
+// Incomplete reports that the crawl did not do all that was asked, or could not apply its gate.
+func (r *Result) Incomplete() bool {
+	return r.InvalidRows > 0 || !r.Status.Finished() || r.Tally.GivenFailed > 0 || r.seedEndsIn(store.Failed) ||
+		r.Audit != nil && r.Audit.Gate.Unchecked != nil
+}
+
+// Failed reports that a finding failed the gate, or that robots.txt blocks a seed.
+func (r *Result) Failed() bool {
+	return r.Audit != nil && len(r.Audit.Gate.Failing) > 0 || r.seedEndsIn(store.Blocked) || r.Totals.Fetched == 0 && r.Totals.Blocked > 0
+}
+
+func (r *Result) seedEndsIn(state store.State) bool {
+	return slices.ContainsFunc(r.Seeds, func(chain []store.Hop) bool { return chain[len(chain)-1].State == state })
+}
+
+// conclude fills in the result from the store.
+func (j *Job) conclude(ctx context.Context, db *store.DB, result *Result) error {
+	snapshot, err := db.NewestSnapshot(ctx, j.Name)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	if err := result.readCounts(snapshot); err != nil {
+		return err
+	}
+	if result.Ending.Interrupted || result.Totals.Fetched == 0 && len(j.judge.failOn) == 0 {
+		return nil
+	}
+	crawl, err := audit.Load(snapshot)
+	if err != nil {
+		return err
+	}
+	view := crawl.View(j.agent, nil)
+	result.Audit = summarize(view, view.Findings(), j.judge)
+	return nil
+}
+
+func (r *Result) readCounts(snapshot *store.Snapshot) error {
+	r.Info = snapshot.Info
+	for _, seed := range r.Settings.Seeds {
+		chain, err := snapshot.Chain(seed)
+		if err != nil {
+			return err
+		}
+		if len(chain) > 0 {
+			r.Seeds = append(r.Seeds, chain)
+		}
+	}
+	origins, err := snapshot.Origins()
+	if err != nil {
+		return err
+	}
+	r.Roots = slices.DeleteFunc(origins, func(o store.OriginRobots) bool { return o.Role == store.NoRole })
+	r.Tally, err = snapshot.Tally()
+	return err
+}
+
+func summarize(view *audit.View, findings []audit.Finding, judge *Judge) *AuditSummary {
+	counted := judge.Counted(view, findings)
+	s := &AuditSummary{
+		Agent: view.Agent.Token, BeyondBaseline: judge.baseline != nil,
+		Kinds: kindsOf(counted), Notices: view.AgentNotices(), Gate: judge.Test(view, counted),
+	}
+	inSitemap := false
+	for p := range view.All {
+		inSitemap = inSitemap || p.Sitemap != nil
+		if p.IsPage() {
+			s.Pages++
+		}
+		if p.IsPage() && p.Indexable == audit.Yes {
+			s.Indexable++
+		}
+	}
+	if inSitemap {
+		s.OrphanGap = view.LinkGap()
+	}
+	bySeverity := map[robots.Severity]int{}
+	for _, kind := range s.Kinds {
+		bySeverity[kind.Severity] += kind.Findings
+	}
+	s.Errors, s.Warnings, s.Infos = bySeverity[robots.Error], bySeverity[robots.Warning], bySeverity[robots.Info]
+	return s
+}
+
+// kindsOf groups findings that are in order of severity and code.
+func kindsOf(findings []audit.Finding) (kinds []FindingKind) {
+	for len(findings) > 0 {
+		kind := FindingKind{Code: findings[0].Code, Severity: findings[0].Severity}
+		for _, f := range findings {
+			if f.Code != kind.Code || f.Severity != kind.Severity {
+				break
+			}
+			kind.Findings++
+			kind.URLs += len(f.Affected)
+		}
+		kind.Summary = audit.Summarize(findings[:kind.Findings])
+		kinds, findings = append(kinds, kind), findings[kind.Findings:]
+	}
+	return kinds
+}

@@ -1,0 +1,45 @@
+// Package option describes what a user can set, for every front end alike. An
+// option has one name, which is its flag and its key in a project file.
+package option
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Option is one field of a struct that a user fills. It is declared by its tags:
+//
+//	MaxPages int `toml:"max-pages" help:"stop after <N> URLs"`
+//
+// The tag short gives a one-letter flag, and split:"," lets one value of a list hold several.
+type Option struct {
+	Name  Name
+	Short string
+	// Help names the option's value between < and >.
+	Help  string
+	Split bool
+	// Value points to a bool, int, *int, float64, string, []string, [Duration] or [Size].
+	Value any
+}
+
+// Of lists, in order, the options of the struct that fields points to, with
+// those of the structs that it embeds. A field with no help is no option.
+func Of(fields any) []Option {
+	var all []Option
+	value := reflect.ValueOf(fields).Elem()
+	for i := range value.NumField() {
+		field := value.Type().Field(i)
+		switch help := field.Tag.Get("help"); {
+		case field.Anonymous:
+			all = slices.Concat(all, Of(value.Field(i).Addr().Interface()))
+		case help != "":
+			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+			all = append(all, Option{
+				Name: Name(name), Short: field.Tag.Get("short"), Help: help,
+				Split: field.Tag.Get("split") != "", Value: value.Field(i).Addr().Interface(),
+			})
+		}
+	}
+	return all
+}
