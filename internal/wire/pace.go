@@ -88,6 +88,17 @@ func (p Pace) After(o Outcome, now time.Time) Pace {
 	return p
 }
 
+// Merge returns the pace that two accounts of one host add up to. Back-off is
+// that of the account with the later answer, and other's if both have the same.
+func (p Pace) Merge(other Pace) Pace {
+	if !other.LastAnswer.Before(p.LastAnswer) {
+		p.BackOff, p.BackOffUntil = other.BackOff, other.BackOffUntil
+	}
+	p.LastSent, p.LastAnswer = Later(p.LastSent, other.LastSent), Later(p.LastAnswer, other.LastAnswer)
+	p.RetryAfter, p.CrawlDelay = Later(p.RetryAfter, other.RetryAfter), max(p.CrawlDelay, other.CrawlDelay)
+	return p
+}
+
 // Interrupted returns the pace of a host whose last owner vanished, and so may
 // have sent a request as late as now.
 func (p Pace) Interrupted(now time.Time) Pace {

@@ -1,0 +1,181 @@
+package pacer
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/wire"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Gate lets one client's requests through to one host, at that host's pace.
+type Gate struct {
+	client *Client
+	host   *host
+	// knowsDelays, guarded by host.mu, says that the client has read the Crawl-delays that it must obey.
+	knowsDelays bool
+}
+
+// Deferred is the error for a request that may not be sent before Until.
+type Deferred struct {
+	Until  time.Time
+	Reason string
+}
+
+func (d *Deferred) Error() string {
+	return fmt.Sprintf("%s forbids a request before %s", d.Reason, d.Until.Format(time.DateTime))
+}
+
+// Close ends the use of a gate from [Client.Open]. Its passes stay good.
+func (g *Gate) Close() {
+	g.host.mu.Lock()
+	defer g.host.mu.Unlock()
+	g.host.gates--
+}
+
+// Pace returns the state that another process must go on from.
+func (g *Gate) Pace() wire.Pace {
+	g.host.mu.Lock()
+	defer g.host.mu.Unlock()
+	return g.pace()
+}
+
+func (g *Gate) pace() wire.Pace {
+	pace := g.host.pace
+	if g.knowsDelays {
+		pace.CrawlDelay = 0
+	}
+	pace.CrawlDelay = max(pace.CrawlDelay, g.host.longestDelay(g.client.id))
+	return pace
+}
+
+// Absorb takes in a pace that was kept elsewhere, such as in a store.
+func (g *Gate) Absorb(other wire.Pace) {
+	g.host.update(func() { g.host.pace = g.host.pace.Merge(other) })
+}
+
+// SetCrawlDelays notes what origins of the host ask of this client, which then
+// keeps to the longest of all that it has noted. Until a call says that these are
+// all that matter, the gate also keeps to the delay that the host was last known to have.
+func (g *Gate) SetCrawlDelays(all bool, delays ...CrawlDelay) {
+	g.host.update(func() {
+		for _, d := range delays {
+			g.host.setDelay(g.client.id, d)
+		}
+		g.knowsDelays = all
+		g.host.pace = g.pace()
+	})
+}
+
+// Due returns when the next request may be sent, and why not sooner.
+func (g *Gate) Due() (until time.Time, reason string) {
+	g.host.mu.Lock()
+	defer g.host.mu.Unlock()
+	return g.due(time.Now())
+}
+
+func (g *Gate) due(now time.Time) (until time.Time, reason string) {
+	h := g.host
+	until, reason = g.pace().NotBefore()
+	ours := h.addressDue
+	if gap := Gap(g.client.limits.Rate); gap > 0 && !h.pace.LastSent.IsZero() {
+		ours = wire.Later(ours, h.pace.LastSent.Add(gap))
+	}
+	if h.reservedFor != 0 && h.reservedFor != g.client.id {
+		ours = wire.Later(ours, h.reservedAt.Add(reservationGrace))
+	}
+	if ours.After(until) && ours.After(now) {
+		return ours, wire.ReasonRate
+	}
+	return until, reason
+}
+
+// Deadline gives, at each moment, the latest time that a caller will wait for.
+type Deadline func(now time.Time) time.Time
+
+// By is a fixed Deadline.
+func By(latest time.Time) Deadline { return func(time.Time) time.Time { return latest } }
+
+// Enter waits until a request for u may be sent. It gives a [*Deferred] at once if
+// the host is not due by the deadline. The Pass must be used or released.
+func (g *Gate) Enter(ctx context.Context, u weburl.URL, deadline Deadline) (Pass, error) {
+	select {
+	case g.host.front <- struct{}{}:
+		defer func() { <-g.host.front }()
+	case <-ctx.Done():
+		return Pass{}, ctx.Err()
+	}
+	needsAddress := g.client.limits.RatePerAddress > 0
+	var booked time.Time // at the address: a moment that is worth waiting for, whatever the deadline
+	for ctx.Err() == nil {
+		g.host.mu.Lock()
+		now := time.Now()
+		until, reason := g.due(now)
+		early, full := until.After(now), g.isFull()
+		late := early && until.After(wire.Later(deadline(now), booked))
+		if !early && !full && !needsAddress {
+			pass := g.admit(u, now)
+			g.host.mu.Unlock()
+			return pass, nil
+		} else if late {
+			g.host.reserve(g.client.id, until, now)
+		}
+		g.host.mu.Unlock()
+
+		switch {
+		case late:
+			return Pass{}, &Deferred{until, reason}
+		case full:
+			g.sleep(ctx, nil)
+		case early:
+			g.sleep(ctx, time.After(until.Sub(now)))
+		default:
+			at, ok := g.client.bookAddress(ctx, u, deadline(now))
+			g.host.update(func() { g.host.addressDue = at })
+			if !ok {
+				return Pass{}, &Deferred{at, wire.ReasonRate}
+			}
+			needsAddress, booked = false, at
+		}
+	}
+	return Pass{}, ctx.Err()
+}
+
+// isFull reports whether a request must end before another starts. Under a Crawl-delay they go one at a time.
+func (g *Gate) isFull() bool {
+	inFlight := g.host.inFlight
+	return inFlight >= g.client.limits.Conns || inFlight > 0 && g.pace().CrawlDelay > 0
+}
+
+func (g *Gate) admit(u weburl.URL, now time.Time) Pass {
+	g.host.inFlight++
+	g.host.noteSent(g.client, now)
+	return Pass{gate: g, url: u, paced: g.client.limits.Rate > 0 || g.pace().CrawlDelay > 0}
+}
+
+func (g *Gate) sleep(ctx context.Context, alarm <-chan time.Time) {
+	select {
+	case <-alarm:
+	case <-g.host.changed:
+	case <-ctx.Done():
+	}
+}
+
+// Release frees the place of one request in flight.
+func (g *Gate) Release() { g.host.update(func() { g.host.inFlight-- }) }
+
+// BookResend books a second attempt at a request that is in flight, if the host
+// is due within most. It returns the wait for that moment.
+func (g *Gate) BookResend(most time.Duration) (wait time.Duration, ok bool) {
+	g.host.mu.Lock()
+	defer g.host.mu.Unlock()
+	now := time.Now()
+	until, _ := g.due(now)
+	wait = max(until.Sub(now), 0)
+	if g.pace().CrawlDelay > 0 || wait > most {
+		return 0, false
+	}
+	g.host.noteSent(g.client, now.Add(wait))
+	return wait, true
+}
