@@ -8,11 +8,12 @@ import (
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 )
 
 // member is a node's part in one run.
 type member struct {
-	*node
+	node      *node
 	run       run
 	crawl     *store.Crawl
 	engine    *engine.Engine
@@ -28,12 +29,12 @@ type member struct {
 
 // join starts taking the turns of a crawl's current run, until ctx ends or the member is drained.
 func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
-	lasting := context.WithoutCancel(ctx)
+	storeCtx := context.WithoutCancel(ctx)
 	m := &member{node: n}
-	if err := n.briefly(func(tx store.Tx) { m.run = readRun(tx, crawl) }); err != nil {
+	if err := n.db.briefly(func(tx store.Tx) { m.run = readRun(tx, crawl) }); err != nil {
 		return nil, err
 	}
-	m.log = n.Log.With("crawl", m.run.name)
+	m.log = n.config.Log.With("crawl", m.run.name)
 	network, robotsKey, err := n.keys.open(m.run.access)
 	if err != nil {
 		return nil, err
@@ -42,16 +43,16 @@ func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.crawl, err = n.db.Latest(lasting, m.run.name); err != nil {
+	if m.crawl, err = n.db.Latest(storeCtx, m.run.name); err != nil {
 		return nil, err
 	} else if m.crawl == nil || m.crawl.ID() != crawl {
 		return nil, store.ErrReplaced
 	}
 	opts := engine.Options{
-		Bounds: m.run.Bounds, Pacer: n.pacer.With(base, m.run.Pace),
-		Concurrency: n.Concurrency, Observer: n.Observer, Announce: m.announce,
+		Bounds: m.run.Bounds, Pacer: n.pacerFor(base, m.run.Pace),
+		Concurrency: n.config.Concurrency, Observer: n.config.Observer, Announce: m.announce,
 	}
-	if m.engine, err = engine.New(lasting, m.crawl, opts); err != nil {
+	if m.engine, err = engine.New(storeCtx, m.crawl, opts); err != nil {
 		return nil, err
 	}
 	m.robotsKey = robotsKey
@@ -71,9 +72,15 @@ func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
 	return m, nil
 }
 
+// pacerFor makes a crawl a client of the node's pacer.
+func (n *node) pacerFor(base *fetch.Base, limits fetch.Limits) *fetch.Pacer {
+	network := (*pacer.Client)(fetch.NewPacer(base, limits)).Network()
+	return (*fetch.Pacer)(n.pacer.Client(network, pacer.Limits(limits.WithDefaults())))
+}
+
 // announce leaves a notice for the crawl command, which may be another process. None is vital.
 func (m *member) announce(key, message string) {
-	_ = m.briefly(func(tx store.Tx) {
+	_ = m.node.db.briefly(func(tx store.Tx) {
 		tx.Exec("INSERT INTO notices (crawl, key, message) VALUES ($1, md5($2), $3) ON CONFLICT DO NOTHING", m.run.crawl, key, plain.Text(message))
 	})
 }

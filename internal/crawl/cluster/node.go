@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/store/postgres"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 )
 
 // DefaultConcurrency is the most hosts of one crawl that a process works on at once.
@@ -32,12 +32,12 @@ type Config struct {
 
 // node is this process as a worker. It holds one lease for all its turns.
 type node struct {
-	Config
-	db    *DB
-	keys  *keyring
-	queue *queue
-	pacer *fetch.Pacer // sends nothing itself: it holds the limits per address for all crawls
-	term  atomic.Pointer[term]
+	config Config
+	db     *DB
+	keys   *keyring
+	queue  *queue
+	pacer  *pacer.Pacer // for all its crawls
+	term   atomic.Pointer[term]
 
 	// leaving ends the attempts to give hosts back, since the lease goes anyway.
 	leaving context.Context
@@ -65,7 +65,7 @@ func (t *term) lasts() bool {
 
 func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 	config.Concurrency = cmp.Or(config.Concurrency, DefaultConcurrency)
-	n := &node{Config: config, db: db, pacer: fetch.NewPacer(nil, fetch.Limits{}), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
+	n := &node{config: config, db: db, pacer: pacer.New(nil), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
 	var salt string
 	if err := db.Transact(ctx, func(tx store.Tx) { tx.Row("SELECT salt FROM salt", nil, &salt) }); err != nil {
 		return nil, err
@@ -89,16 +89,16 @@ func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 		<-done
 		n.leave()
 		n.term.Load().end()
-		_ = n.briefly(func(tx store.Tx) { tx.Exec("DELETE FROM workers WHERE id = $1", db.id) }) // or it expires
+		_ = n.db.briefly(func(tx store.Tx) { tx.Exec("DELETE FROM workers WHERE id = $1", db.id) }) // or it expires
 	}
 	return n, nil
 }
 
 // briefly runs a transaction that must not hang on a network that has gone silent.
-func (n *node) briefly(work func(store.Tx)) error {
-	ctx, cancel := context.WithTimeout(context.Background(), n.db.lease)
+func (db *DB) briefly(work func(store.Tx)) error {
+	ctx, cancel := context.WithTimeout(context.Background(), db.lease)
 	defer cancel()
-	return n.db.Transact(ctx, work)
+	return db.Transact(ctx, work)
 }
 
 func (n *node) beat(quit <-chan struct{}) {
@@ -115,9 +115,9 @@ func (n *node) beat(quit <-chan struct{}) {
 			n.expireOthers()
 		}
 		if err != nil && reachable {
-			n.Log.Warn("the database does not answer; trying again", "error", postgres.Brief(err))
+			n.config.Log.Warn("the database does not answer; trying again", "error", postgres.Brief(err))
 		} else if err == nil && !reachable {
-			n.Log.Info("the database answers again")
+			n.config.Log.Info("the database answers again")
 		}
 		reachable = err == nil
 	}
@@ -129,15 +129,16 @@ func (n *node) renew() error {
 	n.mu.Unlock()
 	// Counted from before the request and cut a little, our end of the lease comes before the database's.
 	until, current := time.Now().Add(n.db.lease*9/10), n.term.Load()
-	err := n.briefly(func(tx store.Tx) {
+	err := n.db.briefly(func(tx store.Tx) {
 		now := n.db.readClock(tx)
 		expires := now.Add(n.db.lease)
-		if tx.Exec("UPDATE workers SET seen = $2, expires = $3, crawls = $4 WHERE id = $1", n.db.id, now, expires, crawls) > 0 || tx.Failed() {
+		renewed := tx.Exec("UPDATE workers SET seen = $2, expires = $3, crawls = $4 WHERE id = $1", n.db.id, now, expires, crawls) > 0
+		if renewed || tx.Failed() {
 			return
 		}
 		if current != nil && current.ctx.Err() == nil {
 			current.end()
-			n.Log.Warn("this worker was silent for longer than its lease, so others may have taken its hosts")
+			n.config.Log.Warn("this worker was silent for longer than its lease, so others may have taken its hosts")
 		}
 		machine, _ := os.Hostname()
 		tx.Exec("INSERT INTO workers (id, seen, expires, crawls, machine, pid) VALUES ($1, $2, $3, $4, $5, $6)",
@@ -159,7 +160,7 @@ func (n *node) renew() error {
 // hosts. After a restart of the database, all get time to renew first.
 func (n *node) expireOthers() {
 	var expired, names []string
-	err := n.briefly(func(tx store.Tx) {
+	err := n.db.briefly(func(tx store.Tx) {
 		var id, machine string
 		var pid int64
 		tx.Each(`DELETE FROM workers WHERE id IN (SELECT id FROM workers
@@ -171,9 +172,9 @@ func (n *node) expireOthers() {
 	if err != nil || expired == nil {
 		return
 	}
-	n.Log.Warn("taking over from workers that have gone silent", "workers", strings.Join(names, "; "))
+	n.config.Log.Warn("taking over from workers that have gone silent", "workers", strings.Join(names, "; "))
 	// One that stalled in mid-statement is not idle, so no time-out frees its locks.
-	_ = n.briefly(func(tx store.Tx) {
+	_ = n.db.briefly(func(tx store.Tx) {
 		tx.Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = ANY($1)
 			AND datname = current_database() AND usename = session_user AND xact_start IS NOT NULL AND pid <> pg_backend_pid()`, expired)
 	})
@@ -183,7 +184,8 @@ func (n *node) expireOthers() {
 func (n *node) list(crawl int64, joined bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if delete(n.crawls, crawl); joined {
+	delete(n.crawls, crawl)
+	if joined {
 		n.crawls[crawl] = true
 	}
 	select {

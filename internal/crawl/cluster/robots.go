@@ -18,7 +18,7 @@ func (t *turn) Load(ctx context.Context, origin string) (record robotscache.Reco
 		var stored string
 		var expires time.Time
 		if tx.Row("SELECT copy, expires FROM shared_robots WHERE key = $1 AND expires > now() ORDER BY expires DESC LIMIT 1",
-			store.Values{sign(t.robotsKey, origin)}, &stored, &expires) {
+			store.Values{sign(t.member.robotsKey, origin)}, &stored, &expires) {
 			_, most := t.db.Clock().Ahead()
 			record.Expires = expires.Add(-most)
 			tx.Fail(json.Unmarshal([]byte(stored), &record.Copy))
@@ -35,6 +35,6 @@ func (t *turn) Share(ctx context.Context, origin string, record robotscache.Reco
 		least, _ := t.db.Clock().Ahead()
 		tx.Exec(`INSERT INTO shared_robots (key, crawl, expires, copy) SELECT $1, $2, $3, $4 FROM hosts WHERE name = $5 AND job = $6
 			ON CONFLICT (key, crawl) DO UPDATE SET expires = excluded.expires, copy = excluded.copy`,
-			sign(t.robotsKey, origin), t.run.crawl, record.Expires.Add(least), string(encoded), t.host, t.job)
+			sign(t.member.robotsKey, origin), t.run.crawl, record.Expires.Add(least), string(encoded), t.host, t.job)
 	})
 }

@@ -34,19 +34,19 @@ type Submission struct {
 // Crawl begins or resumes a crawl, and takes part in it to its end. When ctx
 // ends, the crawl stops for all workers. If this process dies, they go on.
 func Crawl(ctx context.Context, db *DB, config Config, sub Submission) (engine.Ending, error) {
-	lasting := context.WithoutCancel(ctx)
+	storeCtx := context.WithoutCancel(ctx)
 	config.Secrets = Secrets{sub.Network.Header, sub.Network.Proxy}
-	n, err := startNode(lasting, db, config)
+	n, err := startNode(storeCtx, db, config)
 	if err != nil {
 		return engine.Ending{}, err
 	}
 	defer n.stop()
-	crawl, err := n.submit(lasting, sub)
+	crawl, err := n.submit(storeCtx, sub)
 	if err != nil {
 		return engine.Ending{}, err
 	}
-	n.queue.tidy(lasting)
-	w := watcher{node: n, Submission: sub, crawl: crawl.ID(), reached: time.Now()}
+	n.queue.tidy(storeCtx)
+	w := watcher{node: n, sub: sub, crawl: crawl.ID(), reached: time.Now()}
 	for {
 		if ending, err := w.follow(ctx); err != nil {
 			return engine.Ending{}, err
@@ -64,7 +64,8 @@ func (n *node) submit(ctx context.Context, sub Submission) (crawl *store.Crawl, 
 	}
 	// Commands take turns, so that two of one name make one crawl.
 	lockErr := n.db.Transact(ctx, func(lock store.Tx) {
-		if lock.Exec(fmt.Sprintf("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d)", int64(submitLock))); lock.Failed() {
+		lock.Exec(fmt.Sprintf("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d)", int64(submitLock)))
+		if lock.Failed() {
 			return
 		}
 		var resumed bool
@@ -111,8 +112,8 @@ func (n *node) beginRun(tx store.Tx, crawl int64, l limits, access sealed, hosts
 
 // watcher is the crawl command while its crawl runs.
 type watcher struct {
-	*node
-	Submission
+	node    *node
+	sub     Submission
 	crawl   int64
 	reached time.Time // when the database last answered
 }
@@ -120,24 +121,26 @@ type watcher struct {
 // follow takes part in the current run. It returns no ending if it is to be
 // called again, as when another command has resumed the crawl with its own limits.
 func (w *watcher) follow(ctx context.Context) (*engine.Ending, error) {
-	lasting := context.WithoutCancel(ctx)
-	m, err := w.join(ctx, w.crawl)
+	storeCtx := context.WithoutCancel(ctx)
+	m, err := w.node.join(ctx, w.crawl)
 	if _, unfit := errors.AsType[unfitError](err); unfit {
 		return nil, fmt.Errorf("another command has taken the crawl over, and %w", err)
 	} else if err != nil {
 		time.Sleep(superviseEvery)
-		return nil, w.judge(ctx, err)
+		return nil, w.fatal(ctx, err)
 	}
 	defer m.drain()
-	for s := (supervisor{member: m}); ; time.Sleep(superviseEvery) {
+	for s := m.newSupervisor(); ; time.Sleep(superviseEvery) {
 		var now state
-		if err = nil; ctx.Err() != nil {
+		var err error
+		if ctx.Err() != nil {
 			err = s.stop(stoppedByUser)
 		}
 		if err == nil {
-			now, err = s.step(lasting)
+			now, err = s.step(storeCtx)
 		}
-		if fatal := w.judge(ctx, err); fatal != nil {
+		fatal := w.fatal(ctx, err)
+		if fatal != nil {
 			return nil, fatal
 		} else if err != nil {
 			continue
@@ -151,35 +154,35 @@ func (w *watcher) follow(ctx context.Context) (*engine.Ending, error) {
 	}
 }
 
-// judge sits out a failing database for up to --max-wait, or briefly once the user wants to stop.
-func (w *watcher) judge(ctx context.Context, err error) error {
+// fatal returns err once it ends the command. It sits out a failing database for up to --max-wait, or briefly once the user wants to stop.
+func (w *watcher) fatal(ctx context.Context, err error) error {
 	if err == nil {
 		w.reached = time.Now()
 		return nil
 	}
-	patience := max(w.Bounds.Patience(), w.db.lease)
+	patience := max(w.sub.Bounds.Patience(), w.node.db.lease)
 	if ctx.Err() != nil {
-		patience = w.db.lease / 2
+		patience = w.node.db.lease / 2
 	}
 	if errors.Is(err, store.ErrReplaced) {
 		err = errors.New("another command has started the crawl anew")
 	} else if time.Since(w.reached) < patience {
 		return nil
 	} else if _, ofStore := errors.AsType[*store.Error](err); ofStore {
-		err = &store.Error{Store: w.db.String(), Err: postgres.Brief(errors.Unwrap(err))}
+		err = &store.Error{Store: w.node.db.String(), Err: postgres.Brief(errors.Unwrap(err))}
 	}
-	w.leave()
+	w.node.leave()
 	return err
 }
 
 func (w *watcher) show(now state) {
 	var notices []string
 	progress := engine.Progress{Totals: now.totals}
-	err := w.briefly(func(tx store.Tx) {
+	err := w.node.db.briefly(func(tx store.Tx) {
 		var message string
 		tx.Each("UPDATE notices SET shown = true WHERE crawl = $1 AND NOT shown RETURNING message", store.Values{w.crawl},
 			store.Values{&message}, func() { notices = append(notices, message) })
-		if w.Progress != nil {
+		if w.sub.Progress != nil {
 			progress.Waiting = readWaits(tx, w.crawl, "NOT final AND due > now() AND reason NOT IN ('', $3)", engine.ShownWaits, fetch.ReasonRate)
 		}
 	})
@@ -187,10 +190,10 @@ func (w *watcher) show(now state) {
 		return
 	}
 	for _, message := range notices {
-		w.Notify(message)
+		w.sub.Notify(message)
 	}
-	if w.Progress != nil {
-		w.db.localWaits(progress.Waiting)
-		w.Progress(progress)
+	if w.sub.Progress != nil {
+		w.node.db.localWaits(progress.Waiting)
+		w.sub.Progress(progress)
 	}
 }

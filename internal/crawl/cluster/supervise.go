@@ -21,8 +21,18 @@ var errMoved = errors.New("the run has moved on")
 // supervisor does for a run what the engine's scheduler does on one machine,
 // besides starting turns. Every member has one, so the run needs no one process.
 type supervisor struct {
-	*member
+	db          *DB
+	queue       *queue
+	run         run
+	crawl       *store.Crawl
+	engine      *engine.Engine
+	stopSending func()
+
 	nextRescue time.Time
+}
+
+func (m *member) newSupervisor() *supervisor {
+	return &supervisor{db: m.node.db, queue: m.node.queue, run: m.run, crawl: m.crawl, engine: m.engine, stopSending: m.stopSending}
 }
 
 // step reads how the run stands, and takes it a step towards its end if it can.
@@ -56,7 +66,7 @@ func (s *supervisor) look(ctx context.Context) (now state, err error) {
 		// It reads a row for each host, so with many it runs less often.
 		s.nextRescue = time.Now().Add(s.db.beat() + min(20*time.Since(start), DefaultLease))
 	}
-	err = s.briefly(func(tx store.Tx) { now = readState(tx, s.run.crawl) })
+	err = s.db.briefly(func(tx store.Tx) { now = readState(tx, s.run.crawl) })
 	return now, err
 }
 
@@ -67,7 +77,7 @@ func (s *supervisor) outOfPages(totals store.Totals) bool {
 // stop makes every worker end its turns.
 func (s *supervisor) stop(why string) error {
 	s.stopSending()
-	return s.briefly(func(tx store.Tx) {
+	return s.db.briefly(func(tx store.Tx) {
 		tx.Exec("UPDATE runs SET stopping = $3 WHERE crawl = $1 AND generation = $2 AND stopping = ''", s.run.crawl, s.run.generation, why)
 	})
 }
@@ -108,12 +118,19 @@ func (s *supervisor) cutShort(ctx context.Context) error {
 	var before state
 	var ending *engine.Ending
 	err := s.crawl.Locked(ctx, func(tx store.Tx, totals store.Totals) {
-		if before = s.atRest(tx); before.first == nil {
+		before = s.atRest(tx)
+		if before.first == nil {
 			return
 		}
 		cause := map[string]error{stoppedByUser: context.Canceled, stoppedByMaxTime: engine.ErrMaxTime}[before.stopping]
-		if cause == nil && !s.outOfPages(totals) && (!s.run.Hopeless(*before.first, before.lastProgress) || s.giveUp(tx)) {
-			return
+		if cause == nil && !s.outOfPages(totals) {
+			if !s.run.Hopeless(*before.first, before.lastProgress) {
+				return
+			}
+			lastTurnsToCome := s.giveUp(tx)
+			if lastTurnsToCome {
+				return
+			}
 		}
 		ending = new(engine.CutShort(totals, s.outOfPages(totals), cause, readWaits(tx, s.run.crawl, "true", keptWaits)))
 	})
@@ -134,7 +151,8 @@ func (s *supervisor) giveUp(tx store.Tx) (pending bool) {
 // end records the ending, if the crawl is still as it was when that was worked out.
 func (s *supervisor) end(ctx context.Context, ending engine.Ending, unchanged func(state) bool) error {
 	err := s.crawl.SetStatusWith(ctx, ending.Status, ending.Limit, func(tx store.Tx, totals store.Totals) {
-		if now := s.atRest(tx); totals != ending.Totals || now.stopping == "" && !unchanged(now) {
+		now := s.atRest(tx)
+		if totals != ending.Totals || now.stopping == "" && !unchanged(now) {
 			tx.Fail(errMoved)
 		}
 		encoded, err := json.Marshal(ending)

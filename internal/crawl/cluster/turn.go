@@ -31,15 +31,19 @@ var errLost = errors.New("another worker has taken the host")
 
 // turn is one job: a claim on a host, the engine's turn, and the booking of the next.
 type turn struct {
-	*member
+	member *member
+	db     *DB
+	queue  *queue
+	run    run
+
 	job   int64
 	host  string
 	claim engine.Claim
 }
 
 func (m *member) work(job int64, host string) {
-	lease := m.term.Load() // before the claim, which is worthless in a later term
-	t := &turn{member: m, job: job, host: host}
+	lease := m.node.term.Load() // before the claim, which is worthless in a later term
+	t := &turn{member: m, db: m.node.db, queue: m.node.queue, run: m.run, job: job, host: host}
 	claimed, err := t.start(lease)
 	var report engine.Report
 	if err == nil && claimed {
@@ -50,7 +54,18 @@ func (m *member) work(job int64, host string) {
 		t.claim.Hook, t.claim.Midway = t.finish, t.goOn
 		report, err = m.engine.Turn(ctx, t.claim)
 	}
-	for err != nil && m.briefly(func(tx store.Tx) { t.abandon(tx, report.Pace, err) }) != nil && pause(m.leaving, askAgain) {
+	if err != nil {
+		t.insist(func(tx store.Tx) { t.abandon(tx, report.Pace, err) })
+	}
+}
+
+// insist tries a transaction that gives a host back until it commits, or the node leaves.
+func (t *turn) insist(work func(store.Tx)) {
+	for again := true; again; again = pause(t.member.node.leaving, askAgain) {
+		err := t.db.briefly(work)
+		if err == nil {
+			return
+		}
 	}
 }
 
@@ -64,12 +79,13 @@ func (t *turn) start(lease *term) (claimed bool, err error) {
 			store.Values{t.host, t.run.crawl, t.job, t.run.generation, holder}, &t.claim.GiveUp, &runs, &taken) {
 			return
 		}
-		if now := t.db.readClock(tx); !runs || taken || outOfPages || !lease.lasts() || t.sending.Err() != nil {
+		if now := t.db.readClock(tx); !runs || taken || outOfPages || !lease.lasts() || t.member.sending.Err() != nil {
 			t.updateRow(tx, "reason = '', due = $3", now.Add(askAgain))
 			t.queue.book(tx, t.run.crawl, []appointment{{t.host, now.Add(askAgain)}})
 			return
 		}
-		if t.claim.Pace, t.claim.Pages = tx.Pace(t.host), pages; holder != "" {
+		t.claim.Pace, t.claim.Pages = tx.Pace(t.host), pages
+		if holder != "" {
 			t.claim.Pace = t.claim.Pace.Interrupted(time.Now())
 			tx.SavePace(t.host, t.claim.Pace)
 		}
@@ -80,7 +96,7 @@ func (t *turn) start(lease *term) (claimed bool, err error) {
 	if t.run.MaxPages == 0 {
 		err = t.db.Transact(context.Background(), func(tx store.Tx) { try(tx, 0, false) })
 	} else {
-		err = t.crawl.Locked(context.Background(), func(tx store.Tx, totals store.Totals) {
+		err = t.member.crawl.Locked(context.Background(), func(tx store.Tx, totals store.Totals) {
 			pages := t.share(tx, totals)
 			try(tx, pages, pages <= 0)
 		})
@@ -111,19 +127,19 @@ func (t *turn) updateRow(tx store.Tx, set string, args ...any) {
 	tx.Exec("UPDATE turns SET "+set+ownRow, append(store.Values{t.host, t.run.crawl}, args...)...)
 }
 
-// standing is the turn's row, as its commit finds it.
-type standing struct {
+// turnRow is the turn's row, as its commit finds it.
+type turnRow struct {
 	wait     engine.Wait
 	woken    bool
 	failures int
-	rivalled bool // another crawl has URLs on the host
+	shared   bool // another crawl has URLs on the host
 }
 
 // lockRow reports whether the turn is still this job's.
-func (t *turn) lockRow(tx store.Tx) (s standing, ours bool) {
+func (t *turn) lockRow(tx store.Tx) (s turnRow, ours bool) {
 	ours = tx.Row(`SELECT due, reason, for_robots, final, woken, failures, EXISTS (SELECT 1 FROM turns WHERE host = $1 AND crawl <> $2)
 		FROM turns`+ownRow+" AND job = $3 FOR UPDATE", store.Values{t.host, t.run.crawl, t.job},
-		&s.wait.Until, &s.wait.Reason, &s.wait.ForRobots, &s.wait.Final, &s.woken, &s.failures, &s.rivalled)
+		&s.wait.Until, &s.wait.Reason, &s.wait.ForRobots, &s.wait.Final, &s.woken, &s.failures, &s.shared)
 	return s, ours
 }
 
@@ -168,7 +184,7 @@ func (t *turn) finish(in *sql.Tx, report engine.Report) error {
 }
 
 // wait records why the host is not due yet, and returns its next turn, if waiting can help.
-func (t *turn) wait(tx store.Tx, report engine.Report, row standing) []appointment {
+func (t *turn) wait(tx store.Tx, report engine.Report, row turnRow) []appointment {
 	givenUp, wait := t.claim.GiveUp && !report.Progress, report.Wait
 	if wait.ForRobots && row.woken {
 		wait = engine.Wait{}
@@ -189,7 +205,7 @@ func (t *turn) wait(tx store.Tx, report engine.Report, row standing) []appointme
 	switch {
 	case wait.Final:
 		return nil
-	case row.rivalled && report.Pace.LastSent.After(t.claim.Pace.LastSent):
+	case row.shared && report.Pace.LastSent.After(t.claim.Pace.LastSent):
 		due = due.Add(yield)
 	}
 	return []appointment{{t.host, due}}
@@ -200,7 +216,8 @@ func (t *turn) wait(tx store.Tx, report engine.Report, row standing) []appointme
 // fetch the same pages for ever.
 func (t *turn) abandon(tx store.Tx, pace fetch.Pace, cause error) {
 	t.lockHost(tx)
-	if t.release(tx) && pace != (fetch.Pace{}) {
+	held := t.release(tx)
+	if held && pace != (fetch.Pace{}) {
 		tx.SavePace(t.host, pace)
 	}
 	row, ours := t.lockRow(tx)
@@ -211,7 +228,7 @@ func (t *turn) abandon(tx store.Tx, pace fetch.Pace, cause error) {
 	if row.failures >= excusedFailures {
 		due = due.Add(min(time.Second<<min(row.failures-excusedFailures, 10), maxFailureWait))
 		reason = plain.Text("its results could not be stored: " + postgres.Brief(cause).Error())
-		t.log.Warn("a host's turns keep failing", "host", t.host, "error", postgres.Brief(cause))
+		t.member.log.Warn("a host's turns keep failing", "host", t.host, "error", postgres.Brief(cause))
 	}
 	t.updateRow(tx, "failures = failures + 1, due = $3, reason = $4, for_robots = false, final = false, given_up = giving_up AND $4 <> '', giving_up = false", due, reason)
 	t.queue.book(tx, t.run.crawl, []appointment{{t.host, due}})

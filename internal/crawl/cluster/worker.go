@@ -20,19 +20,20 @@ func Work(ctx context.Context, db *DB, config Config, wanted func(name string) b
 		return err
 	}
 	defer n.stop()
-	n.Log.Info("worker started", "db", db.String(), "worker", db.id, "concurrency", n.Concurrency)
+	n.config.Log.Info("worker started", "db", db.String(), "worker", db.id, "concurrency", n.config.Concurrency)
 
 	var group sync.WaitGroup
 	var serving sync.Map // by crawl
 	for ok := true; ok; ok = pause(ctx, lookForCrawlsEvery) {
 		var crawl int64
 		var name string
-		_ = n.briefly(func(tx store.Tx) { // the heartbeat reports an outage
+		_ = n.db.briefly(func(tx store.Tx) { // the heartbeat reports an outage
 			tx.Each("SELECT crawl, name FROM runs JOIN crawls ON id = crawl WHERE ending = ''", nil, store.Values{&crawl, &name}, func() {
 				if !wanted(name) {
 					return
 				}
-				if _, already := serving.LoadOrStore(crawl, true); !already {
+				_, already := serving.LoadOrStore(crawl, true)
+				if !already {
 					crawl, name := crawl, name
 					group.Go(func() {
 						defer serving.Delete(crawl)
@@ -42,16 +43,16 @@ func Work(ctx context.Context, db *DB, config Config, wanted func(name string) b
 			})
 		})
 	}
-	n.Log.Info("draining")
+	n.config.Log.Info("draining")
 	n.leave()
 	group.Wait()
-	n.Log.Info("worker stopped")
+	n.config.Log.Info("worker stopped")
 	return nil
 }
 
 // serve returns when the crawl's current run is over or replaced, or ctx ends.
 func (n *node) serve(ctx context.Context, crawl int64, name string) {
-	log := n.Log.With("crawl", name)
+	log := n.config.Log.With("crawl", name)
 	m, err := n.join(ctx, crawl)
 	if _, unfit := errors.AsType[unfitError](err); unfit {
 		log.Warn("not joining the crawl", "reason", err)
@@ -64,7 +65,7 @@ func (n *node) serve(ctx context.Context, crawl int64, name string) {
 	}
 	defer m.drain()
 	log.Info("joined the crawl", "of", m.crawl.Settings.Describe())
-	s, failing := supervisor{member: m}, false
+	s, failing := m.newSupervisor(), false
 	for pause(ctx, 2*superviseEvery) {
 		now, err := s.step(context.WithoutCancel(ctx))
 		switch {
@@ -89,7 +90,7 @@ func (n *node) sitOut(ctx context.Context, crawl int64) {
 	var first int64
 	for ok := true; ok; ok = pause(ctx, time.Second) {
 		var now state
-		err := n.briefly(func(tx store.Tx) { now = readState(tx, crawl) })
+		err := n.db.briefly(func(tx store.Tx) { now = readState(tx, crawl) })
 		if err == nil && first == 0 {
 			first = now.generation
 		}

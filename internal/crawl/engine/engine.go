@@ -1,5 +1,16 @@
 // Package engine crawls. Its unit of work is the host turn, which the scheduler
 // here hands out on one machine, and package cluster on many.
+//
+// Each role is one type, which owns its state and its lock:
+//
+//	Engine     one crawl in this process: its scope, caches and page budget
+//	rulebook   the robots.txt rules that the crawl obeys
+//	scheduler  which host has the next turn, on one machine
+//	turn       one host for up to two seconds: robots.txt first, then its queue
+//	admission  whether the turn may send its next request
+//	worker     one request, and the download of its body
+//	follower   what the links of one response ask for
+//	batch      what the turn has learnt, until it is committed
 package engine
 
 import (
@@ -14,8 +25,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/robots"
-	"github.com/crawlvet/crawlvet/robotscache"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -58,32 +68,30 @@ type Observer interface {
 // process with an Engine for the crawl can take the next. It is safe for
 // concurrent use, as long as no two turns have the same host.
 type Engine struct {
-	opts     Options
-	crawl    *store.Crawl
-	agent    robots.Agent
-	scope    *scope.Scope
-	robots   *robotscache.Cache
-	override *robotscache.Result
-	targets  *targetCache
-	copies   *copyCounter
-	gates    *gates
-	budget   budget
-	workers  sync.Pool
-	spool    spool
-	readers  *readers
-	// uncommitted is the weight of the links that turns hold.
-	uncommitted atomic.Int64
+	opts    Options
+	clock   clock
+	client  *pacer.Client
+	crawl   *store.Crawl
+	scope   *scope.Scope
+	rules   *rulebook
+	targets *targetCache
+	copies  *copyCounter
+	budget  budget
+	workers sync.Pool
+	spool   spool
+	readers *readers
+
+	uncommitted atomic.Int64 // the weight of all turns' batches
 	turns       atomic.Int32 // under way
-	told        sync.Map     // the keys of notices already given
+	notified    sync.Map     // the keys of notices already given
 
 	rootsMu sync.Mutex
-	roots   int
-	given   sync.Map // origins, kept only for an override
+	roots   int // that the scope has been told of
 }
 
 // New returns an engine for a crawl that [Begin] has opened.
 func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error) {
-	agent, err := fetch.AgentToObey(crawl.Settings.Obey)
+	rules, err := newRulebook(crawl.Settings, systemClock)
 	if err != nil {
 		return nil, err
 	}
@@ -92,20 +100,13 @@ func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error)
 		return nil, err
 	}
 	e := &Engine{
-		opts: opts, crawl: crawl, agent: agent, scope: sc,
-		robots:  robotscache.New(nil, fetch.CacheOptions(agent)), // only Refresh fetches, through the turn's gate
+		opts: opts, clock: systemClock, client: (*pacer.Client)(opts.Pacer), crawl: crawl, scope: sc, rules: rules,
 		targets: newTargetCache(sc),
 		copies:  newCopyCounter(),
-		gates:   newGates(opts.Pacer),
 		budget:  budget{limit: opts.MaxPages},
 		readers: newReaders(),
 	}
 	e.workers.New = func() any { return newWorker(e) }
-	if override := crawl.Settings.Override; override != nil {
-		record := override.Record()
-		record.Expires = time.Now().AddDate(100, 0, 0)
-		e.override = record.Result(time.Now())
-	}
 	totals, err := crawl.CurrentTotals(ctx)
 	if err != nil {
 		return nil, err
@@ -124,8 +125,8 @@ func (e *Engine) catchUp(ctx context.Context, totals store.Totals) error {
 	roots, err := e.crawl.Roots(ctx, e.roots)
 	for _, root := range roots {
 		e.scope.AddRoot(root.Origin)
-		if e.override != nil && root.Role.Given() {
-			e.given.Store(root.Origin, true)
+		if root.Role.Given() {
+			e.rules.addGivenOrigin(root.Origin)
 		}
 	}
 	e.roots += len(roots)
@@ -134,8 +135,9 @@ func (e *Engine) catchUp(ctx context.Context, totals store.Totals) error {
 
 // notify gives a notice once for each key.
 func (e *Engine) notify(key, format string, args ...any) {
-	switch _, told := e.told.LoadOrStore(key, true); {
-	case told:
+	_, already := e.notified.LoadOrStore(key, true)
+	switch {
+	case already:
 	case e.opts.Announce != nil:
 		e.opts.Announce(key, fmt.Sprintf(format, args...))
 	case e.opts.Notify != nil:
@@ -143,42 +145,13 @@ func (e *Engine) notify(key, format string, args ...any) {
 	}
 }
 
+func (e *Engine) hasNotified(key string) bool {
+	_, already := e.notified.Load(key)
+	return already
+}
+
 func (e *Engine) observe(status int, sent time.Time) {
 	if e.opts.Observer != nil {
-		e.opts.Observer.Answered(status, time.Since(sent))
+		e.opts.Observer.Answered(status, e.clock.since(sent))
 	}
 }
-
-// budget counts pages against --max-pages before they are requested.
-type budget struct {
-	mu        sync.Mutex
-	limit     int
-	committed int
-	pending   int // in flight, or fetched in a turn that has not committed
-}
-
-func (b *budget) take() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.limit > 0 && b.committed+b.pending >= b.limit {
-		return false
-	}
-	b.pending++
-	return true
-}
-
-// settle notes the store's count of pages, and that n taken ones are no longer pending.
-func (b *budget) settle(committed, n int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.committed, b.pending = max(b.committed, committed), b.pending-n
-}
-
-func (b *budget) used() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.committed + b.pending
-}
-
-// OutOfPages reports whether --max-pages leaves no room for another request.
-func (e *Engine) OutOfPages() bool { return e.budget.limit > 0 && e.budget.used() >= e.budget.limit }

@@ -44,10 +44,10 @@ func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) 
 		return err == nil, end, err
 	}
 	end = Ending{Status: store.Complete, Totals: committed.Totals}
-	switch fruitless, err := e.fruitless(ctx, end.Totals); {
+	switch gotNoPage, err := e.gotNoPage(ctx, end.Totals); {
 	case err != nil:
 		return false, end, err
-	case fruitless:
+	case gotNoPage:
 		end.Status, end.Limit = store.Stopped, store.NoPage
 	case tooDeep > 0:
 		end.Status, end.Limit = store.Limited, "--max-depth"
@@ -55,9 +55,9 @@ func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) 
 	return false, end, nil
 }
 
-// fruitless reports whether a crawl with an empty queue must not count as
+// gotNoPage reports whether a crawl with an empty queue must not count as
 // finished: an outage or a forgotten password must not replace good results.
-func (e *Engine) fruitless(ctx context.Context, totals store.Totals) (bool, error) {
+func (e *Engine) gotNoPage(ctx context.Context, totals store.Totals) (bool, error) {
 	if totals.Fetched == 0 {
 		return totals.Failed > 0, nil
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/read/page"
@@ -17,7 +16,8 @@ const notWeb = "not an http or https URL"
 
 // follower decides what each link of one response asks for.
 type follower struct {
-	*turn
+	engine *Engine
+	batch  *batch // of the turn that fetched the response
 	reader *reader
 	body   *download
 	job    *store.Job
@@ -32,10 +32,11 @@ type follower struct {
 }
 
 func (f *follower) readFacts(facts page.Facts) {
-	now := time.Now()
+	now := f.engine.clock.now()
 	f.year = now.Year()
-	f.nofollow = page.RulesFor(page.Directives.Of(facts), f.agent, now).Nofollow
-	if f.copies.add(f.job.URL, page.Hash.Of(facts)) > scope.MaxQueryCopies {
+	f.nofollow = page.RulesFor(page.Directives.Of(facts), f.engine.rules.agent, now).Nofollow
+	copies := f.engine.copies.add(f.job.URL, page.Hash.Of(facts))
+	if copies > scope.MaxQueryCopies {
 		f.trap = "it is linked from one of over 500 URLs that differ only in the query and show the same page"
 	}
 }
@@ -47,8 +48,8 @@ func (f *follower) followPage(doc *page.Document, response *store.Response) {
 			base = declared
 		}
 	}
-	inBody := newResolver(f.targets, base, doc.Encoding)
-	inHeader := newResolver(f.targets, f.job.URL, nil)
+	inBody := newResolver(f.engine.targets, base, doc.Encoding)
+	inHeader := newResolver(f.engine.targets, f.job.URL, nil)
 	var targets [linksAtOnce]*target
 	for links := range slices.Chunk(doc.Links, linksAtOnce) {
 		inBody.lookUp(links, &targets)
@@ -93,7 +94,7 @@ func (f *follower) followRedirect(x *exchange, response *store.Response) {
 		return
 	}
 	// Parameters stay: without them the target could be the URL that redirects.
-	f.follow(f.targets.classify(u), link)
+	f.follow(f.engine.targets.classify(u), link)
 }
 
 func (f *follower) follow(to *target, link *page.Link) {
@@ -106,7 +107,7 @@ func (f *follower) follow(to *target, link *page.Link) {
 	d.Want, d.Why = f.want(to, link, &d)
 	followed := d.Want == store.WantFetch && !link.Kind.IsAsset() && to.onSite
 	// A sitemap is no click, so its pages are too deep until a link brings them within reach.
-	if followed && f.opts.MaxDepth != nil && (int(d.Depth) > *f.opts.MaxDepth || f.job.IsSitemap) {
+	if followed && f.engine.opts.MaxDepth != nil && (int(d.Depth) > *f.engine.opts.MaxDepth || f.job.IsSitemap) {
 		d.Want = store.WantTooDeep
 	}
 	f.addLink(d, link, followed && !f.job.IsSitemap)
@@ -114,7 +115,7 @@ func (f *follower) follow(to *target, link *page.Link) {
 
 // want is the scope's decision on one link, but for --max-depth.
 func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.Want, string) {
-	rules, moves := &f.scope.Rules, store.Clicks(link.Kind) == 0
+	rules, moves := &f.engine.scope.Rules, store.Clicks(link.Kind) == 0
 	nofollow := f.nofollow && link.Kind == page.Anchor || link.Flags&page.Nofollow != 0
 	switch {
 	case !to.isWeb:
@@ -125,7 +126,8 @@ func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.
 		return store.WantVerdict, ""
 	case d.Redirects > scope.MaxRedirects:
 		return store.WantTrap, "more than 20 redirects in a row lead to it"
-	case moves && d.Depth == 0 && f.onSite && f.join(to):
+	case moves && d.Depth == 0 && f.onSite && (to.onSite || scope.SameOwner(f.job.URL, to.URL)):
+		f.join(to)
 		return store.WantFetch, ""
 	case !to.onSite && (rules.External || moves && !f.onSite):
 		return store.WantFetch, "" // checking a link is not following it, so nofollow has no say
@@ -160,29 +162,22 @@ func (f *follower) trapOf(to *target, d *store.Discovery) string {
 	return ""
 }
 
-// join brings the target of a seed's redirect into the scope, if it is within
-// the seed's registrable domain.
-func (f *follower) join(to *target) bool {
-	if !to.onSite && !scope.SameOwner(f.job.URL, to.URL) {
-		return false
-	}
+// join brings the target of a seed's redirect into the scope.
+func (f *follower) join(to *target) {
 	if origin := to.URL.Origin(); origin != f.job.URL.Origin() {
 		root := store.Root{URL: to.URL, Role: store.ListedRedirect}
 		if f.role.Waits() {
 			root.Role = store.SeedRedirect
-			f.notify("join "+origin, "%s redirects to %s, so %s joins the crawl under its own robots.txt", f.job.URL, to.URL, origin)
+			f.engine.notify("join "+origin, "%s redirects to %s, so %s joins the crawl under its own robots.txt", f.job.URL, to.URL, origin)
 		}
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.batch.Roots = append(f.batch.Roots, root)
+		f.batch.add(func(rows *store.Batch) { rows.Roots = append(rows.Roots, root) })
 	}
-	return true
 }
 
-// followLoose follows a reference that is not worth a place in the cache.
-func (f *follower) followLoose(ref string, link *page.Link) {
+// followUncached follows a reference that is not worth a place in the cache.
+func (f *follower) followUncached(ref string, link *page.Link) {
 	if u, err := f.job.URL.Resolve(ref); err == nil {
-		f.follow(f.targets.prepare(u), link)
+		f.follow(f.engine.targets.prepare(u), link)
 	}
 }
 

@@ -39,19 +39,19 @@ func (p *Plan) Network(opts fetch.Options) fetch.Options {
 
 // RunLocal begins or resumes the plan's crawl, and runs it in this process alone.
 func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progress func(Progress)) (Ending, error) {
-	lasting := context.WithoutCancel(ctx)
-	last, err := db.Latest(lasting, plan.Name)
+	storeCtx := context.WithoutCancel(ctx)
+	last, err := db.Latest(storeCtx, plan.Name)
 	if err != nil {
 		return Ending{}, err
 	}
-	crawl, resumed, err := Begin(lasting, db, plan, opts.Bounds)
+	crawl, resumed, err := Begin(storeCtx, db, plan, opts.Bounds)
 	if err == nil && last != nil {
-		err = restartPaces(lasting, db, crawl, last.Status == store.Running)
+		err = restartPaces(storeCtx, db, crawl, last.Status == store.Running)
 	}
 	if err != nil {
 		return Ending{}, err
 	}
-	e, err := New(lasting, crawl, opts)
+	e, err := New(storeCtx, crawl, opts)
 	if err != nil {
 		return Ending{}, err
 	}
@@ -81,7 +81,7 @@ func restartPaces(ctx context.Context, db *store.DB, crawl *store.Crawl, killed 
 			return err
 		}
 	}
-	now := time.Now()
+	now := systemClock.now()
 	return db.RevisePaces(ctx, unsaved, func(pace fetch.Pace) fetch.Pace {
 		if pace = Restarted(pace); killed {
 			return pace.Interrupted(now)

@@ -37,33 +37,34 @@ type reader struct {
 
 // readers lends a few readers at a time. Their holders wait for the processor
 // and the store, and never for a site.
-type readers struct{ small, big shelf }
+type readers struct{ small, big readerPool }
 
-type shelf struct {
+type readerPool struct {
 	places chan struct{}
 	idle   sync.Pool
 }
 
 func newReaders() *readers {
 	return &readers{
-		small: shelf{places: make(chan struct{}, runtime.GOMAXPROCS(0)+2)},
-		big:   shelf{places: make(chan struct{}, 1)},
+		small: readerPool{places: make(chan struct{}, runtime.GOMAXPROCS(0)+2)},
+		big:   readerPool{places: make(chan struct{}, 1)},
 	}
 }
 
 func (r *readers) lend(size int64, isSitemap bool, use func(*reader)) {
-	s := &r.small
+	pool := &r.small
 	if isSitemap || size > smallBody { // a sitemap may be gzipped
-		s = &r.big
+		pool = &r.big
 	}
-	s.places <- struct{}{}
-	defer func() { <-s.places }()
-	lent, ok := s.idle.Get().(*reader)
+	pool.places <- struct{}{}
+	defer func() { <-pool.places }()
+	lent, ok := pool.idle.Get().(*reader)
 	if !ok {
 		lent = new(reader)
 	}
-	if use(lent); !isSitemap && size <= keptBody {
-		s.idle.Put(lent)
+	use(lent)
+	if !isSitemap && size <= keptBody {
+		pool.idle.Put(lent)
 	}
 }
 
@@ -74,49 +75,15 @@ func (f *follower) addLink(d store.Discovery, link *page.Link, followed bool) {
 	}
 	weight := linkOverhead + len(d.Target.URL.String()) + len(link.Text)
 	f.weight += weight
-	if waits := f.reader.links.Add(d, link, followed); !waits {
+	unpacked := f.reader.links.Add(d, link, followed)
+	if !unpacked {
 		weight = packedOverhead + len(link.Text)
 	}
-	if f.pending += weight; f.pending > maxPending {
-		f.commitMidway(&f.reader.links)
+	f.pending += weight
+	if f.pending > maxPending {
+		f.batch.commitMidway(&f.reader.links)
 		f.pending = 0
 	}
 }
 
 func (f *follower) overflows() bool { return f.weight > maxLinkWeight }
-
-// hold counts the weight of a result that has joined the batch.
-func (t *turn) hold(weight int) {
-	t.mu.Lock()
-	t.held += weight
-	t.mu.Unlock()
-	if t.uncommitted.Add(int64(weight)) > maxUncommitted {
-		t.commitMidway(nil)
-	}
-}
-
-// commitMidway stores the batch so far, and the targets of unfinished, which may
-// be nil. Should the page of those be lost, it only finds them again.
-func (t *turn) commitMidway(unfinished *store.LinksBuilder) {
-	t.committing.Lock()
-	defer t.committing.Unlock()
-	t.mu.Lock()
-	batch, held, pages, err := t.batch, t.held, t.pages, t.err
-	t.batch, t.held, t.pages = store.Batch{Host: batch.Host, Judge: batch.Judge}, 0, 0
-	t.mu.Unlock()
-
-	var committed store.Committed
-	if err == nil {
-		batch.Pace, batch.Unfinished, batch.Hook = t.gate.Pace(), unfinished, t.claim.Midway
-		committed, err = t.crawl.Commit(t.lasting, &batch)
-	}
-	t.uncommitted.Add(int64(-held))
-	t.budget.settle(committed.Totals.Fetched, pages)
-	t.woken = append(t.woken, committed.Woken...)
-	if t.failed(err) {
-		t.forgetRobots(batch.Robots)
-		if unfinished != nil {
-			unfinished.Take()
-		}
-	}
-}

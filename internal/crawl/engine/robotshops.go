@@ -6,48 +6,19 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/wire"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-// robotsTransport sends one robots.txt request and its redirects through each host's gate.
+// robotsTransport sends one robots.txt request and its redirects, each through its own host's gate.
 type robotsTransport struct {
-	*turn
-	repeat  bool
+	turn    *turn
+	repeat  bool // as in wire.Outcome
 	started bool
-	visited []string // the hosts whose gates it has joined
-}
-
-// awaitHop waits as long as it must: a chain that gave up its turn would start over for ever.
-func (r *robotsTransport) awaitHop(u weburl.URL) (fetch.Pass, error) {
-	gate, latest := r.gateFor(wire.PacedHost(u)), time.Now().Add(r.opts.Patience())
-	for {
-		pass, err := gate.Enter(r.ctx, u, latest)
-		deferred, ok := errors.AsType[*fetch.DeferredError](err)
-		if !ok || deferred.Reason != fetch.ReasonRate {
-			return pass, err
-		}
-		latest = deferred.Until.Add(maxPause)
-	}
-}
-
-// gateFor joins the gate of a hop's host, which may be having a turn of its own.
-func (r *robotsTransport) gateFor(host string) *fetch.Gate {
-	if host == r.claim.Host {
-		return r.gate
-	}
-	pace, err := r.crawl.Pace(r.lasting, host)
-	r.failed(err)
-	r.visited = append(r.visited, host)
-	return r.gates.join(host, pace)
-}
-
-func (r *robotsTransport) leaveGates() {
-	for _, host := range r.visited {
-		r.gates.leave(host)
-	}
+	// leaveHost, if set, gives up the other host that the last hop went to.
+	leaveHost func()
 }
 
 func (r *robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -55,25 +26,69 @@ func (r *robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	var pass fetch.Pass
-	if r.started {
-		pass, err = r.stillHeld(r.awaitHop(u))
-		if deferred, ok := errors.AsType[*fetch.DeferredError](err); ok {
-			return nil, fmt.Errorf("it redirects, and %s forbids following that before %s", deferred.Reason, deferred.Until.Format(time.DateTime))
-		}
-	} else {
-		pass, err = r.enter(u)
-	}
-	if err != nil {
+	pass, err := r.enter(u)
+	if deferred, ok := errors.AsType[*pacer.Deferred](err); ok && r.started {
+		return nil, fmt.Errorf("it redirects, and %s forbids following that before %s", deferred.Reason, deferred.Until.Format(time.DateTime))
+	} else if err != nil {
 		return nil, robotscache.ErrNotSent
 	}
 	r.started, pass.Repeat = true, r.repeat
-	sent := time.Now()
+	e := r.turn.engine
+	sent := e.clock.now()
 	resp, err := pass.RoundTrip(req)
 	if err != nil {
-		r.observe(0, sent)
+		e.observe(0, sent)
 		return nil, err
 	}
-	r.observe(resp.StatusCode, sent)
+	e.observe(resp.StatusCode, sent)
 	return resp, nil
+}
+
+func (r *robotsTransport) enter(u weburl.URL) (pacer.Pass, error) {
+	t := r.turn
+	if !r.started {
+		return t.admission.enter(u)
+	}
+	r.close()
+	gate, err := r.gateFor(u)
+	if err != nil {
+		return pacer.Pass{}, err
+	}
+	return t.admission.enterForRedirect(gate, u, t.engine.opts.Patience())
+}
+
+// gateFor opens the gate of a hop's host, which may be having turns of its own.
+func (r *robotsTransport) gateFor(u weburl.URL) (gate *pacer.Gate, err error) {
+	t, host := r.turn, wire.PacedHost(u)
+	if host == t.claim.Host {
+		return t.gate, nil
+	}
+	var pace wire.Pace
+	giveBack := func(wire.Pace) {}
+	if t.claim.Borrow != nil {
+		pace, giveBack, err = t.claim.Borrow(t.admission.ctx, host)
+	} else {
+		pace, err = t.engine.crawl.Pace(t.storeCtx, host)
+	}
+	if isOurs(err) {
+		t.batch.fail(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	gate = t.engine.client.Open(u)
+	gate.Absorb(pace)
+	r.leaveHost = func() {
+		giveBack(gate.Pace())
+		gate.Close()
+	}
+	return gate, nil
+}
+
+// close must follow the last request.
+func (r *robotsTransport) close() {
+	if r.leaveHost != nil {
+		r.leaveHost()
+		r.leaveHost = nil
+	}
 }

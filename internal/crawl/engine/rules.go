@@ -9,117 +9,87 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/robotscache"
-	"github.com/crawlvet/crawlvet/weburl"
 )
-
-// maxRobotsTries bounds the wait for an origin that may not keep the crawl waiting.
-const maxRobotsTries = 3
-
-// cachedRobots returns the rules that this process holds for an origin, or nil.
-func (e *Engine) cachedRobots(origin string) *robotscache.Result {
-	if e.override != nil {
-		if _, given := e.given.Load(origin); given {
-			return e.override
-		}
-	}
-	return e.robots.Peek(origin)
-}
-
-// judge gives the state of a wanted URL under rules that are known: Queued if it is to be fetched.
-func (e *Engine) judge(rules *robotscache.Result, u weburl.URL, want store.Want) store.Verdict {
-	if want == store.WantVerdict {
-		return store.Verdict{State: store.Skipped}
-	}
-	if decision := rules.File.For(e.agent).Decide(u.Target()); !decision.Allowed {
-		return store.Verdict{State: store.Blocked, Reason: decision.Rule, Line: decision.Line}
-	}
-	return store.Verdict{State: store.Queued}
-}
-
-// judgeEarly keeps out of the queue what the rules at hand already settle.
-func (e *Engine) judgeEarly(u weburl.URL, want store.Want) store.Verdict {
-	if rules := e.cachedRobots(u.Origin()); rules.Fresh(time.Now()) && rules.File != nil {
-		return e.judge(rules, u, want)
-	}
-	return store.Verdict{State: store.Queued}
-}
 
 // knownRobots returns the newest rules there are without a request, fresh or not.
 func (t *turn) knownRobots(origin store.Origin) *robotscache.Result {
-	if rules := t.cachedRobots(origin.Origin); rules.Fresh(time.Now()) {
+	e := t.engine
+	if rules := e.rules.cached(origin.Origin); rules.Fresh(e.clock.now()) {
 		return rules
 	}
-	for _, fetched := range t.batch.Robots { // newer than the store's
-		if fetched.ID == origin.ID {
-			return t.robots.Restore(origin.Origin, fetched.Robots)
-		}
+	record, justFetched := t.batch.robots(origin)
+	if !justFetched {
+		var err error
+		record, err = e.crawl.Robots(t.storeCtx, origin)
+		t.batch.fail(err)
 	}
-	record, err := t.crawl.Robots(t.lasting, origin)
-	t.failed(err)
-	return t.robots.Restore(origin.Origin, record)
+	return e.rules.cache.Restore(origin.Origin, record)
 }
 
-func (t *turn) needsRobots(origin store.Origin) bool { return !t.knownRobots(origin).Fresh(time.Now()) }
+func (t *turn) needsRobots(origin store.Origin) bool {
+	return !t.knownRobots(origin).Fresh(t.engine.clock.now())
+}
 
-// refreshRobots fetches an origin's file at the host's pace, and reports whether it got to.
-func (t *turn) refreshRobots(origin store.Origin) bool {
+// refreshRobots fetches an origin's file, if the host's pace lets it.
+func (t *turn) refreshRobots(host store.Host, origin store.Origin) {
 	before := t.knownRobots(origin)
 	rules, err := t.obtainRobots(origin.Origin, before.Failure != nil)
 	if err != nil { // held back or cancelled, so there is nothing to record
-		t.over = true
-		return false
+		t.admission.close()
+		return
 	}
-	t.batch.Robots = append(t.batch.Robots, store.OriginRobots{Origin: origin, Robots: rules.Record})
-	t.progress = t.progress || rules.File != nil && before.File == nil
-	return true
+	t.batch.addRobots(origin, rules.Record, rules.File != nil && before.File == nil)
+	t.applyCrawlDelays(host)
+	// Stored before any page is asked for, the delay outlives a kill.
+	if t.gate.Pace().CrawlDelay > 0 {
+		t.admission.close()
+	}
 }
 
 func (t *turn) obtainRobots(origin string, repeat bool) (*robotscache.Result, error) {
-	shared := t.claim.Robots
+	cache, shared := t.engine.rules.cache, t.claim.Robots
 	if shared != nil {
-		if record, err := shared.Load(t.lasting, origin); t.failed(err) {
+		record, err := shared.Load(t.storeCtx, origin)
+		if err != nil {
+			t.batch.fail(err)
 			return nil, err
-		} else if time.Now().Before(record.Expires) {
-			return t.robots.Restore(origin, record), nil
+		}
+		if t.engine.clock.now().Before(record.Expires) {
+			return cache.Restore(origin, record), nil
 		}
 	}
 	transport := &robotsTransport{turn: t, repeat: repeat}
-	defer transport.leaveGates()
-	rules, err := t.robots.Refresh(t.sending, transport, origin)
+	defer transport.close()
+	rules, err := cache.Refresh(t.requestCtx, transport, origin)
 	if shared != nil && err == nil && rules.Failure == nil {
-		t.failed(shared.Share(t.lasting, origin, rules.Record))
+		t.batch.fail(shared.Share(t.storeCtx, origin, rules.Record))
 	}
 	return rules, err
 }
 
-// forgetRobots drops files whose commit failed: what the store lacks is not ours.
-func (t *turn) forgetRobots(files []store.OriginRobots) {
-	for _, file := range files {
-		t.robots.Restore(file.Origin.Origin, robotscache.Record{})
-	}
-}
-
-// applyCrawlDelay makes the host keep to the longest delay that any of its origins asks for.
-func (t *turn) applyCrawlDelay(host store.Host) {
-	var longest time.Duration
+// applyCrawlDelays tells the gate what each of the host's origins asks for.
+func (t *turn) applyCrawlDelays(host store.Host) {
+	var delays []pacer.CrawlDelay
+	all := true
 	for i, origin := range slices.Concat(host.Queued, host.Idle) {
 		if rules := t.knownRobots(origin); rules.File != nil {
-			longest = max(longest, rules.File.For(t.agent).CrawlDelay())
+			delays = append(delays, pacer.CrawlDelay{Origin: origin.Origin, Delay: rules.File.For(t.engine.rules.agent).CrawlDelay()})
 		} else if rules.Copy != nil || i < len(host.Queued) { // unknown now, which is no reason to speed up
-			longest = max(longest, t.claim.Pace.CrawlDelay)
+			all = false
 		}
 	}
-	t.gate.SetCrawlDelay(longest)
+	t.gate.SetCrawlDelays(all, delays...)
 }
 
 func (t *turn) tellCrawlDelay(report Report) {
-	delay, key := report.Pace.CrawlDelay, "delay "+t.claim.Host
-	if _, told := t.told.Load(key); told || delay < time.Second || !report.More {
+	e, delay, key := t.engine, report.Pace.CrawlDelay, "delay "+t.claim.Host
+	if delay < time.Second || !report.More || e.hasNotified(key) {
 		return
 	}
-	if queued, err := t.crawl.QueuedOn(t.lasting, t.claim.Host); err == nil {
-		t.notify(key, "%s asks for a Crawl-delay of %v, which is obeyed: the %s known so far will take %v, and each 100 more %v",
+	if queued, err := e.crawl.QueuedOn(t.storeCtx, t.claim.Host); err == nil {
+		e.notify(key, "%s asks for a Crawl-delay of %v, which is obeyed: the %s known so far will take %v, and each 100 more %v",
 			t.claim.Host, delay, plain.Count(queued, "URL"), times(queued, delay), times(100, delay))
 	}
 }
@@ -140,42 +110,7 @@ func (t *turn) waitForRobots(origin store.Origin, rules *robotscache.Result) *Wa
 		wait.Reason += "; if the site is plain HTTP, give it as http" + strings.TrimPrefix(origin.Origin, "https")
 	}
 	if origin.Role.Waits() && !wait.Final {
-		t.notify("unreachable "+origin.Origin, "%s, so none of its pages may be fetched; trying again for up to %v", wait.Reason, t.opts.Patience())
+		t.engine.notify("unreachable "+origin.Origin, "%s, so none of its pages may be fetched; trying again for up to %v", wait.Reason, t.engine.opts.Patience())
 	}
 	return wait
-}
-
-// reasonToGiveUp says why an origin's queued URLs are to fail now, or returns "".
-func (t *turn) reasonToGiveUp(origin store.Origin, rules *robotscache.Result) string {
-	if origin.Role.Waits() {
-		return ""
-	}
-	if rules.File == nil && rules.Failure != nil {
-		if t.claim.GiveUp || rules.Failure.Count >= maxRobotsTries || fetch.IsFinal(rules.Err) {
-			return rules.Describe()
-		}
-		return ""
-	}
-	until, reason := t.gate.Due()
-	switch {
-	case t.gate.Pace().BackOff >= hopelessBackOff:
-		return "not requested: the host kept failing"
-	case !t.claim.GiveUp || reason == fetch.ReasonRate || !until.After(time.Now()):
-		return ""
-	case reason == fetch.ReasonCrawlDelay && t.scope.Contains(origin.Origin):
-		return "" // slow is not broken, so a later run goes on
-	}
-	return "not requested: " + reason + " would have kept the crawl waiting"
-}
-
-func (t *turn) giveUp(origin store.Origin, reason string) {
-	jobs, err := t.crawl.Jobs(t.lasting, origin, 16*maxTurnJobs)
-	t.failed(err)
-	for i := range jobs {
-		verdict := store.Verdict{State: store.Failed, Reason: reason}
-		if jobs[i].Want == store.WantVerdict {
-			verdict = store.Verdict{State: store.Skipped}
-		}
-		t.record(store.Result{Job: &jobs[i], Verdict: verdict})
-	}
 }

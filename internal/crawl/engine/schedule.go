@@ -15,7 +15,8 @@ import (
 const (
 	maxTurns      = 1024
 	progressEvery = 200 * time.Millisecond
-	suspended     = time.Second // with no tick
+	// suspendedAfter is the time with no tick from which the process must have been suspended.
+	suspendedAfter = time.Second
 	// ShownWaits is the most that a Progress holds.
 	ShownWaits = 5
 )
@@ -30,6 +31,7 @@ type Progress struct {
 // scheduler hands out turns on one machine: each to the host that is due first.
 type scheduler struct {
 	engine *Engine
+	clock  clock
 	db     *store.DB
 
 	hosts   map[string]*slot // those with queued URLs
@@ -39,6 +41,7 @@ type scheduler struct {
 
 	totals       store.Totals
 	lastProgress time.Time
+	lastAwake    time.Time
 	err          error
 }
 
@@ -59,7 +62,7 @@ type turnEnd struct {
 // run crawls on this machine until the queue is empty, a bound is reached or ctx
 // ends, and records the crawl's status. progress may be nil.
 func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress)) (Ending, error) {
-	lasting := context.WithoutCancel(ctx)
+	storeCtx := context.WithoutCancel(ctx)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if e.opts.MaxTime > 0 {
@@ -67,27 +70,28 @@ func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress))
 		ctx, cancel = context.WithTimeoutCause(ctx, e.opts.MaxTime, ErrMaxTime)
 		defer cancel()
 	}
-	s := &scheduler{engine: e, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), lastProgress: time.Now()}
+	s := &scheduler{engine: e, clock: e.clock, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), lastProgress: e.clock.now()}
 	for {
-		hosts, err := e.crawl.QueuedHosts(lasting)
+		hosts, err := e.crawl.QueuedHosts(storeCtx)
 		if err == nil {
-			s.totals, err = e.crawl.CurrentTotals(lasting)
+			s.totals, err = e.crawl.CurrentTotals(storeCtx)
 		}
 		if err != nil {
 			return Ending{}, err
 		}
 		s.wake(hosts)
-		if s.loop(ctx, stop, progress); s.err != nil {
+		s.loop(ctx, stop, progress)
+		if s.err != nil {
 			return Ending{}, s.err
 		}
 		more, end := false, s.cutShort(ctx)
 		if len(s.hosts) == 0 {
-			if more, end, err = e.Refill(lasting); err != nil {
+			if more, end, err = e.Refill(storeCtx); err != nil {
 				return Ending{}, err
 			}
 		}
 		if !more {
-			return end, e.crawl.SetStatus(lasting, end.Status, end.Limit)
+			return end, e.crawl.SetStatus(storeCtx, end.Status, end.Limit)
 		}
 	}
 }
@@ -101,11 +105,12 @@ func (o Options) Capacity() int {
 // loop starts turns until none can start and none is running.
 func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress func(Progress)) {
 	capacity := s.engine.opts.Capacity()
-	tick, lastTick := time.Tick(progressEvery), time.Now()
+	tick := time.Tick(progressEvery)
+	s.lastAwake = s.clock.now()
 	for {
 		var alarm <-chan time.Time
 		var stopped <-chan struct{}
-		for ctx.Err() == nil && len(s.due) > 0 && s.running < capacity && !s.engine.OutOfPages() {
+		for ctx.Err() == nil && len(s.due) > 0 && s.running < capacity && !s.engine.budget.isSpent() {
 			next := s.due[0]
 			if s.engine.opts.Hopeless(next.Wait, s.lastProgress) {
 				if s.running == 0 {
@@ -113,7 +118,7 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 				}
 				break
 			}
-			if wait := time.Until(next.Until); wait > 0 {
+			if wait := s.clock.until(next.Until); wait > 0 {
 				alarm, stopped = time.After(wait), ctx.Done()
 				break
 			}
@@ -124,7 +129,8 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 		}
 		select {
 		case end := <-s.reports:
-			if s.finish(end); s.err != nil {
+			s.finish(end)
+			if s.err != nil {
 				stop()
 			}
 		case <-tick:
@@ -134,12 +140,16 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 		case <-alarm:
 		case <-stopped:
 		}
-		// Time for which the process was suspended is not time spent waiting for a site.
-		if away := time.Since(lastTick); away > suspended && s.lastProgress.Before(lastTick) {
-			s.lastProgress = s.lastProgress.Add(away)
-		}
-		lastTick = time.Now()
+		s.noteAwake()
 	}
+}
+
+// noteAwake keeps time for which the process was suspended from counting as a wait for a site.
+func (s *scheduler) noteAwake() {
+	if away := s.clock.since(s.lastAwake); away > suspendedAfter && s.lastProgress.Before(s.lastAwake) {
+		s.lastProgress = s.lastProgress.Add(away)
+	}
+	s.lastAwake = s.clock.now()
 }
 
 // giveUp gives each waiting host a last turn, which fails the URLs that may not
@@ -159,7 +169,8 @@ func (s *scheduler) start(ctx context.Context, h *slot, giveUp bool) {
 	go func(host string) {
 		end := turnEnd{host: host}
 		var pace fetch.Pace
-		if pace, end.err = s.db.Pace(context.WithoutCancel(ctx), host); end.err == nil {
+		pace, end.err = s.db.Pace(context.WithoutCancel(ctx), host)
+		if end.err == nil {
 			end.report, end.err = s.engine.Turn(ctx, Claim{Host: host, Pace: pace, GiveUp: giveUp})
 		}
 		s.reports <- end
@@ -174,7 +185,7 @@ func (s *scheduler) finish(end turnEnd) {
 		}
 		return
 	}
-	now, report, h := time.Now(), end.report, s.hosts[end.host]
+	now, report, h := s.clock.now(), end.report, s.hosts[end.host]
 	s.totals = report.Totals
 	if report.Progress && h.givenUp {
 		h.givenUp = false // it may have more to fail
@@ -216,7 +227,7 @@ func (s *scheduler) cutShort(ctx context.Context) Ending {
 	for _, h := range s.due {
 		waiting = append(waiting, h.Wait)
 	}
-	return CutShort(totals, s.engine.OutOfPages(), context.Cause(ctx), waiting)
+	return CutShort(totals, s.engine.budget.isSpent(), context.Cause(ctx), waiting)
 }
 
 func (s *scheduler) progress() Progress {
@@ -224,7 +235,7 @@ func (s *scheduler) progress() Progress {
 	uncommitted := max(s.engine.budget.used()-p.Totals.Fetched, 0)
 	p.Totals.Fetched, p.Totals.Queued = p.Totals.Fetched+uncommitted, max(p.Totals.Queued-uncommitted, 0)
 	for _, h := range s.due {
-		if len(p.Waiting) < ShownWaits && h.isForSite() && time.Until(h.Until) > 0 {
+		if len(p.Waiting) < ShownWaits && h.isForSite() && s.clock.until(h.Until) > 0 {
 			p.Waiting = append(p.Waiting, h.Wait)
 		}
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"io"
-	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/read/page"
@@ -18,21 +17,25 @@ const maxIndexDepth = 4
 // seekSitemaps queues the sitemaps that an origin's robots.txt names, or else
 // the usual one.
 func (t *turn) seekSitemaps(origin store.Origin, rules *robotscache.Result) {
-	justFetched := slices.ContainsFunc(t.batch.Robots, func(r store.OriginRobots) bool { return r.ID == origin.ID })
-	if origin.SitemapsSought && !justFetched || t.scope.NoSitemaps || t.scope.NoFollow || !t.scope.Contains(origin.Origin) {
+	sc := t.engine.scope
+	_, justFetched := t.batch.robots(origin)
+	if origin.SitemapsSought && !justFetched || sc.NoSitemaps || sc.NoFollow || !sc.Contains(origin.Origin) {
 		return
 	}
 	named := rules.File.Sitemaps()
-	if len(named) == 0 && len(t.scope.Sitemaps) == 0 {
+	if len(named) == 0 && len(sc.Sitemaps) == 0 {
 		named = []string{"/sitemap.xml"}
 	}
 	base, _ := weburl.Parse(origin.Origin + "/robots.txt") // a stored origin always parses
+	var found []store.Discovery
 	for _, ref := range named {
 		if u, err := base.Resolve(ref); err == nil {
-			t.batch.Found = append(t.batch.Found, sitemapDiscovery(u))
+			found = append(found, sitemapDiscovery(u))
 		}
 	}
-	t.batch.Sought = append(t.batch.Sought, origin)
+	t.batch.add(func(rows *store.Batch) {
+		rows.Found, rows.Sought = append(rows.Found, found...), append(rows.Sought, origin)
+	})
 }
 
 // readSitemap streams a sitemap from the spool into links.
@@ -41,7 +44,7 @@ func (f *follower) readSitemap(x *exchange) *store.Response {
 	if x.err == nil && x.status/100 == 2 {
 		var err error
 		response.Problems, err = sitemap.Read(io.NewSectionReader(f.body, 0, f.body.size), f.followEntry)
-		f.failed(err)
+		f.batch.fail(err)
 	}
 	return response
 }
@@ -53,9 +56,9 @@ func (f *follower) followEntry(entry sitemap.Entry) error {
 	case entry.IsSitemap:
 		f.followSitemap(u, &page.Link{Kind: page.Sitemap})
 	default:
-		f.follow(f.targets.prepare(u), &page.Link{Kind: page.Listed})
+		f.follow(f.engine.targets.prepare(u), &page.Link{Kind: page.Listed})
 		for _, alternate := range entry.Alternates {
-			f.followLoose(alternate.Href, &page.Link{Kind: page.Hreflang, Text: []byte(alternate.Lang)})
+			f.followUncached(alternate.Href, &page.Link{Kind: page.Hreflang, Text: []byte(alternate.Lang)})
 		}
 	}
 	return nil

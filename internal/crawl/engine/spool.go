@@ -60,7 +60,8 @@ func (d *download) fill(body io.Reader, limit int64) (bool, error) {
 				return false, err
 			}
 		}
-		if d.size += int64(n); errors.Is(err, fetch.ErrBodyTooLarge) {
+		d.size += int64(n)
+		if errors.Is(err, fetch.ErrBodyTooLarge) {
 			return true, nil
 		} else if err == io.EOF {
 			break
@@ -79,7 +80,8 @@ func (s *spool) newBlock() *block {
 }
 
 func (d *download) storeLast() error {
-	if d.spool.inMemory.Add(1) <= blocksInMemory {
+	inMemory := d.spool.inMemory.Add(1)
+	if inMemory <= blocksInMemory {
 		d.full, d.last = append(d.full, storedBlock{memory: d.last}), nil
 		return nil
 	}
@@ -120,7 +122,8 @@ func (s *spool) allot() (offset int64, err error) {
 func (s *spool) giveBack(offset int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.free = append(s.free, offset); int64(len(s.free)) == s.end/blockSize {
+	s.free = append(s.free, offset)
+	if int64(len(s.free)) == s.end/blockSize {
 		s.file.Close()
 		_ = os.Remove(s.file.Name())
 		s.file, s.end, s.free = nil, 0, nil

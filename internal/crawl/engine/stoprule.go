@@ -19,7 +19,8 @@ func (w Wait) isForSite() bool { return w.Reason != "" && w.Reason != fetch.Reas
 // behind those that have been due for longer.
 func (w Wait) From(now time.Time) Wait {
 	if w.Until.Before(now) {
-		if w.Until = now; !w.Final {
+		w.Until = now
+		if !w.Final {
 			w.Reason = ""
 		}
 	}

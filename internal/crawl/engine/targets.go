@@ -85,7 +85,8 @@ func (c *targetCache) add(key targetKey, t *target) {
 	if len(c.young) >= targetsPerGeneration || c.youngText >= textPerGeneration {
 		c.old, c.young, c.youngText = c.young, map[targetKey]*target{}, 0
 	}
-	if c.young[key] = t; t != nil {
+	c.young[key] = t
+	if t != nil {
 		c.youngText += len(t.URL.String())
 	}
 }

@@ -5,56 +5,52 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/wire"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 )
 
 // visit sends one admitted request and records what came of it.
-func (t *turn) visit(origin store.Origin, job *store.Job, pass fetch.Pass) {
-	w := t.workers.Get().(*worker)
+func (t *turn) visit(origin store.Origin, job *store.Job, pass pacer.Pass) {
+	e := t.engine
+	w := e.workers.Get().(*worker)
 	defer w.done()
 	pass.Repeat = job.Attempts > 0
-	f := &follower{turn: t, job: job, role: origin.Role, onSite: t.scope.Contains(origin.Origin), body: &w.body}
+	f := &follower{engine: e, batch: t.batch, job: job, role: origin.Role, onSite: e.scope.Contains(origin.Origin), body: &w.body}
 
 	var x *exchange
-	sent := time.Now()
+	sent := e.clock.now()
 	if job.IsSitemap {
-		x = w.getSitemap(t.sending, job, pass)
+		x = w.getSitemap(t.requestCtx, job, pass)
 	} else {
-		x = w.get(t.sending, job, pass, f.onSite)
+		x = w.get(t.requestCtx, job, pass, f.onSite)
 	}
-	if t.observe(x.status, sent); isOurs(x.err) {
-		t.failed(x.err)
+	e.observe(x.status, sent)
+	if isOurs(x.err) {
+		t.batch.fail(x.err)
 	}
 	result := store.Result{Job: job, Verdict: outcome(x, job.Attempts+1)}
 	switch {
-	case x.err != nil && t.sending.Err() != nil: // what we cancelled says nothing about the page
+	case x.err != nil && t.requestCtx.Err() != nil: // what we cancelled says nothing about the page
 	case result.State == store.Queued || x.status == 0:
-		t.record(result)
+		t.batch.addResult(result)
 	default:
 		// The reader is kept until the links are counted, or there would be no bound on those that are not.
-		t.readers.lend(w.body.size, job.IsSitemap, func(r *reader) {
+		e.readers.lend(w.body.size, job.IsSitemap, func(r *reader) {
 			f.reader = r
 			f.read(x, &result)
-			t.record(result)
-			t.hold(f.pending + len(result.Response.Facts) + factWeight*(1+len(result.Response.Problems)))
+			t.batch.addResult(result)
+			t.batch.addWeight(f.pending + len(result.Response.Facts) + factWeight*(1+len(result.Response.Problems)))
 		})
 	}
 
-	if result.State != store.Fetched {
-		t.refund(job)
-	}
-	t.mu.Lock()
-	t.inFlight--
-	others := t.inFlight > 0
-	t.mu.Unlock()
+	others := t.admission.done(job, result.State == store.Fetched)
 	// A slow page may keep the turn open for long, and a kill would lose the wait.
-	if others && x.header.Get("Retry-After") != "" && t.gate.Pace().RetryAfter.After(time.Now()) {
-		t.commitMidway(nil)
+	if others && x.header.Get("Retry-After") != "" && t.gate.Pace().RetryAfter.After(e.clock.now()) {
+		t.batch.commitMidway(nil)
 	}
 }
 
@@ -73,7 +69,8 @@ func (f *follower) read(x *exchange, result *store.Result) {
 	}
 	f.followRedirect(x, result.Response)
 	result.Response.Truncated = result.Response.Truncated || f.overflows()
-	if links := f.reader.links.Take(); result.State == store.Fetched {
+	links := f.reader.links.Take()
+	if result.State == store.Fetched {
 		result.Links = links
 	}
 }
@@ -126,11 +123,11 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	var html []byte
 	if x.isHTML {
 		var err error
-		html, err = f.body.join(&f.reader.buffer, int(min(f.body.size, f.crawl.Settings.MaxBody)))
-		f.failed(err)
+		html, err = f.body.join(&f.reader.buffer, int(min(f.body.size, f.engine.crawl.Settings.MaxBody)))
+		f.batch.fail(err)
 	}
-	if f.opts.OnResponse != nil && x.err == nil {
-		f.opts.OnResponse(f.job.URL, x.status, x.header, html)
+	if onResponse := f.engine.opts.OnResponse; onResponse != nil && x.err == nil {
+		onResponse(f.job.URL, x.status, x.header, html)
 	}
 	doc := f.reader.scanner.Scan(x.header, html)
 	response := x.response()

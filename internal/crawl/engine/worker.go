@@ -8,10 +8,10 @@ import (
 
 	"github.com/gocolly/colly/v2"
 
-	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/read/sitemap"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 )
 
 const (
@@ -33,7 +33,7 @@ type worker struct {
 // exchange is one request and its answer, as the transport saw them. colly
 // would lose the answer to a malformed Location, and rewrite the body's charset.
 type exchange struct {
-	pass                fetch.Pass
+	pass                pacer.Pass
 	wantBody, isSitemap bool
 	sent                bool
 
@@ -61,19 +61,20 @@ func newWorker(e *Engine) *worker {
 var acceptPages = []string{"text/html,application/xhtml+xml,*/*;q=0.8"}
 
 // get requests a page. The exchange lasts until done.
-func (w *worker) get(ctx context.Context, job *store.Job, pass fetch.Pass, wantBody bool) *exchange {
+func (w *worker) get(ctx context.Context, job *store.Job, pass pacer.Pass, wantBody bool) *exchange {
 	header := http.Header{"Accept": acceptPages}
 	w.exchange = exchange{pass: pass, wantBody: wantBody}
 	w.collector.Context = ctx
-	if err := w.collector.Request(http.MethodGet, job.URL.String(), nil, nil, header); !w.exchange.sent {
-		pass.Cancel()
+	err := w.collector.Request(http.MethodGet, job.URL.String(), nil, nil, header)
+	if !w.exchange.sent {
+		pass.Release()
 		w.exchange.err = err
 	}
 	return &w.exchange
 }
 
 // getSitemap is get without colly, which would treat a .gz path as its own to open.
-func (w *worker) getSitemap(ctx context.Context, job *store.Job, pass fetch.Pass) *exchange {
+func (w *worker) getSitemap(ctx context.Context, job *store.Job, pass pacer.Pass) *exchange {
 	w.exchange = exchange{pass: pass, isSitemap: true}
 	req := &http.Request{Method: http.MethodGet, URL: job.URL.NetURL()}
 	if resp, err := w.RoundTrip(req.WithContext(ctx)); err == nil { // an error is in the exchange
@@ -91,17 +92,19 @@ func (w *worker) done() {
 
 // RoundTrip is the collector's transport.
 func (w *worker) RoundTrip(req *http.Request) (*http.Response, error) {
-	x, start := &w.exchange, time.Now()
+	x, start := &w.exchange, w.engine.clock.now()
 	x.sent = true
 	resp, err := x.pass.RoundTrip(req)
-	if x.err = err; err != nil {
+	if err != nil {
+		x.err = err
 		return nil, err
 	}
 	x.status, x.header, x.size = resp.StatusCode, resp.Header, resp.ContentLength
-	if err := w.readBody(resp); x.status/100 == 2 || isOurs(err) {
+	err = w.readBody(resp)
+	if x.status/100 == 2 || isOurs(err) {
 		x.err = err // for any other status, the status is the answer
 	}
-	x.elapsed = time.Since(start)
+	x.elapsed = w.engine.clock.since(start)
 	resp.Body.Close()
 	resp.Body = http.NoBody
 	return resp, nil
