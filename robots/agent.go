@@ -86,6 +86,8 @@ func (a Agent) Caveat() string {
 		return a.Token + " never reads robots.txt"
 	case a.UnknownParent:
 		return a.Token + " may follow another search bot's group where it has none of its own"
+	case a.Obeys == ObeysUnknown:
+		return a.Token + " is not known to obey robots.txt"
 	case a.Obeys == ObeysMayNot:
 		return a.Token + " may ignore robots.txt"
 	case a.Obeys == ObeysMostlyNot:

@@ -9,7 +9,7 @@ import (
 )
 
 func TestCatalogueIsWellFormed(t *testing.T) {
-	obedience := []robots.Obedience{robots.ObeysYes, robots.ObeysMayNot, robots.ObeysMostlyNot, robots.ObeysReportedNo, robots.ObeysNever}
+	obedience := []robots.Obedience{robots.ObeysYes, robots.ObeysUnknown, robots.ObeysMayNot, robots.ObeysMostlyNot, robots.ObeysReportedNo, robots.ObeysNever}
 	delay := []robots.Obedience{robots.ObeysYes, robots.ObeysNo, robots.ObeysUnknown}
 	for _, a := range robots.Agents() {
 		switch {

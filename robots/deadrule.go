@@ -76,6 +76,7 @@ func (f *File) readersByGroup(b *budget) [][]*removableSet {
 	for _, d := range []Dialect{RFC, Google} {
 		for _, a := range f.audiences(slices.Concat(named, partlyNamed), d) {
 			s := newRemovableSet(f.ruleSet(a.groups, d, b))
+			s.mayBeUnprepared = d == Google // see [Rules.Doubt]
 			for _, g := range a.groups {
 				readers[g] = append(readers[g], s)
 			}

@@ -17,6 +17,13 @@ const (
 	decodedForRFC    = 16          // its escape means the byte itself
 )
 
+// reservedAlike are the reserved characters (RFC 3986, section 2.2) that equal
+// their escapes anywhere in a target. "/" and "?" do so only within the query,
+// and "*" is written as literalStar.
+const reservedAlike = ":[]@!$&'()+,;="
+
+func isUnreserved(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte("-._~", c) >= 0 }
+
 var byteClasses = func() (classes [256]uint8) {
 	for i := range classes {
 		switch c := byte(i); {
@@ -28,7 +35,7 @@ var byteClasses = func() (classes [256]uint8) {
 			classes[c] = changesForRFC | encodedForRFC
 		case c == '*':
 			classes[c] = changesInTarget
-		case isLetter(c) || isDigit(c) || strings.IndexByte("-._~$", c) >= 0:
+		case isUnreserved(c) || strings.IndexByte(reservedAlike, c) >= 0:
 			classes[c] = decodedForRFC
 		}
 	}
@@ -94,7 +101,7 @@ func (d Dialect) appendCanonical(dst []byte, s string, star byte) []byte {
 			switch {
 			case d == RFC && c == '*':
 				dst = append(dst, literalStar)
-			case d == RFC && (byteClasses[c]&decodedForRFC != 0 || inQuery && (c == ':' || c == '/')):
+			case d == RFC && (byteClasses[c]&decodedForRFC != 0 || inQuery && (c == '/' || c == '?')):
 				dst = append(dst, c)
 			default:
 				dst = appendEscape(dst, c)

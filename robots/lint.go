@@ -33,7 +33,8 @@ type linter struct {
 	notes   []*note
 	flagged map[lineCode]bool // reported or silenced; line 0 is the whole file
 	// broken marks lines with a fault that explains whatever else is odd about them.
-	broken map[int32]bool
+	broken      map[int32]bool
+	firstLineOf map[ruleKey]int32 // built on demand
 }
 
 type lineCode struct {

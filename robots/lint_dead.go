@@ -2,6 +2,7 @@ package robots
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -52,21 +53,34 @@ func (l *linter) checkDeadRules() {
 // first such line. Only these can go unasked: any other dead rule comes back
 // to life when the rule that covers it is lifted.
 func (l *linter) repeatedRules() map[int32]int32 {
-	type key struct {
-		group   int
-		allow   bool
-		pattern string
-	}
-	first, repeats := make(map[key]int32, len(l.file.rules)), map[int32]int32{}
+	first, repeats := l.firstLines(), map[int32]int32{}
 	for g, group := range l.file.groups {
 		for _, r := range l.file.rules[group.firstRule:group.endRule] {
-			k := key{g, r.allow, r.value(l.file.source)}
-			if line, seen := first[k]; seen {
+			if line := first[ruleKey{g, r.allow, r.value(l.file.source)}]; line != r.line {
 				repeats[r.line] = line
-			} else {
-				first[k] = r.line
 			}
 		}
 	}
 	return repeats
+}
+
+// ruleKey is equal for the rules of one group that are written alike.
+type ruleKey struct {
+	group   int
+	allow   bool
+	pattern string
+}
+
+// firstLines maps each rule to the first line of its group that has it.
+func (l *linter) firstLines() map[ruleKey]int32 {
+	if l.firstLineOf != nil {
+		return l.firstLineOf
+	}
+	l.firstLineOf = make(map[ruleKey]int32, len(l.file.rules))
+	for g, group := range l.file.groups {
+		for _, r := range slices.Backward(l.file.rules[group.firstRule:group.endRule]) {
+			l.firstLineOf[ruleKey{g, r.allow, r.value(l.file.source)}] = r.line
+		}
+	}
+	return l.firstLineOf
 }

@@ -3,6 +3,7 @@ package robots
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -32,7 +33,7 @@ func (l *linter) checkRule(at *line) {
 			fix:     "Remove the rule if it is about a fragment. Write %23 for a # in a path, or put a space before a comment.",
 		})
 	}
-	if classes&changesForRFC != 0 {
+	if classes&changesForRFC != 0 || strings.Contains(value, neverInQuery) {
 		l.checkEscapes(at)
 	}
 	if at.key == keyDisallow {
@@ -60,15 +61,18 @@ func (l *linter) checkEscapes(at *line) {
 	value := l.text(at.value)
 	rfc, google := l.loneRule(value, RFC), l.loneRule(value, Google)
 	googleMisses := func(target shape) bool { return google.winner(shape(RFC.spell(string(target)))) == 0 }
-	if rfc.entries[0].glob == google.entries[0].glob {
+	if rfc.entries[0].glob == google.entries[0].glob && !strings.Contains(value, neverInQuery) {
 		return
 	}
 	example, ok := rfc.example(rfc.entries[0], googleMisses)
-	if !ok {
+	if !ok || l.groupHasBothSpellings(at, rfc.entries[0].glob) {
 		return
 	}
 	n := note{code: CodeEscape, severity: Warning, line: at.number, example: example}
-	if encoded := encodeRawBytes(value); encoded != value {
+	if encoded := encodeRawBytes(value); google.matchesUnprepared(example) {
+		n.message = fmt.Sprintf("Browsers send this URL as %s. Google compares a pattern as written, and has not said how Googlebot sends it. RFC 9309 crawlers match both spellings.", clip(example))
+		n.fix = "Keep the rule, and add one that is spelled as browsers send the URL."
+	} else if encoded != value {
 		n.message = fmt.Sprintf("Google compares a pattern as written, so this one misses %s, where a raw character is escaped. RFC 9309 crawlers match it.", clip(example))
 		n.fix = write(at.key, encoded)
 		l.broken[at.number] = true
@@ -81,6 +85,24 @@ func (l *linter) checkEscapes(at *line) {
 		n.severity = Info
 	}
 	l.report(n)
+}
+
+// groupHasBothSpellings reports whether the rule's group also has it in the
+// canonical spelling, as checkEscapes would advise.
+func (l *linter) groupHasBothSpellings(at *line, canonical glob) bool {
+	f := l.file
+	group := sort.Search(len(f.groups), func(g int) bool {
+		end := f.groups[g].endRule
+		return end > 0 && f.rules[end-1].line >= at.number
+	})
+	pattern, endings := RFC.spell(canonical.text), []string{"", "*"}
+	if canonical.anchored {
+		endings = []string{"$"}
+	}
+	return slices.ContainsFunc(endings, func(ending string) bool {
+		line := l.firstLines()[ruleKey{group, at.key == keyAllow, pattern + ending}]
+		return line != 0 && line != at.number
+	})
 }
 
 func (l *linter) loneRule(value string, d Dialect) *ruleSet {
@@ -102,7 +124,7 @@ func encodeRawBytes(pattern string) string {
 
 func hasNeedlessEscape(pattern string) bool {
 	for i := range len(pattern) {
-		if isEscape(pattern, i) && byteClasses[unescape(pattern[i:])]&decodedForRFC != 0 {
+		if isEscape(pattern, i) && isUnreserved(unescape(pattern[i:])) {
 			return true
 		}
 	}

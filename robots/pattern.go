@@ -72,8 +72,8 @@ func (d Dialect) appendEntries(dst []entry, value string, allow bool, rule int32
 	if !canMatch(value) {
 		return dst
 	}
-	text, anchored := strings.CutSuffix(value, "$")
-	length, classes := len(value), classesIn(text)
+	written, anchored := strings.CutSuffix(value, "$")
+	text, length, classes := written, len(value), classesIn(written)
 	if classes&(1<<d) != 0 {
 		text = string(d.appendCanonical(make([]byte, 0, 128), text, '*'))
 		length = encodedLength(value)
@@ -86,7 +86,7 @@ func (d Dialect) appendEntries(dst []entry, value string, allow bool, rule int32
 	dst = append(dst, entry{g, r})
 
 	if d == RFC && classes&changesForRFC != 0 {
-		return appendQueryReadings(dst, g, r)
+		return appendOtherReadings(dst, written, anchored, r)
 	}
 	if d == Google && allow {
 		if folder, ok := indexPageFolder(text); ok {
@@ -119,19 +119,59 @@ func indexPageFolder(pattern string) (string, bool) {
 // thousands of times. Real patterns have a handful.
 const maxQueryReadings = 12
 
-// appendQueryReadings handles "/*%2F": a query's %2F is compared as "/", and
-// any wildcard before the pattern's own "?" may be where the query starts.
-func appendQueryReadings(dst []entry, g glob, r rank) []entry {
-	path, _, _ := strings.Cut(g.text, "?")
-	lastEscape := max(strings.LastIndex(path, "%2F"), strings.LastIndex(path, "%3A"))
-	for i, readings := 0, 0; i < lastEscape && readings < maxQueryReadings; i++ {
-		if path[i] == '*' {
-			query := strings.ReplaceAll(strings.ReplaceAll(g.text[i:], "%2F", "/"), "%3A", ":")
-			dst = append(dst, entry{glob{path[:i] + "*?" + query, g.anchored}, r})
-			readings++
+// appendOtherReadings handles the bytes that mean one thing in a path and another
+// in a query. In a path, %2F and %3F differ from "/" and "?", and a link's
+// backslash is sent as a slash. Any wildcard before the pattern's own "?" may be
+// where the query starts, so "/*%2F" is also read as "/*?*/".
+func appendOtherReadings(dst []entry, pattern string, anchored bool, r rank) []entry {
+	add := func(text string) {
+		dst = append(dst, entry{newGlob(string(RFC.appendCanonical(nil, text, '*')), anchored), r})
+	}
+	if sent, changed := withSlashes(pattern); changed {
+		add(sent)
+	}
+	path, _, _ := strings.Cut(pattern, "?")
+	last := lastPathOnlyByte(path)
+	for i, readings := 0, 0; i < last && readings < maxQueryReadings; i++ {
+		if path[i] != '*' || i > 0 && path[i-1] == '*' {
+			continue
 		}
+		inQuery := pattern[:i] + "*?" + pattern[i:]
+		add(inQuery)
+		if sent, changed := withSlashes(inQuery); changed {
+			add(sent)
+		}
+		readings++
 	}
 	return dst
+}
+
+// lastPathOnlyByte finds the last byte or escape that a query would read otherwise.
+func lastPathOnlyByte(path string) int {
+	for i := len(path) - 1; i >= 0; i-- {
+		if path[i] == '\\' || isEscape(path, i) && strings.IndexByte("/?", unescape(path[i:])) >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// withSlashes turns the backslashes of a pattern's path into slashes, as preparing
+// a URL does. It spares those that are all that follows a wildcard: "/*\" is
+// about URLs with a backslash, and "/*/" would cover every folder.
+func withSlashes(pattern string) (sent string, changed bool) {
+	end := indexFrom(pattern, 0, '?')
+	if !strings.Contains(pattern[:end], `\`) {
+		return pattern, false
+	}
+	parts := strings.Split(pattern[:end], "*")
+	for i, part := range parts {
+		if i == 0 || strings.Trim(part, `\`) != "" {
+			parts[i] = strings.ReplaceAll(part, `\`, "/")
+		}
+	}
+	sent = strings.Join(parts, "*") + pattern[end:]
+	return sent, sent != pattern
 }
 
 // Pattern is one robots.txt pattern, for use outside a file. The zero Pattern

@@ -43,6 +43,8 @@ type ruleSet struct {
 	dialect Dialect
 	budget  *budget
 	sorted  map[bool]claimList // by verdict, built on demand
+	// mayBeUnprepared also counts targets that hold neverInPath or neverInQuery raw.
+	mayBeUnprepared bool
 }
 
 func (f *File) ruleSet(groups []int32, d Dialect, b *budget) *ruleSet {

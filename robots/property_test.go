@@ -29,6 +29,9 @@ var alphabets = [][]string{
 	{"'", "?", " ", "%20"},
 	{"%", "4", "1", "%34"},
 	{"robots.txt", "/", "%E3"},
+	{"?", "%3F", ":", "%3A"},
+	{"?", "'", "%27"},
+	{"a", `\`, "/", "?"},
 }
 
 // forEachWorld runs test for each alphabet, with a fixed seed.
@@ -113,7 +116,7 @@ func (w *world) edit(lines []string) []string {
 func parseLines(lines []string) *robots.File { return parse(strings.Join(lines, "\n")) }
 
 // naiveMatch follows the definition of a pattern, by backtracking. In a query,
-// the RFC dialect lets %2F stand for a slash.
+// the RFC dialect lets %2F and %3F stand for "/" and "?".
 func naiveMatch(pattern, target string, slashes, inQuery bool) bool {
 	switch {
 	case pattern == "" || pattern == "$" && target == "":
@@ -129,6 +132,9 @@ func naiveMatch(pattern, target string, slashes, inQuery bool) bool {
 		if slashes && inQuery && strings.HasPrefix(s, "%2F") {
 			return '/', s[3:]
 		}
+		if slashes && inQuery && strings.HasPrefix(s, "%3F") {
+			return '?', s[3:]
+		}
 		return s[0], s[1:]
 	}
 	p, pattern := first(pattern)
@@ -136,7 +142,7 @@ func naiveMatch(pattern, target string, slashes, inQuery bool) bool {
 	return p == c && naiveMatch(pattern, target, slashes, inQuery || c == '?')
 }
 
-var naiveDecoding = strings.NewReplacer("%7E", "~", "%2A", "\x01", " ", "%20", "{", "%7B")
+var naiveDecoding = strings.NewReplacer("%7E", "~", "%2A", "\x01", " ", "%20", "{", "%7B", "%3A", ":", "%27", "'")
 
 // naiveDecide scans the rules of a file with one group.
 func naiveDecide(rules []string, target string, d robots.Dialect) (allowed bool, line int) {
@@ -177,8 +183,8 @@ func TestIndexAgreesWithANaiveMatcher(t *testing.T) {
 				if len(explained.Matches) > 0 && explained.Matches[0].Line != got.Line || len(explained.Matches) == 0 && got.Line != 0 {
 					t.Fatalf("%s on %s: Explain gives %+v\n%s", d, target, explained, file.Source())
 				}
-				if d == robots.RFC && w.atoms[0] == "%" {
-					continue // naiveDecoding does not know stray percent signs
+				if d == robots.RFC && (w.atoms[0] == "%" || w.atoms[1] == `\`) {
+					continue // naiveDecoding does not know stray percent signs or backslashes
 				}
 				if allowed, line := naiveDecide(lines, target, d); got.Allowed != allowed || got.Line != line {
 					t.Fatalf("%s on %s: %+v, want line %d\n%s", d, target, got, line, file.Source())
@@ -287,6 +293,9 @@ func TestDeadRulesAgreeWithBruteForce(t *testing.T) {
 			endsGroup := !slices.ContainsFunc([]int{i - 1, i + 1}, func(j int) bool { return j >= 0 && isRule(j) && !slices.Contains(all, j+1) })
 			if !isRule(i) || strings.HasSuffix(strings.TrimSpace(line), ":") || slices.Contains(all, i+1) || endsGroup {
 				continue
+			}
+			if strings.ContainsAny(line, `'{\`) {
+				continue // Googlebot may send these raw, which no witness does
 			}
 			laterDead := slices.DeleteFunc(slices.Clone(all), func(n int) bool { return n <= i })
 			if !hasWitness(t, lines, i+1) && !hasWitness(t, without(lines, laterDead...), i+1) {

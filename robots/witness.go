@@ -18,11 +18,11 @@ const (
 // it yields can be sent with any plain word in place of its wildcards.
 func (s *ruleSet) sendable(whole shape) iter.Seq[shape] {
 	return func(yield func(shape) bool) {
-		possible := func(part shape) bool { return s.budget.spend(checkCost+len(part)/4) && s.dialect.canOccur(part) }
+		possible := func(part shape) bool { return s.budget.spend(checkCost+len(part)/4) && s.canOccur(part) }
 		if !possible(whole) {
 			return
 		}
-		flaw := firstPathFlaw(whole)
+		flaw := firstPathFlaw(whole, s.barredFromPath())
 		if flaw < 0 {
 			yield(whole)
 		}
@@ -38,29 +38,40 @@ func (s *ruleSet) sendable(whole shape) iter.Seq[shape] {
 	}
 }
 
-// canOccur reports whether the literal text of s can be in a canonical target.
-func (d Dialect) canOccur(s shape) bool {
-	text := d.spell(string(s))
-	if _, query, _ := strings.Cut(text, "?"); strings.Contains(query, neverInQuery) {
+func (s *ruleSet) barredFromPath() string {
+	if s.mayBeUnprepared {
+		return ""
+	}
+	return neverInPath
+}
+
+// canOccur reports whether the literal text of part can be in a canonical target.
+func (s *ruleSet) canOccur(part shape) bool {
+	text := s.dialect.spell(string(part))
+	if _, query, _ := strings.Cut(text, "?"); !s.mayBeUnprepared && strings.Contains(query, neverInQuery) {
 		return false
 	}
 	if classesIn(text)&changesForRFC == 0 {
 		return true
 	}
 	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(neverInURL, r) }) &&
-		string(d.appendCanonical(nil, text, '*')) == string(s)
+		string(s.dialect.appendCanonical(nil, text, '*')) == string(part)
 }
 
 // spell turns canonical text back into a URL's.
 func (d Dialect) spell(canonical string) string {
-	if d == RFC {
-		return strings.ReplaceAll(canonical, string(literalStar), "%2A")
+	if d != RFC {
+		return canonical
 	}
-	return canonical
+	text := strings.ReplaceAll(canonical, string(literalStar), "%2A")
+	if at := strings.IndexByte(text, '?'); at >= 0 && strings.Contains(text[at:], neverInQuery) {
+		return text[:at] + strings.ReplaceAll(text[at:], neverInQuery, "%27")
+	}
+	return text
 }
 
-// firstPathFlaw finds the first byte or dot segment that s's path cannot hold.
-func firstPathFlaw(s shape) int {
+// firstPathFlaw finds the first barred byte or dot segment in s's path.
+func firstPathFlaw(s shape, barred string) int {
 	path, _, _ := strings.Cut(string(s), "?")
 	at := 0
 	for segment := range strings.SplitSeq(path, "/") {
@@ -68,7 +79,7 @@ func firstPathFlaw(s shape) int {
 		case ".", "..", "%2E", ".%2E", "%2E.", "%2E%2E":
 			return at
 		}
-		if i := strings.IndexAny(segment, neverInPath); i >= 0 {
+		if i := strings.IndexAny(segment, barred); i >= 0 {
 			return at + i
 		}
 		at += len(segment) + len("/")
@@ -85,7 +96,7 @@ var fillers = [...]string{"x", "z", "q", "page", "_", "~", "-", "!", "(", ")", "
 func (d Dialect) witness(s shape, want func(target string) bool) (string, bool) {
 	try := func(part shape, filler string) (string, bool) {
 		target := strings.ReplaceAll(string(part), "*", filler)
-		return d.spell(target), firstPathFlaw(shape(target)) < 0 && target != ownPath && want(target)
+		return d.spell(target), firstPathFlaw(shape(target), neverInPath) < 0 && target != ownPath && want(target)
 	}
 	short := shape(strings.TrimSuffix(string(s), "*"))
 	for _, filler := range fillers {
