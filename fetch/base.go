@@ -62,8 +62,8 @@ func NewBase(opts Options) (*Base, error) {
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 			return b.noAnswer(resp.StatusCode)
 		},
-		DialContext:            b.sockets.dialContext,
-		TLSClientConfig:        opts.TLS.Clone(),
+		DialContext:            b.dialPlain,
+		TLSClientConfig:        browserTLS(opts.TLS),
 		TLSHandshakeTimeout:    opts.Timeout,
 		ForceAttemptHTTP2:      true,
 		DisableKeepAlives:      opts.NoKeepAlive,
@@ -76,6 +76,8 @@ func NewBase(opts Options) (*Base, error) {
 	b.sockets.dial, b.sockets.closeIdle, b.sockets.spare = b.dialer.dial, b.CloseIdleConnections, int64(idle)
 	if opts.Proxy != nil {
 		b.sockets.dial = b.dialer.opts.Dial // the user named the proxy
+	} else {
+		b.transport.DialTLSContext = b.dialTLS // behind a proxy, net/http makes the tunnel and its TLS
 	}
 	return b, nil
 }
@@ -150,7 +152,8 @@ func unsent(req *http.Request, err error) error {
 // send sends req to u. The body of the response is a *body.
 func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	out := req.WithContext(ctx)
+	body := &body{ctx: ctx, cancel: cancel, left: b.opts.MaxBody}
+	out := req.WithContext(body.head.watch(ctx))
 	out.URL = u.NetURL()
 	if b.opts.Proxy != nil && u.Scheme() == "http" && strings.HasPrefix(b.opts.Proxy.Scheme, "http") {
 		out.URL = u.ProxyNetURL()
@@ -159,7 +162,6 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 		out.Host = u.Host()
 	}
 	b.setHeaders(out, u)
-	body := &body{ctx: ctx, cancel: cancel, left: b.opts.MaxBody}
 	body.deadline = time.AfterFunc(b.opts.Timeout, func() { body.end(b.timedOut) })
 
 	b.sockets.requests.Add(1)
@@ -173,7 +175,7 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 		err = fmt.Errorf("the proxy cannot be reached (%s); check --proxy", op.Err.Error()) // not wrapped: it is no fault of the site's name
 	}
 	if err != nil {
-		err = body.explain(err)
+		err = body.explain(explainTLS(err))
 		body.deadline.Stop()
 		cancel(nil)
 		return nil, err
@@ -182,6 +184,7 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 		b.jar.SetCookies(cookieURL(u), resp.Cookies())
 	}
 	resp.Request = req
+	body.defects = body.head.finish(resp)
 	body.wrap(resp)
 	return resp, nil
 }

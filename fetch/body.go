@@ -1,7 +1,7 @@
 package fetch
 
 import (
-	"compress/zlib"
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 const (
@@ -37,7 +37,13 @@ type body struct {
 	codings []string  // still to be undone, outermost last
 	decoded io.Reader // set by the first Read: an unread body may be mislabelled without harm
 	left    int64
+
+	head    headWatch
+	defects wire.Defects
 }
+
+// Defects is what [wire.DefectsOf] asks.
+func (b *body) Defects() wire.Defects { return b.defects }
 
 func (b *body) wrap(resp *http.Response) {
 	b.raw, resp.Body = resp.Body, b
@@ -54,8 +60,19 @@ func (b *body) wrap(resp *http.Response) {
 		resp.Header.Del("Content-Length")
 		resp.ContentLength = -1
 	}
+	if lines := resp.Header["Content-Type"]; len(lines) > 1 {
+		b.foldContentType(resp.Header, wire.ParseContentType(strings.Join(lines, ",")))
+	}
 	// Without this, colly gunzips *.xml.gz itself, past the cap.
 	resp.Uncompressed = true
+}
+
+// foldContentType leaves one line that means what several do, since readers take the first.
+func (b *body) foldContentType(header http.Header, contentType wire.ContentType) {
+	if contentType.Conflicts {
+		b.defects |= wire.ConflictingContentType
+	}
+	header.Set("Content-Type", contentType.String())
 }
 
 // hold keeps a slot of the gate until the body ends, is closed or, if its reader
@@ -91,19 +108,26 @@ func (b *body) decoder() io.Reader {
 		return failing{errors.New("the body is compressed more than three times over")}
 	}
 	var r io.Reader = b.raw
+	if b.codings == nil && b.defects&wire.BadTransferEncoding != 0 {
+		// Chromium ignores "Transfer-Encoding: gzip". If it is true, a robots.txt would lose its rules.
+		buffered := bufio.NewReader(r)
+		if r = buffered; wire.StartsWithGzip(buffered) {
+			b.codings = []string{"gzip"}
+		}
+	}
 	for _, coding := range slices.Backward(b.codings) {
 		r = &layer{body: b, r: r, left: min(b.left, math.MaxInt64-layerSlack) + layerSlack}
 		var err error
 		switch coding {
 		case "br":
-			r = brotli.NewReader(r)
+			r = wire.Unbrotli(r, &b.defects)
 		case "zstd":
 			// With a concurrency of one it starts no goroutine and needs no Close.
 			r, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		case "deflate":
-			r, err = zlib.NewReader(r)
+			r, err = wire.Inflate(r, &b.defects)
 		default:
-			r, err = gzip.NewReader(r)
+			r, err = wire.Gunzip(r, &b.defects)
 		}
 		if err != nil {
 			return failing{err}

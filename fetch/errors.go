@@ -97,5 +97,6 @@ func IsNotTLS(err error) bool {
 
 // IsFinal reports whether trying again soon would only give err again.
 func IsFinal(err error) bool {
-	return isRefused(err) || IsNoSuchHost(err) || IsBadCertificate(err) || IsNotTLS(err) || errors.Is(err, ErrProxyLogin)
+	return isRefused(err) || IsNoSuchHost(err) || IsBadCertificate(err) || IsNotTLS(err) ||
+		errors.Is(err, errOldTLS) || errors.Is(err, ErrProxyLogin)
 }

@@ -67,6 +67,7 @@ func (f *follower) read(x *exchange, result *store.Result) {
 	} else {
 		result.Response = f.readPage(x)
 	}
+	result.Response.Facts = page.WithDefects(result.Response.Facts, x.defects)
 	f.followRedirect(x, result.Response)
 	result.Response.Truncated = result.Response.Truncated || f.overflows()
 	links := f.reader.links.Take()

@@ -11,6 +11,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/read/sitemap"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 )
 
@@ -42,6 +43,7 @@ type exchange struct {
 	isHTML    bool // and its body was wanted
 	size      int64
 	truncated bool
+	defects   wire.Defects
 	elapsed   time.Duration
 	err       error
 }
@@ -104,7 +106,7 @@ func (w *worker) RoundTrip(req *http.Request) (*http.Response, error) {
 	if x.status/100 == 2 || isOurs(err) {
 		x.err = err // for any other status, the status is the answer
 	}
-	x.elapsed = w.engine.clock.since(start)
+	x.elapsed, x.defects = w.engine.clock.since(start), wire.DefectsOf(resp)
 	resp.Body.Close()
 	resp.Body = http.NoBody
 	return resp, nil

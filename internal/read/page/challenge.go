@@ -30,17 +30,25 @@ var challengeMarks = [...]struct{ mark, vendor string }{
 	{"/.well-known/ddos-guard/js-challenge", "DDoS-Guard"},
 }
 
-// challengeOf names the vendor whose bot check stands in for the page, if any.
-func challengeOf(header http.Header, body, visibleText []byte) string {
+// ChallengeInHeader names the vendor whose bot check a header announces, if any.
+func ChallengeInHeader(header http.Header) string {
 	switch {
 	case strings.EqualFold(firstValue(header, "Cf-Mitigated"), "challenge"):
 		return "Cloudflare"
-	case strings.EqualFold(firstValue(header, "X-Vercel-Mitigated"), "challenge"):
+	case firstValue(header, "X-Vercel-Mitigated") != "":
 		return "Vercel"
 	case firstValue(header, "X-Amzn-Waf-Action") != "":
 		return "AWS WAF"
-	case len(visibleText) > maxChallengeText || len(body) > maxChallengeBytes:
-		return ""
+	case strings.EqualFold(firstValue(header, "Sg-Captcha"), "challenge"):
+		return "SiteGround"
+	}
+	return ""
+}
+
+// challengeOf names the vendor whose bot check stands in for the page, if any.
+func challengeOf(header http.Header, body, visibleText []byte) string {
+	if vendor := ChallengeInHeader(header); vendor != "" || len(visibleText) > maxChallengeText || len(body) > maxChallengeBytes {
+		return vendor
 	}
 	for _, c := range challengeMarks {
 		// A page that shows the mark only writes about it.

@@ -3,7 +3,8 @@ package page
 import (
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/crawlvet/crawlvet/robots"
 )
 
 // rule is one indexing rule of a directive.
@@ -45,7 +46,7 @@ func (d Directive) rules() []rule {
 	parts := strings.Split(d.Value, ",")
 	for i := 0; i < len(parts); i++ {
 		name, value, hasColon := cutRule(parts[i])
-		if hasColon && d.Name == "" && !isRuleName(name) && !strings.Contains(name, " ") {
+		if hasColon && d.Name == "" && isAgentPrefix(name, value) {
 			agent = name
 			if name == "*" || name == "robots" {
 				agent = ""
@@ -53,14 +54,13 @@ func (d Directive) rules() []rule {
 			name, value, _ = cutRule(value)
 		}
 		// A date may hold a comma: "Wed, 25 Jun 2025".
-		if name == "unavailable_after" && i+1 < len(parts) {
-			if joined := value + "," + parts[i+1]; isWeekday(value) || !parseDate(joined).IsZero() {
-				value = strings.TrimSpace(joined)
-				i++
-			}
+		if name == "unavailable_after" {
+			more := datePartsIn(value, parts[i+1:])
+			value = strings.TrimSpace(strings.Join(append([]string{value}, parts[i+1:][:more]...), ","))
+			i += more
 		}
 		// "noindex nofollow" is a common slip, and its meaning is plain.
-		words := strings.FieldsFunc(name, func(r rune) bool { return r == ' ' || r == ';' })
+		words := wordsOf(name)
 		if slices.ContainsFunc(words, func(w string) bool { return !isRuleName(w) }) {
 			words = []string{name}
 		}
@@ -73,6 +73,24 @@ func (d Directive) rules() []rule {
 		}
 	}
 	return rules
+}
+
+func wordsOf(s string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || r == ';' })
+}
+
+// isAgentPrefix tells "bingbot: noindex" from a rule with a value that we do not
+// know, such as "max-foo:3", which must not take the later rules for itself.
+func isAgentPrefix(name, rest string) bool {
+	if isRuleName(name) || strings.Contains(name, " ") || strings.HasPrefix(name, "max-") {
+		return false
+	}
+	next, _, hasValue := cutRule(rest)
+	if hasValue || slices.ContainsFunc(wordsOf(next), isRuleName) {
+		return true
+	}
+	soundsLikeBot := func(word string) bool { return strings.Contains(name, word) }
+	return name == "*" || slices.ContainsFunc([]string{"bot", "spider", "crawler"}, soundsLikeBot) || robots.LookupAgent(name).Known
 }
 
 func cutRule(s string) (name, value string, hasColon bool) {
@@ -96,54 +114,4 @@ func (d Directive) String() string {
 		return "X-Robots-Tag: " + d.Value
 	}
 	return `<meta name="` + d.Name + `" content="` + d.Value + `">`
-}
-
-func isWeekday(s string) bool {
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if strings.EqualFold(s, day.String()) || strings.EqualFold(s, day.String()[:3]) {
-			return true
-		}
-	}
-	return false
-}
-
-// parseDate reads RFC 822, RFC 850 and ISO 8601, and returns zero for anything else.
-func parseDate(s string) time.Time {
-	s = strings.ToUpper(strings.TrimSpace(s))
-	if day, rest, ok := strings.Cut(s, ","); ok && isWeekday(day) {
-		s = strings.TrimSpace(rest)
-	}
-	// Go reads a zone's name as UTC unless it is the machine's own.
-	if i := strings.LastIndexByte(s, ' '); i >= 0 {
-		s = s[:i+1] + zoneOffset(s[i+1:])
-	}
-	for _, date := range [...]string{"2006-01-02", "2 Jan 2006", "2 Jan 06", "2-Jan-2006", "2-Jan-06"} {
-		for _, clock := range [...]string{"", " 15:04:05", " 15:04", "T15:04:05", "T15:04"} {
-			for _, zone := range [...]string{"", " -0700", "Z07:00", "Z0700", " MST"} {
-				if t, err := time.ParseInLocation(date+clock+zone, s, time.UTC); err == nil {
-					return t
-				}
-			}
-		}
-	}
-	return time.Time{}
-}
-
-// zoneOffset turns the zone names of RFC 822 into offsets, and leaves other words alone.
-func zoneOffset(word string) string {
-	switch word {
-	case "UT", "Z":
-		return "+0000"
-	case "EDT":
-		return "-0400"
-	case "EST", "CDT":
-		return "-0500"
-	case "CST", "MDT":
-		return "-0600"
-	case "MST", "PDT":
-		return "-0700"
-	case "PST":
-		return "-0800"
-	}
-	return word
 }

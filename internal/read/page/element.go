@@ -6,6 +6,7 @@ type element uint8
 const (
 	otherElement element = iota // inline or unknown
 	blockElement                // sets its text apart from its neighbours'
+	headElement                 // obsolete, and of no meaning but that it may stand in the head
 	rawElement                  // holds text that is neither markup nor shown
 
 	elementA
@@ -21,6 +22,7 @@ const (
 	elementInput
 	elementLink
 	elementMeta
+	elementNoframes
 	elementNoscript
 	elementScript
 	elementSource
@@ -94,7 +96,11 @@ func elementNamed(name []byte) element {
 		return elementTitle
 	case "video":
 		return elementVideo
-	case "noembed", "noframes", "xmp":
+	case "noframes":
+		return elementNoframes
+	case "basefont", "bgsound":
+		return headElement
+	case "noembed", "xmp":
 		return rawElement
 	case "address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd",
 		"details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header",
@@ -108,14 +114,15 @@ func elementNamed(name []byte) element {
 // staysInHead reports whether the element leaves the head open.
 func (e element) staysInHead() bool {
 	const set = 1<<elementHTML | 1<<elementHead | 1<<elementTitle | 1<<elementMeta | 1<<elementLink |
-		1<<elementScript | 1<<elementStyle | 1<<elementBase | 1<<elementNoscript | 1<<elementTemplate
+		1<<elementScript | 1<<elementStyle | 1<<elementBase | 1<<elementNoscript | 1<<elementTemplate |
+		1<<elementNoframes | 1<<headElement
 	return set&(uint64(1)<<e) != 0
 }
 
 // holdsRawText reports whether, outside SVG, the element's content is not markup.
 func (e element) holdsRawText() bool {
 	const set = 1<<rawElement | 1<<elementIframe | 1<<elementScript | 1<<elementStyle |
-		1<<elementTextarea | 1<<elementTitle
+		1<<elementTextarea | 1<<elementTitle | 1<<elementNoframes
 	return set&(uint64(1)<<e) != 0
 }
 

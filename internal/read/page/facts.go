@@ -1,6 +1,10 @@
 package page
 
-import "github.com/cespare/xxhash/v2"
+import (
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/crawlvet/crawlvet/internal/wire"
+)
 
 // This file is the list of facts. A fact's number and codec are stored, so they
 // never change: a fact that comes to mean something else gets a new number.
@@ -86,3 +90,17 @@ var Challenge = define(8, "bot check", asText, extractor[string]{
 var Directives = define(9, "directives", asDirectives, extractor[[]Directive]{
 	atEnd: func(s *Scanner, directives *[]Directive) { *directives = s.directives },
 })
+
+// Defects are what a browser forgives in the response. A scan finds those of the
+// encoding, and [WithDefects] adds those that the transport met.
+var Defects = define(10, "defects", asNumber[wire.Defects](), extractor[wire.Defects]{
+	atEnd: func(s *Scanner, defects *wire.Defects) { *defects = s.defects },
+})
+
+// WithDefects returns the record with more defects.
+func WithDefects(record Facts, more wire.Defects) Facts {
+	if more == 0 {
+		return record
+	}
+	return Defects.With(record, Defects.Of(record)|more)
+}

@@ -112,7 +112,7 @@ var asText = codec[string]{
 	decode: func(stored string) string { return stored },
 }
 
-func asNumber[T int | uint64]() codec[T] {
+func asNumber[T int | uint64 | ~uint16]() codec[T] {
 	return codec[T]{
 		encode: func(dst []byte, n T) []byte {
 			if n == 0 {

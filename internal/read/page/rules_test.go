@@ -27,6 +27,10 @@ func TestRulesFor(t *testing.T) {
 		"another's line":        {headerLines("nofollow", "googlebot: noindex"), "bingbot", "nofollow", "nofollow"},
 		"prefix lasts":          {headerLines("bingbot: noarchive, noindex, Googlebot: nofollow"), "Googlebot", "nofollow", "nofollow"},
 		"prefix ends with line": {headerLines("bingbot: noarchive", "noindex"), "Googlebot", "noindex", "noindex"},
+		"unknown valued rules":  {headerLines("bingbot: a:b, c:d, noindex"), "bingbot", "noindex", "a:b|c:d|noindex"},
+		"not for others":        {headerLines("bingbot: a:b, c:d, noindex"), "Googlebot", "", ""},
+		"unknown rule first":    {headerLines("max-audio-preview:none, c:d, noindex"), "Googlebot", "noindex", "max-audio-preview:none|c:d|noindex"},
+		"unknown bot and rule":  {headerLines("foobot: bar, noindex"), "Googlebot", "", ""},
 		"none":                  {[]Directive{{"robots", "NONE"}}, "GPTBot", "noindex nofollow", "none"},
 		"valued none":           {headerLines("max-image-preview: None, max-snippet:-1"), "Googlebot", "", "max-image-preview:none|max-snippet:-1"},
 		"spaces":                {[]Directive{{"robots", "noindex nofollow"}}, "Googlebot", "noindex nofollow", "noindex|nofollow"},
@@ -65,5 +69,24 @@ func TestRulesNameTheirSource(t *testing.T) {
 	want := `<meta name="robots" content="index, follow"> says index, but X-Robots-Tag: noindex says noindex`
 	if rules.Source.String() != "X-Robots-Tag: noindex" || len(rules.Conflicts) != 1 || rules.Conflicts[0] != want {
 		t.Errorf("got %+v", rules)
+	}
+}
+
+func TestSpellingsOfUnavailableAfter(t *testing.T) {
+	for want, spellings := range map[string][]string{
+		"2020-09-21T00:00:00Z": {"20200921", "2020-9-21", "2020/09/21", "21 September 2020", "Sep 21, 2020", "Monday, September 21, 2020", "21-Sep-2020"},
+		"2020-09-21T06:00:00Z": {
+			"2020-09-21T15:00:00+09", "20200921T060000Z", "20200921T1500+0900", "2020-09-21 15:00:00 +09:00", "2020-09-21t06:00:00.000z",
+			"Mon Sep 21 06:00:00 2020", "Mon 21 Sep 2020 02:00 EDT", "Mon, 21 Sep 2020 15:00:00 GMT+0900", "Sep 21, 2020, 06:00 UTC",
+		},
+	} {
+		at, _ := time.Parse(time.RFC3339, want)
+		for _, date := range spellings {
+			directives, agent := headerLines("unavailable_after: "+date+", nofollow"), robots.LookupAgent("Googlebot")
+			before, after := RulesFor(directives, agent, at), RulesFor(directives, agent, at.Add(time.Second))
+			if before.Noindex || !after.Expired || !after.Nofollow || len(after.Directives) != 2 {
+				t.Errorf("%s: before %+v, after %+v", date, before, after)
+			}
+		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"golang.org/x/text/encoding"
+
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 // Bounds on the text that is kept, in bytes, and on a page's directives.
@@ -37,7 +39,7 @@ type Scanner struct {
 	values         []byte // decoded values that links point into
 	decoded        []byte // one run of text, between decoding and folding
 	references     references
-	declared       declaration
+	defects        wire.Defects // of the encoding
 	recorder       *recorder
 	header         http.Header
 	body           []byte // decoded; nil with no HTML
@@ -55,12 +57,12 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 	}
 	s.doc, s.position = Document{Links: s.doc.Links[:0]}, position{}
 	s.text, s.images, s.values, s.directives = s.text[:0], s.images[:0], s.values[:0], s.directives[:0]
-	s.header, s.body, s.title, s.firstH1 = header, nil, nil, nil
+	s.header, s.body, s.title, s.firstH1, s.defects = header, nil, nil, nil, 0
 	s.readHeader(header)
 	if body != nil {
-		contentType := firstValue(header, "Content-Type")
-		s.isXHTML = hasMediaType(contentType, xhtmlType)
-		body, s.doc.Encoding = s.decode(body, contentType)
+		contentType := wire.ParseContentType(firstValue(header, "Content-Type"))
+		s.isXHTML = contentType.MediaType == xhtmlType
+		body, s.doc.Encoding, s.defects = s.decode(body, contentType)
 		if s.body = body; body == nil { // decoding nothing gives nil
 			s.body = []byte{}
 		}

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/klauspost/compress/gzip"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 // The protocol's limits for one file.
@@ -103,11 +103,12 @@ func (p *parser) read(r io.Reader) error {
 		}
 		return n, err
 	}))
+	var defects wire.Defects
 	for range gzipLayers {
-		if magic, _ := in.Peek(2); string(magic) != "\x1f\x8b" {
+		if !wire.StartsWithGzip(in) {
 			break
 		}
-		unzipped, err := gzip.NewReader(p.limit(in)) // or a layer could be endless and give no text
+		unzipped, err := wire.Gunzip(p.limit(in), &defects) // or a layer could be endless and give no text
 		if err != nil {
 			p.stop(1, err)
 			return p.err
@@ -129,6 +130,9 @@ func (p *parser) read(r io.Reader) error {
 		p.lose(1, "this is not a sitemap: it is neither XML nor text")
 	default:
 		p.readText(text)
+	}
+	for defect := range defects.All() {
+		p.problem(1, "%s", defect.Cause())
 	}
 	return p.err
 }

@@ -41,6 +41,8 @@ func scenarios() []scenario {
 		{"Latin-1", "<?xml version='1.0' encoding='ISO-8859-1'?>" + open + "<url><loc>http://a/\xe9</loc></url>" + shut, "é", "1: the file declares"},
 		{"blanks first", "\n <?xml version='1.0'?>" + open + one + shut, "1", "2: the XML declaration"},
 		{"gzip twice", zipped(zipped(open + one + shut)), "1", ""},
+		{"bytes after gzip", zipped(open+one+shut) + "\n<!-- cached -->", "1", "1: stray bytes follow"},
+		{"two gzip streams", zipped(open+one) + zipped(two+shut), "1 2", ""},
 		{"no namespace", "<urlset>" + one + shut, "1", "1: <urlset> lacks"},
 		{"https namespace", strings.Replace(open, "http:", "https:", 1) + one + shut, "1", "1: <urlset> lacks"},
 		{"prefix", `<s:urlset xmlns:s="` + namespace + `"><s:url><s:loc>http://a/1</s:loc></s:url></s:urlset>`, "1", ""},

@@ -1,0 +1,54 @@
+package fetch
+
+import (
+	"bufio"
+	"bytes"
+	"net/http"
+	"reflect"
+	"testing"
+)
+
+const usualHead = "HTTP/1.1 200 OK\r\nServer: nginx\r\nDate: Thu, 25 Jun 2026 15:00:00 GMT\r\nContent-Type: text/html; charset=utf-8\r\n" +
+	"Content-Length: 5120\r\nConnection: keep-alive\r\nETag: \"5f68c0a1-1400\"\r\nCache-Control: max-age=600\r\n\r\n"
+
+// FuzzRepairHead holds that a plain head means the same with the repair as without,
+// and that a repaired head has nothing left to repair.
+func FuzzRepairHead(f *testing.F) {
+	f.Add([]byte(usualHead))
+	f.Add([]byte("\r\nhttp/2 200\nTransfer-Encoding : chunked\n x\noops\nContent-Length: 1, 1\n\n"))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		start, _ := statusStart(raw)
+		if start < 0 || headEnd(raw, start) < 0 {
+			if isPlainHead(raw) {
+				t.Fatal("a plain head is not found")
+			}
+			return
+		}
+		repaired, found, _ := repairHead(raw[start:headEnd(raw, start)])
+		if _, left, _ := repairHead(repaired); left != 0 && !bytes.Contains(repaired, []byte("Content-Length")) {
+			t.Fatalf("%q still has the defects %b", repaired, left)
+		}
+		before, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(raw)), nil)
+		if err != nil || !isPlainHead(raw) {
+			return
+		}
+		after, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(repaired)), nil)
+		if err != nil || found != 0 || before.StatusCode != after.StatusCode || !reflect.DeepEqual(before.Header, after.Header) {
+			t.Fatalf("became %q, with the defects %b: %v", repaired, found, err)
+		}
+	})
+}
+
+func TestUsualHeadCostsNoAllocation(t *testing.T) {
+	head, plain := []byte(usualHead), false
+	if allocations := testing.AllocsPerRun(10, func() { plain = isPlainHead(head) }); !plain || allocations > 0 {
+		t.Errorf("plain: %t, with %v allocations", plain, allocations)
+	}
+}
+
+func BenchmarkIsPlainHead(b *testing.B) {
+	head := []byte(usualHead)
+	for b.Loop() {
+		isPlainHead(head)
+	}
+}

@@ -1,0 +1,124 @@
+package wire
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+)
+
+// These decoders read what browsers read, and add what they forgive to found.
+// They forgive only what comes after a stream's own end mark, so a stream that
+// is cut short always ends in an error.
+
+const gzipMagic = "\x1f\x8b"
+
+// StartsWithGzip reports whether a gzip stream is next in r.
+func StartsWithGzip(r *bufio.Reader) bool {
+	start, _ := r.Peek(len(gzipMagic))
+	return string(start) == gzipMagic
+}
+
+// Gunzip decodes one or more gzip streams in a row.
+func Gunzip(r io.Reader, found *Defects) (io.Reader, error) {
+	g := &gunzipper{in: bufio.NewReader(r), found: found}
+	return g, g.startStream()
+}
+
+type gunzipper struct {
+	in     *bufio.Reader
+	stream gzip.Reader
+	found  *Defects
+	err    error
+}
+
+func (g *gunzipper) startStream() error {
+	err := g.stream.Reset(g.in)
+	g.stream.Multistream(false)
+	return err
+}
+
+func (g *gunzipper) Read(p []byte) (n int, _ error) {
+	for n == 0 && g.err == nil && len(p) > 0 {
+		n, g.err = g.stream.Read(p)
+		if errors.Is(g.err, gzip.ErrChecksum) {
+			*g.found |= WrongChecksum
+			g.err = io.EOF
+		}
+		if g.err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut body, not its end
+			g.err = g.nextStream()
+		}
+	}
+	return n, g.err
+}
+
+func (g *gunzipper) nextStream() error {
+	next, err := g.in.Peek(len(gzipMagic))
+	switch {
+	case len(next) == 0:
+		return err
+	case string(next) == gzipMagic:
+		return cutShort(g.startStream())
+	case strings.HasPrefix(gzipMagic, string(next)):
+		return cutShort(err)
+	}
+	*g.found |= TrailingBytes
+	return drain(g.in)
+}
+
+// drain reads past stray bytes, so that a body that is cut within them still
+// fails. It returns io.EOF otherwise.
+func drain(r io.Reader) error {
+	if _, err := io.Copy(io.Discard, r); err != nil {
+		return err
+	}
+	return io.EOF
+}
+
+func cutShort(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// Inflate decodes the "deflate" coding, with its zlib wrapper or without.
+func Inflate(r io.Reader, found *Defects) (io.Reader, error) {
+	in := bufio.NewReader(r)
+	start, err := in.Peek(2)
+	if len(start) == 0 {
+		return nil, err
+	} else if err != nil {
+		return nil, cutShort(err)
+	}
+	// RFC 1950: the method is 8, the window at most 32 KiB, and the pair a multiple of 31.
+	if start[0]&0x8F == 8 && (int(start[0])<<8|int(start[1]))%31 == 0 {
+		return zlib.NewReader(in)
+	}
+	*found |= RawDeflate
+	return flate.NewReader(in), nil
+}
+
+// Unbrotli decodes a Brotli stream.
+func Unbrotli(r io.Reader, found *Defects) io.Reader {
+	return &unbrotlier{in: r, stream: brotli.NewReader(r), found: found}
+}
+
+type unbrotlier struct {
+	in, stream io.Reader
+	found      *Defects
+}
+
+func (u *unbrotlier) Read(p []byte) (int, error) {
+	n, err := u.stream.Read(p)
+	if err != nil && err.Error() == "brotli: excessive input" { // the library does not export it
+		*u.found |= TrailingBytes
+		err = drain(u.in)
+	}
+	return n, err
+}
