@@ -1,6 +1,7 @@
 package robotscache
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -34,7 +36,8 @@ func Fetch(ctx context.Context, rt http.RoundTripper, address weburl.URL, opts O
 // answer is the end of a chain of redirects.
 type answer struct {
 	Copy
-	header http.Header
+	header   http.Header
+	botCheck string
 }
 
 func (o Options) fetch(ctx context.Context, rt http.RoundTripper, address weburl.URL, before Record) (*Result, error) {
@@ -55,6 +58,9 @@ func (o Options) fetch(ctx context.Context, rt http.RoundTripper, address weburl
 		result := o.failed(before, Failure{Reason: err.Error()}, 0, now)
 		result.Err = err
 		return result, nil
+	case got.botCheck != "":
+		failure := Failure{Reason: "a bot check (" + got.botCheck + ") " + answered(got.Status) + " in its place", Status: got.Status, BotCheck: got.botCheck}
+		return o.failed(before, failure, wire.RetryAfter(got.header, now), now), nil
 	case got.Status == http.StatusTooManyRequests || got.Status >= 500 || got.Status < 200:
 		failure := Failure{Reason: "it " + answered(got.Status), Status: got.Status}
 		return o.failed(before, failure, wire.RetryAfter(got.header, now), now), nil
@@ -115,10 +121,38 @@ func get(ctx context.Context, rt http.RoundTripper, address weburl.URL) (answer,
 		return answer{}, err
 	}
 	defer resp.Body.Close()
-	got := answer{Copy{URL: address.String(), Status: resp.StatusCode, ContentType: wire.ShortField(resp.Header, "Content-Type")}, resp.Header}
-	if got.Found() {
-		// The byte past the cap lets the parser see that the last line was cut.
-		got.Body, err = io.ReadAll(io.LimitReader(resp.Body, robots.MaxSize+1))
+	got := answer{Copy: Copy{URL: address.String(), Status: resp.StatusCode, ContentType: wire.ShortField(resp.Header, "Content-Type")}, header: resp.Header}
+	// The byte past the cap lets the parser see that the last line was cut.
+	capped := io.LimitReader(resp.Body, robots.MaxSize+1)
+	var body []byte
+	switch {
+	case got.Found():
+		if body, err = io.ReadAll(capped); err == nil && wire.DefectsOf(resp)&wire.WrongChecksum != 0 {
+			err = errors.New("its compressed data has a wrong checksum, so its rules may be damaged")
+		}
+		got.Body = body
+	case mayBeBotCheck(resp):
+		body, _ = io.ReadAll(capped) // the status stands, however the page ends
+		if errors.Is(ctx.Err(), context.Canceled) {
+			err = ctx.Err()
+		}
 	}
+	got.Defects, got.botCheck = wire.DefectsOf(resp), botCheckIn(resp.Header, body)
 	return got, err
+}
+
+// mayBeBotCheck reports whether the body of an answer that is no file is worth
+// reading. Most such answers are 404s and redirects, which bot checks do not use.
+func mayBeBotCheck(resp *http.Response) bool {
+	isRedirect := resp.StatusCode/100 == 3 && resp.Header.Get("Location") != ""
+	return !isRedirect && resp.StatusCode != http.StatusNotFound && resp.StatusCode != http.StatusGone
+}
+
+// botCheckIn names the vendor whose bot check the answer is, if any. Only a body
+// that starts as markup counts, since a real file may well name a vendor's paths.
+func botCheckIn(header http.Header, body []byte) string {
+	if !bytes.HasPrefix(bytes.TrimLeft(body, "\ufeff \t\r\n"), []byte("<")) {
+		return page.ChallengeInHeader(header)
+	}
+	return page.Challenge.Of(new(page.Scanner).Scan(header, body).Facts)
 }

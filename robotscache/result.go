@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
@@ -22,6 +23,8 @@ type Copy struct {
 	ContentType string    `json:"content_type,omitempty"`
 	Body        []byte    `json:"body,omitempty"` // at most one byte more than robots.MaxSize
 	FetchedAt   time.Time `json:"fetched_at"`
+	// Defects are the breaches of HTTP or TLS that were forgiven in the answer. Zero is none.
+	Defects wire.Defects `json:"defects,omitempty"`
 }
 
 // Found reports whether there is a file. Without one, everything is allowed.
@@ -33,6 +36,8 @@ type Failure struct {
 	Status int       `json:"status,omitempty"` // zero when no answer came
 	Since  time.Time `json:"since"`
 	Count  int       `json:"count"`
+	// BotCheck names the vendor whose bot check answered in place of the file, if one did.
+	BotCheck string `json:"bot_check,omitempty"`
 }
 
 // Record is all that is known of an origin's robots.txt. It can be stored as

@@ -4,6 +4,7 @@ package verdict
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -89,6 +90,9 @@ func ForFetch(result *robotscache.Result, agent robots.Agent) Judge {
 	case !result.Copy.Found():
 		j = ForFile(result.File, agent)
 		j.noRule = result.Describe()
+		if status := result.Copy.Status; status == http.StatusUnauthorized || status == http.StatusForbidden {
+			j.note = joinNotes(j.note, "the site may refuse robots.txt to this client only, and give other bots rules")
+		}
 	default:
 		if j = ForFile(result.File, agent); result.Failure != nil {
 			j.note = joinNotes(j.note, result.Describe())
@@ -119,6 +123,9 @@ func (j *Judge) Decide(target string) Answer {
 			note += fmt.Sprintf(", by line %d", other.Line)
 		}
 		a.Note = joinNotes(a.Note, note)
+		if doubt, ok := j.rules.Doubt(target); ok {
+			a.Note += fmt.Sprintf("; line %d matches the URL as a link may spell it, and Google has not said whether it sends that spelling or a browser's", doubt.Line)
+		}
 	}
 	return a
 }
@@ -140,6 +147,8 @@ func (j *Judge) Explain(target string) Explanation {
 		e.Fetch = j.fetch.Describe()
 	}
 	switch {
+	case j.rules == nil && j.fetch.Failure != nil && j.fetch.Failure.BotCheck != "":
+		e.Why = "The rules are not known, so nothing can be called allowed or blocked. Bots that the check lets through get the real file."
 	case j.rules == nil:
 		e.Why = "The rules are not known, so nothing can be called allowed or blocked. " + robotscache.GoogleStages + "."
 	case j.fetch != nil && j.fetch.File != nil && !j.fetch.Copy.Found():
