@@ -12,6 +12,7 @@ func commands() []*cobra.Command {
 		newDiffCommand(),
 		newExportCommand(),
 		newGenerateCommand(),
+		newHistoryCommand(),
 		newLintCommand(),
 		newManCommand(),
 		newReportCommand(),

@@ -46,6 +46,9 @@ func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if c.spec.Seeds, c.spec.Input, err = splitArguments(args, c.spec.Input, c.spec.Base != ""); err != nil {
 		return err
 	}
+	if err := c.spec.Validate(); err != nil {
+		return err
+	}
 	if _, err := reportedAgent(cmd, c.spec.Agent); err != nil { // it hints at a likely slip
 		return err
 	}

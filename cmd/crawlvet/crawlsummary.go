@@ -119,6 +119,12 @@ func (s *crawlSummary) writeAdvice(w io.Writer) {
 		writeSeedNote(&notes, chain)
 	}
 	s.writeEnding(&notes)
+	if s.Status == store.Limited && s.LastComplete != nil {
+		say(&notes, "The last complete run is kept; to read it, add --run %d to the commands below.", s.LastComplete.Run)
+	}
+	if s.AuditStopped {
+		say(&notes, "The audit was interrupted. The crawl is stored, and 'crawlvet export findings' audits it.")
+	}
 	if notes.Len() > 0 {
 		fmt.Fprint(w, "\n", notes.String())
 	}
@@ -130,6 +136,9 @@ func (s *crawlSummary) writeAdvice(w io.Writer) {
 		say(w, "  crawlvet export findings %s", where)
 		say(w, "  crawlvet export pages %s -o pages.csv", where)
 		say(w, "  crawlvet why URL %s", where)
+		if !s.First {
+			say(w, "  crawlvet history %s", where)
+		}
 	}
 }
 

@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strconv"
 
 	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
 // exitStatus is the process's exit code. A command that has already said
@@ -35,6 +37,13 @@ func outcome(incomplete, failed bool) error {
 		return exitFailed
 	}
 	return nil
+}
+
+var siteCredentials = regexp.MustCompile(`(?i)\b((?:https?|ftp)://)[^/\s]*@`)
+
+// errorText is safe to print, even where the error repeats a URL that was given to the wrong flag.
+func errorText(err error) string {
+	return plain.Lines(siteCredentials.ReplaceAllString(err.Error(), "$1"))
 }
 
 func exitStatusOf(err error) exitStatus {

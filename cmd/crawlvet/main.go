@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/version"
 )
 
@@ -25,7 +24,7 @@ func main() {
 	stopProfile()
 	status := exitStatusOf(err)
 	if _, silent := errors.AsType[exitStatus](err); err != nil && !silent {
-		fmt.Fprintln(os.Stderr, "crawlvet:", plain.Lines(err.Error()))
+		fmt.Fprintln(os.Stderr, "crawlvet:", errorText(err))
 	}
 	os.Exit(int(status))
 }

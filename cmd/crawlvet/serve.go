@@ -13,6 +13,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/policy/origins"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/web"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -85,7 +86,7 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 			return config, err
 		}
 	}
-	if f.stored.db != "" || f.stored.name != "" {
+	if f.stored != (storeFlags{}) {
 		if config.Crawls, err = web.OpenCrawls(cmd.Context(), f.loadCrawl); err != nil {
 			return config, err
 		}
@@ -99,20 +100,14 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 }
 
 // loadCrawl holds the store open only while it reads, so a crawl can go on beside it.
-func (f *serveFlags) loadCrawl(ctx context.Context, newest bool) (*audit.Crawl, error) {
-	db, err := useCases.Open(ctx, f.stored.db)
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	open := db.Snapshot
+func (f *serveFlags) loadCrawl(ctx context.Context, newest bool) (crawl *audit.Crawl, err error) {
+	source := f.stored.source()
 	if newest {
-		open = db.NewestSnapshot
+		source.Run = store.NewestRun
 	}
-	snapshot, err := open(ctx, f.stored.name)
-	if err != nil {
-		return nil, err
-	}
-	defer snapshot.Close()
-	return audit.Load(snapshot)
+	err = useCases.Read(ctx, source, func(snapshot *store.Snapshot) error {
+		crawl, err = audit.Load(snapshot)
+		return err
+	})
+	return crawl, err
 }

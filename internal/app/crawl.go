@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -26,6 +27,11 @@ type Hooks struct {
 	OnResponse func(u weburl.URL, status int, header http.Header, body []byte)
 }
 
+func (h Hooks) withLog() Hooks {
+	h.Log = cmp.Or(h.Log, slog.New(slog.DiscardHandler))
+	return h
+}
+
 // Notify gives a notice to the Log.
 func (h Hooks) Notify(message string) { h.Log.Info(message) }
 
@@ -33,7 +39,7 @@ func (h Hooks) Notify(message string) { h.Log.Info(message) }
 // ctx: the result then says that it was interrupted, and a job from the same
 // Spec resumes it. A failure of the store is an [IncompleteError].
 func (j *Job) Run(ctx context.Context, hooks Hooks) (*Result, error) {
-	started := time.Now()
+	started, hooks := time.Now(), hooks.withLog()
 	db, ending, err := j.crawl(ctx, hooks)
 	if _, ofStore := errors.AsType[*store.Error](err); ofStore && !errors.Is(err, store.ErrDamaged) {
 		return nil, IncompleteError{err}
@@ -45,25 +51,42 @@ func (j *Job) Run(ctx context.Context, hooks Hooks) (*Result, error) {
 	if hooks.Auditing != nil {
 		hooks.Auditing()
 	}
-	// An interrupted crawl is still summed up.
-	return result, j.conclude(context.WithoutCancel(ctx), db, result)
+	if err := j.conclude(ctx, db, hooks, result); err != nil {
+		return nil, err
+	}
+	j.tidy(ctx, db, hooks, ending)
+	return result, nil
 }
 
 // Fetch is Run with no summary and no audit.
 func (j *Job) Fetch(ctx context.Context, hooks Hooks) (engine.Ending, error) {
+	hooks = hooks.withLog()
 	db, ending, err := j.crawl(ctx, hooks)
 	if err != nil {
 		return ending, err
 	}
+	j.tidy(ctx, db, hooks, ending)
 	return ending, db.Close()
+}
+
+// tidy drops the oldest runs once a new one has finished. If it cannot, the new run stands all the same.
+func (j *Job) tidy(ctx context.Context, db *store.DB, hooks Hooks, ending engine.Ending) {
+	if !ending.Status.Finished() || ctx.Err() != nil {
+		return
+	}
+	if err := dropOldRuns(ctx, db, j.Name, j.keep); err != nil {
+		hooks.Log.Warn("the oldest runs are left for the next crawl to drop", "error", err)
+	}
 }
 
 // crawl works to the end, in this process or with the workers of a database.
 // Unless there is an error, the caller must close the store.
 func (j *Job) crawl(ctx context.Context, hooks Hooks) (*store.DB, engine.Ending, error) {
 	defer j.base.CloseIdleConnections()
-	if hooks.Log == nil {
-		hooks.Log = slog.New(slog.DiscardHandler)
+	j.Plan.BeforeDrop = func(ctx context.Context, db *store.DB) {
+		if err := storeNewestRow(ctx, db, j.Name); err != nil {
+			hooks.Log.Warn("the unfinished run leaves no figures in the history", "error", err)
+		}
 	}
 	if j.app.OnCluster(j.DB) {
 		return j.app.Cluster.Crawl(ctx, j, hooks)

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/option"
-	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
@@ -17,7 +15,7 @@ import (
 type Gate struct {
 	FailOn   []string `toml:"fail-on" split:"," help:"exit with status 1 for a finding of <error|warning|CODE>; warning includes errors; repeats"`
 	Ignore   []string `toml:"ignore" help:"leave out the findings of <CODE[=PATTERN]>, the pattern as in robots.txt; repeats"`
-	Baseline string   `toml:"baseline" help:"count only the findings that the crawl in <OLD.db> does not have"`
+	Baseline string   `toml:"baseline" help:"count only the findings that the last complete run in <OLD.db> does not have; it may be the store of --db"`
 }
 
 // Used reports whether any part of the gate is set.
@@ -61,27 +59,6 @@ func (g Gate) parse() (*Judge, error) {
 		j.ignores = append(j.ignores, ignore)
 	}
 	return j, errors.Join(errs...)
-}
-
-// NewJudge reads the gate's baseline, as the agent sees it, in order to judge a stored crawl.
-func (a App) NewJudge(ctx context.Context, console Console, gate Gate, judged Source, agent robots.Agent) (*Judge, error) {
-	j, err := gate.parse()
-	if err != nil || gate.Baseline == "" {
-		return j, err
-	}
-	err = a.Read(ctx, Source{Location: Location{gate.Baseline, judged.Name}}, func(snapshot *store.Snapshot) error {
-		crawl, err := audit.Load(snapshot)
-		if err == nil {
-			view := crawl.View(agent, nil)
-			console.notices(About("the baseline", view.Notices())...)
-			j.baseline = audit.NewBaseline(view)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, option.Errorf("%s: %w", option.Name("baseline"), err)
-	}
-	return j, nil
 }
 
 // About says which of two crawls some notices are about.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
@@ -41,11 +42,13 @@ type Job struct {
 	Limits fetch.Limits
 	Access Access
 
-	app         App
-	base        *fetch.Base
-	agent       robots.Agent
-	judge       *Judge
-	invalidRows int
+	app   App
+	base  *fetch.Base
+	agent robots.Agent
+	judge *Judge
+	// ownBaseline means that the judge's baseline is an earlier run, which is read after the crawl.
+	ownBaseline       bool
+	keep, invalidRows int
 }
 
 // Prepare checks a crawl and reads the files that it names, so that a mistake
@@ -54,7 +57,7 @@ func (a App) Prepare(ctx context.Context, spec Spec, in Inputs) (*Job, error) {
 	if err := spec.Validate(); err != nil {
 		return nil, err
 	}
-	j := &Job{app: a, Location: spec.Location, Work: spec.Work, Plan: spec.plan(), Bounds: spec.bounds()}
+	j := &Job{app: a, Location: spec.Location, Work: spec.Work, Plan: spec.plan(), Bounds: spec.bounds(), keep: spec.Keep}
 	j.agent, _ = LookupAgent(spec.Agent) // validated above
 	if err := j.chooseTransport(&spec, in); err != nil {
 		return nil, err
@@ -65,14 +68,25 @@ func (a App) Prepare(ctx context.Context, spec Spec, in Inputs) (*Job, error) {
 	if err := j.readOverride(ctx, spec.Robots, in.Console); err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(spec.Sitemaps, passwordInURL.MatchString) {
+		in.notef("The name and password in a sitemap's URL are not sent; give them with %s.", option.Name("user"))
+	}
 	if meant := robots.LookupAgent(spec.Obey).Suggestion(); spec.Obey != "" && meant != "" {
 		in.notef("%s is no known agent to obey. Did you mean %s?", spec.Obey, meant)
 	}
-	var err error
-	if j.judge, err = a.NewJudge(ctx, in.Console, spec.Gate, Source{Location: j.Location}, j.agent); err != nil {
+	if err := j.prepareJudge(ctx, spec.Gate, in.Console); err != nil {
 		return nil, err
 	}
 	return j, j.connect(ctx, spec.Lists)
+}
+
+func (j *Job) prepareJudge(ctx context.Context, gate Gate, console Console) (err error) {
+	j.ownBaseline = gate.baselineIsIn(j.DB)
+	if j.ownBaseline {
+		gate.Baseline = ""
+	}
+	j.judge, err = j.app.NewJudge(ctx, console, gate, Source{Location: j.Location}, j.agent)
+	return err
 }
 
 func (j *Job) chooseTransport(spec *Spec, in Inputs) error {

@@ -14,9 +14,11 @@ import (
 // Result is what a person is told after a crawl.
 type Result struct {
 	store.Info
-	Store   string // names the store, with no password
-	Ending  engine.Ending
-	Elapsed time.Duration
+	// LastComplete is the newest complete run, if there is one and this run is not complete.
+	LastComplete *store.Info
+	Store        string // names the store, with no password
+	Ending       engine.Ending
+	Elapsed      time.Duration
 	// InvalidRows counts the rows of the lists that are not URLs.
 	InvalidRows int
 
@@ -25,14 +27,16 @@ type Result struct {
 	Roots []store.OriginRobots
 	// Audit is nil for a crawl that was interrupted, or that fetched nothing and has no gate.
 	Audit *AuditSummary
+	// AuditStopped marks a crawl that was stored to its end, and interrupted during its audit.
+	AuditStopped bool
 }
 
 // AuditSummary is the audit that ends a crawl, after the gate has left out what does not count.
 type AuditSummary struct {
-	Agent                   string
-	Pages, Indexable        int
-	Errors, Warnings, Infos int
-	BeyondBaseline          bool
+	Agent string
+	store.Summary
+	Infos          int
+	BeyondBaseline bool
 	// Kinds has the gravest first.
 	Kinds []FindingKind
 	// OrphanGap says why orphans were not sought although there is a sitemap, or is empty.
@@ -52,7 +56,7 @@ type FindingKind struct {
 
 // Incomplete reports that the crawl did not do all that was asked, or could not apply its gate.
 func (r *Result) Incomplete() bool {
-	return r.InvalidRows > 0 || !r.Status.Finished() || r.Tally.GivenFailed > 0 || r.seedEndsIn(store.Failed) ||
+	return r.InvalidRows > 0 || r.AuditStopped || !r.Status.Finished() || r.Tally.GivenFailed > 0 || r.seedEndsIn(store.Failed) ||
 		r.Audit != nil && r.Audit.Gate.Unchecked != nil
 }
 
@@ -65,30 +69,59 @@ func (r *Result) seedEndsIn(state store.State) bool {
 	return slices.ContainsFunc(r.Seeds, func(chain []store.Hop) bool { return chain[len(chain)-1].State == state })
 }
 
-// conclude fills in the result from the store.
-func (j *Job) conclude(ctx context.Context, db *store.DB, result *Result) error {
-	snapshot, err := db.NewestSnapshot(ctx, j.Name)
+// conclude fills in the result from the store, and stores the run's row in the history.
+func (j *Job) conclude(ctx context.Context, db *store.DB, hooks Hooks, result *Result) error {
+	if err := result.read(context.WithoutCancel(ctx), db, j.Name); err != nil || result.Ending.Interrupted {
+		return err // an interrupted crawl is still summed up, but nobody waits for its audit
+	}
+	row, err := j.audit(ctx, db, hooks, result)
+	if err != nil && ctx.Err() != nil {
+		result.AuditStopped = true
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := db.SaveSummary(ctx, result.Info, row); err != nil {
+		hooks.Log.Warn("the run will be audited again for the history", "error", err)
+	}
+	return nil
+}
+
+// audit fills in the result's audit, and returns the run's row in the history.
+func (j *Job) audit(ctx context.Context, db *store.DB, hooks Hooks, result *Result) (row store.Summary, err error) {
+	if j.ownBaseline {
+		if err := j.judge.readBaseline(ctx, Console{Note: hooks.Notify}, db, j.Name, result.Run, j.agent); err != nil {
+			return row, err
+		}
+	}
+	snapshot, err := db.SnapshotOf(ctx, j.Name, store.RunChoice(result.Run))
+	if err != nil {
+		return row, err
+	}
+	defer snapshot.Close()
+	crawl, err := audit.Load(snapshot)
+	if err != nil {
+		return row, err
+	}
+	view := crawl.View(j.agent, nil)
+	findings := view.Findings()
+	if result.Totals.Fetched > 0 || len(j.judge.failOn) > 0 {
+		result.Audit = summarize(view, findings, j.judge)
+	}
+	if !isDefault(j.agent) {
+		view = crawl.View(defaultAgent(), nil)
+		findings = view.Findings()
+	}
+	return count(view, findings), nil
+}
+
+func (r *Result) read(ctx context.Context, db *store.DB, name string) error {
+	snapshot, err := db.SnapshotOf(ctx, name, store.NewestRun)
 	if err != nil {
 		return err
 	}
 	defer snapshot.Close()
-	if err := result.readCounts(snapshot); err != nil {
-		return err
-	}
-	if result.Ending.Interrupted || result.Totals.Fetched == 0 && len(j.judge.failOn) == 0 {
-		return nil
-	}
-	crawl, err := audit.Load(snapshot)
-	if err != nil {
-		return err
-	}
-	view := crawl.View(j.agent, nil)
-	result.Audit = summarize(view, view.Findings(), j.judge)
-	return nil
-}
-
-func (r *Result) readCounts(snapshot *store.Snapshot) error {
-	r.Info = snapshot.Info
+	r.Info, r.LastComplete = snapshot.Info, snapshot.LastComplete
 	for _, seed := range r.Settings.Seeds {
 		chain, err := snapshot.Chain(seed)
 		if err != nil {
@@ -110,27 +143,16 @@ func (r *Result) readCounts(snapshot *store.Snapshot) error {
 func summarize(view *audit.View, findings []audit.Finding, judge *Judge) *AuditSummary {
 	counted := judge.Counted(view, findings)
 	s := &AuditSummary{
-		Agent: view.Agent.Token, BeyondBaseline: judge.baseline != nil,
+		Agent: view.Agent.Token, Summary: count(view, counted), BeyondBaseline: judge.baseline != nil,
 		Kinds: kindsOf(counted), Notices: view.AgentNotices(), Gate: judge.Test(view, counted),
 	}
-	inSitemap := false
+	s.Infos = len(counted) - s.Errors - s.Warnings
 	for p := range view.All {
-		inSitemap = inSitemap || p.Sitemap != nil
-		if p.IsPage() {
-			s.Pages++
-		}
-		if p.IsPage() && p.Indexable == audit.Yes {
-			s.Indexable++
+		if p.Sitemap != nil {
+			s.OrphanGap = view.LinkGap()
+			break
 		}
 	}
-	if inSitemap {
-		s.OrphanGap = view.LinkGap()
-	}
-	bySeverity := map[robots.Severity]int{}
-	for _, kind := range s.Kinds {
-		bySeverity[kind.Severity] += kind.Findings
-	}
-	s.Errors, s.Warnings, s.Infos = bySeverity[robots.Error], bySeverity[robots.Warning], bySeverity[robots.Info]
 	return s
 }
 

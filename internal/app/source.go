@@ -2,14 +2,31 @@ package app
 
 import (
 	"context"
+	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
-// Source names a stored crawl to read.
+// Source names one run of a stored crawl.
 type Source struct {
 	Location
+	// Run is by default the latest one that has finished.
+	Run store.RunChoice
+}
+
+// ParseRun reads a run's number, or "previous".
+func ParseRun(text string) (store.RunChoice, error) {
+	if strings.EqualFold(text, "previous") {
+		return store.PreviousRun, nil
+	}
+	number, err := strconv.Atoi(text)
+	if err != nil || number < 1 {
+		return 0, errors.New("give a run's number, which is from 1, or previous")
+	}
+	return store.RunChoice(number), nil
 }
 
 // Open opens a store for reading. It is safe while a crawl writes there.
@@ -33,7 +50,7 @@ func (a App) Read(ctx context.Context, source Source, use func(*store.Snapshot) 
 		return err
 	}
 	defer db.Close()
-	snapshot, err := db.Snapshot(ctx, source.Name)
+	snapshot, err := db.SnapshotOf(ctx, source.Name, source.Run)
 	if err != nil {
 		return err
 	}

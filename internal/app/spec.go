@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -24,6 +27,7 @@ type Spec struct {
 	// Seeds are where the crawl starts; a bare host means https.
 	Seeds []string `toml:"url"`
 	Location
+	Keep int `toml:"keep" help:"keep the newest <N> runs whole, and always the last complete one"`
 	Pace
 	Limits
 	Scope
@@ -47,6 +51,7 @@ const DefaultAgent = "Googlebot"
 // NewSpec returns a Spec with every default, and nothing to crawl.
 func NewSpec() Spec {
 	return Spec{
+		Keep:    store.DefaultKeep,
 		Pace:    Pace{Rate: fetch.DefaultRate, Conns: fetch.DefaultConns},
 		Limits:  Limits{MaxWait: option.Duration(fetch.DefaultMaxWait), MaxBody: engine.DefaultMaxBody},
 		Agent:   DefaultAgent,
@@ -57,13 +62,34 @@ func NewSpec() Spec {
 
 // Validate reports every mistake that shows without reading a file or asking the network.
 func (s *Spec) Validate() error {
-	var seedErr error
+	if err := s.refusePasswords(); err != nil {
+		return err // alone, since another error could repeat the value
+	}
+	var seedErr, keepErr error
 	if len(s.Seeds)+len(s.Input) == 0 {
 		seedErr = errors.New("give a URL to crawl")
 	}
+	if s.Keep < 1 {
+		keepErr = option.Errorf("%s takes a number of runs, from 1", option.Name("keep"))
+	}
 	_, agentErr := LookupAgent(s.Agent)
-	return errors.Join(seedErr, s.Pace.Validate(), s.Limits.Validate(), s.plan().Validate(), agentErr,
+	return errors.Join(seedErr, keepErr, s.Pace.Validate(), s.Limits.Validate(), s.plan().Validate(), agentErr,
 		s.Gate.Validate(), s.Lists.Validate(), s.Network.Validate(), s.Work.Validate())
+}
+
+// takesURL lists the options that take a URL, and so deal with its credentials themselves.
+var takesURL = []option.Name{"db", "baseline", "sitemap", "base", "robots", "input"}
+
+var passwordInURL = regexp.MustCompile(`://[^/\s]*:[^/\s]*@`)
+
+// refusePasswords keeps a URL that was pasted into the wrong option out of the store and the output.
+func (s *Spec) refusePasswords() error {
+	for _, o := range option.Of(s) {
+		if !slices.Contains(takesURL, o.Name) && slices.ContainsFunc(o.Texts(), passwordInURL.MatchString) {
+			return option.Errorf("%s takes no URL with a password; give credentials with %s", o.Name, option.Name("user"))
+		}
+	}
+	return nil
 }
 
 // plan lacks what must be read first: the seeds, the list and the override.

@@ -21,7 +21,14 @@ func (c *Crawl) Notices() []string {
 		notices = append(notices, fmt.Sprintf("the crawl is unfinished, so the results are partial: %s still queued; the same crawl command resumes it",
 			plain.Count(c.Totals.Queued, "URL")))
 	case store.Limited:
-		notices = append(notices, fmt.Sprintf("the crawl stopped at %s, so the results are partial; --resume continues it", c.Limit))
+		notice := fmt.Sprintf("the crawl stopped at %s, so the results are partial", c.Limit)
+		if c.IsNewest {
+			notice += "; --resume continues it"
+		}
+		notices = append(notices, notice)
+	}
+	if whole := c.LastComplete; whole != nil {
+		notices = append(notices, fmt.Sprintf("this is run %d; the last complete one is run %d, of %s, and --run %[2]d reads it", c.Run, whole.Run, when(whole.Updated)))
 	}
 	if cut := c.cutPages(); cut > 0 {
 		notices = append(notices, fmt.Sprintf("the audit is partial: the crawl cut %s at %s, so content, links and directives past the cut are not known",

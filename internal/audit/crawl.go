@@ -20,9 +20,12 @@ import (
 type Crawl struct {
 	store.Info
 	// Newer is the unfinished crawl that will replace this one, if there is one.
-	Newer   *store.Info
-	Origins []*Origin // by name
-	URLs    []URL     // by address; a sitemap file follows a page at the same one
+	Newer *store.Info
+	// LastComplete and IsNewest are as in [store.Snapshot].
+	LastComplete *store.Info
+	IsNewest     bool
+	Origins      []*Origin // by name
+	URLs         []URL     // by address; a sitemap file follows a page at the same one
 
 	home   *Origin
 	refs   []Ref    // by store.ID

@@ -56,7 +56,7 @@ func LoadOne(s *store.Snapshot, choose func(*Crawl) (string, error)) (*Crawl, er
 type responseScan func(visit func(store.ID, *store.Response, []store.Edge) error) error
 
 func loadAddresses(s *store.Snapshot) (*Crawl, error) {
-	c := &Crawl{Info: s.Info, Newer: s.Newer, labels: []string{""}}
+	c := &Crawl{Info: s.Info, Newer: s.Newer, LastComplete: s.LastComplete, IsNewest: s.IsNewest, labels: []string{""}}
 	if err := c.loadOrigins(s); err != nil {
 		return nil, err
 	}

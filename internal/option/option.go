@@ -23,6 +23,17 @@ type Option struct {
 	Value any
 }
 
+// Texts returns the value of an option that takes text, or a list of texts.
+func (o Option) Texts() []string {
+	switch value := o.Value.(type) {
+	case *string:
+		return []string{*value}
+	case *[]string:
+		return *value
+	}
+	return nil
+}
+
 // Of lists, in order, the options of the struct that fields points to, with
 // those of the structs that it embeds. A field with no help is no option.
 func Of(fields any) []Option {

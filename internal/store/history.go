@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/crawlvet/crawlvet/internal/option"
 )
 
 // DefaultKeep is how many runs of a name are kept whole.
@@ -137,7 +139,7 @@ func noSuchCrawl(name string, names []string) error {
 	case len(names) == 0:
 		return errors.New("it holds no crawl")
 	case name == "":
-		return fmt.Errorf("say which of its crawls with --name: %s", choice)
+		return option.Errorf("say which of its crawls with %s: %s", option.Name("name"), choice)
 	}
 	return fmt.Errorf("it holds no crawl named %q, but these: %s", name, choice)
 }

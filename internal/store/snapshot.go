@@ -18,6 +18,8 @@ type Snapshot struct {
 	Newer *Info
 	// LastComplete is the newest complete run, if there is one and this run is not complete.
 	LastComplete *Info
+	// IsNewest marks the one run of a name that can be resumed.
+	IsNewest bool
 
 	db *DB
 	t  *txn
@@ -47,7 +49,7 @@ func (db *DB) SnapshotOf(ctx context.Context, name string, choice RunChoice) (*S
 		s.Close()
 		return nil, db.explain(t.err)
 	}
-	s.Info, t.prefix = chosen.Info, prefixOf(chosen.id)
+	s.Info, s.IsNewest, t.prefix = chosen.Info, chosen == &runs[0], prefixOf(chosen.id)
 	if newest := &runs[0]; choice == LatestRun && newest != chosen {
 		s.Newer = &newest.Info
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -37,6 +38,8 @@ type Plan struct {
 	Fresh       bool // start anew, even if the stored crawl is unfinished
 	Resume      bool // continue a crawl that a limit stopped
 	RetryFailed bool
+	// BeforeDrop, if set, is called before a new run replaces an unfinished one.
+	BeforeDrop func(context.Context, *store.DB)
 }
 
 // Validate reports the choices in a plan that contradict each other or cannot be read.
@@ -80,7 +83,7 @@ func (p *Plan) sitemaps() ([]weburl.URL, error) {
 	for _, text := range p.Scope.Sitemaps {
 		u, err := weburl.Parse(text)
 		if err != nil || !isWeb(u) {
-			return nil, option.Errorf("%s %q is not a full http or https URL", option.Name("sitemap"), text)
+			return nil, option.Errorf("%s %q is not a full http or https URL", option.Name("sitemap"), plain.WithoutCredentials(text))
 		}
 		all = append(all, u)
 	}
@@ -110,6 +113,9 @@ func Begin(ctx context.Context, db *store.DB, plan *Plan, bounds Bounds) (crawl 
 	start, err := plan.start(settings)
 	if err != nil {
 		return nil, false, err
+	}
+	if stored != nil && !stored.Status.Finished() && plan.BeforeDrop != nil {
+		plan.BeforeDrop(ctx, db)
 	}
 	crawl, err = db.Create(ctx, start)
 	return crawl, false, err
@@ -146,7 +152,7 @@ func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) 
 
 func (p *Plan) settings() store.Settings {
 	settings := store.Settings{
-		Seeds: p.distinct(p.Seeds), Scope: p.Scope, Override: p.Override,
+		Seeds: p.distinct(p.Seeds), Scope: withPreparedSitemaps(p.Scope), Override: p.Override,
 		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody),
 	}
 	if list := p.distinct(p.List); len(list) > 0 {
@@ -157,6 +163,16 @@ func (p *Plan) settings() store.Settings {
 		settings.ListSize, settings.ListDigest = len(list), fmt.Sprintf("%x", digest.Sum(nil))
 	}
 	return settings
+}
+
+// withPreparedSitemaps keeps a password in a sitemap's URL out of the store.
+func withPreparedSitemaps(rules scope.Rules) scope.Rules {
+	rules.Sitemaps = slices.Clone(rules.Sitemaps)
+	for i, text := range rules.Sitemaps {
+		u, _ := weburl.Parse(text) // Validate reports the error
+		rules.Sitemaps[i] = u.String()
+	}
+	return rules
 }
 
 func (p *Plan) distinct(urls []weburl.URL) []string {
@@ -204,7 +220,7 @@ func differences(old, new store.Settings) (names option.Names) {
 	sameSet := func(a, b []string) bool {
 		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 	}
-	a, b := old.Scope, new.Scope
+	a, b := withPreparedSitemaps(old.Scope), new.Scope
 	differ("subdomains", a.Subdomains == b.Subdomains)
 	differ("include", sameSet(a.Include, b.Include))
 	differ("exclude", sameSet(a.Exclude, b.Exclude))

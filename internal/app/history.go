@@ -1,0 +1,149 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// RunStatus is how far a run came.
+type RunStatus string
+
+// The statuses of a run.
+const (
+	Complete   RunStatus = "complete"
+	Partial    RunStatus = "partial"    // a limit stopped it
+	Unfinished RunStatus = "unfinished" // under way, interrupted, or given up
+)
+
+func runStatus(status store.Status) RunStatus {
+	switch status {
+	case store.Complete:
+		return Complete
+	case store.Limited:
+		return Partial
+	}
+	return Unfinished
+}
+
+// HistoryRow is one run of a crawl.
+type HistoryRow struct {
+	Run     int
+	Started time.Time
+	Status  RunStatus
+	// Kept is false once only this row is left of the run.
+	Kept bool
+	// Summary counts every finding, whatever a gate left out. It is nil for a run
+	// that is no longer kept, unless the agent is the default one.
+	Summary *store.Summary
+}
+
+// History returns a row for each run of a crawl, oldest first. It audits the
+// runs that have no stored row for the agent, and changes nothing.
+func (a App) History(ctx context.Context, where Location, agent robots.Agent) ([]HistoryRow, error) {
+	db, err := a.Open(ctx, where.DB)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	runs, err := db.History(ctx, where.Name)
+	if err != nil {
+		return nil, err
+	}
+	var rows []HistoryRow
+	for _, run := range runs {
+		if !isDefault(agent) {
+			run.Summary = nil
+		}
+		if run.Summary == nil && run.Kept {
+			info, summary, err := auditRun(ctx, db, where.Name, run.Number, agent)
+			if err != nil {
+				return nil, err
+			}
+			run.Status, run.Summary = info.Status, &summary // it may have gone on meanwhile
+		}
+		rows = append(rows, HistoryRow{run.Number, run.Started, runStatus(run.Status), run.Kept, run.Summary})
+	}
+	return rows, nil
+}
+
+// Stored rows are the default agent's, so that those of one crawl can be compared.
+func defaultAgent() robots.Agent { return robots.LookupAgent(DefaultAgent) }
+
+func isDefault(agent robots.Agent) bool { return agent.Token == defaultAgent().Token }
+
+func auditRun(ctx context.Context, db *store.DB, name string, run int, agent robots.Agent) (store.Info, store.Summary, error) {
+	snapshot, err := db.SnapshotOf(ctx, name, store.RunChoice(run))
+	if err != nil {
+		return store.Info{}, store.Summary{}, err
+	}
+	defer snapshot.Close()
+	crawl, err := audit.Load(snapshot)
+	if err != nil {
+		return store.Info{}, store.Summary{}, err
+	}
+	view := crawl.View(agent, nil)
+	return snapshot.Info, count(view, view.Findings()), nil
+}
+
+// count gives the figures of a history row.
+func count(view *audit.View, findings []audit.Finding) (s store.Summary) {
+	for p := range view.All {
+		if p.IsPage() {
+			s.URLs++
+		}
+		if p.IsPage() && p.Indexable == audit.Yes {
+			s.Indexable++
+		}
+	}
+	for i := range findings {
+		switch findings[i].Severity {
+		case robots.Error:
+			s.Errors++
+		case robots.Warning:
+			s.Warnings++
+		}
+	}
+	return s
+}
+
+// storeRows audits those of some runs that have no stored row yet.
+func storeRows(ctx context.Context, db *store.DB, name string, runs []store.Run) error {
+	for _, run := range runs {
+		if run.Summary != nil {
+			continue
+		}
+		info, summary, err := auditRun(ctx, db, name, run.Number, defaultAgent())
+		if err == nil {
+			err = db.SaveSummary(ctx, info, summary)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// storeNewestRow is for an unfinished run that a new one is about to replace.
+func storeNewestRow(ctx context.Context, db *store.DB, name string) error {
+	runs, err := db.History(ctx, name)
+	if err != nil {
+		return err
+	}
+	return storeRows(ctx, db, name, runs[len(runs)-1:])
+}
+
+// dropOldRuns keeps that many runs whole, and a true row for each of the others.
+func dropOldRuns(ctx context.Context, db *store.DB, name string, keep int) error {
+	runs, err := db.History(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := storeRows(ctx, db, name, store.Surplus(runs, keep)); err != nil {
+		return err
+	}
+	return db.DropSurplus(ctx, name, keep)
+}
