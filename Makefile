@@ -12,7 +12,7 @@ test: ## suites that need nginx, Chromium, PostgreSQL or the conformance cases s
 	go test ./...
 
 test-cluster: ## the same tests with their stores on a throwaway PostgreSQL, started from the installed binaries
-	CI=true go run ./internal/testkit/testpg/with go test -count=1 ./internal/crawl/cluster ./internal/store/postgres ./internal/crawl/engine ./internal/audit ./cmd/crawlvet
+	CI=true go run ./internal/testkit/testpg/with go test -count=1 ./internal/crawl/cluster ./internal/store/... ./internal/crawl/engine ./internal/audit ./cmd/crawlvet
 
 test-scale: ## millions of URLs and thousands of hosts; takes many minutes
 	go test -tags scale -p 1 -timeout 60m -run 'Scale' -v ./...

@@ -184,12 +184,12 @@ func (s *Server) Database(t testing.TB) string {
 	return s.url(name)
 }
 
-// Dump returns all that a database holds, as SQL.
-func Dump(t testing.TB, url string) string {
+// Dump returns all that a database holds, as SQL. The options are pg_dump's.
+func Dump(t testing.TB, url string, options ...string) string {
 	t.Helper()
 	bin, err := findBinaries()
 	check(t, err)
-	out, err := exec.Command(filepath.Join(bin, "pg_dump"), url).Output()
+	out, err := exec.Command(filepath.Join(bin, "pg_dump"), append(options, url)...).Output()
 	check(t, err)
 	return string(out)
 }
