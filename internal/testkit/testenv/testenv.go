@@ -10,8 +10,15 @@ import (
 	"testing"
 )
 
+// T is the part of testing.TB that can end a test for a missing need.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Skipf(format string, args ...any)
+}
+
 // Missing skips the test for want of something, or fails it under CI.
-func Missing(t testing.TB, what string) {
+func Missing(t T, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("CI needs %s", what)
@@ -50,7 +57,7 @@ func Shared(t testing.TB, name string) string {
 }
 
 // Path returns path, which must exist.
-func Path(t testing.TB, path string) string {
+func Path(t T, path string) string {
 	t.Helper()
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, path)
@@ -59,7 +66,7 @@ func Path(t testing.TB, path string) string {
 }
 
 // Program returns the path of the first of the named programs that is installed.
-func Program(t testing.TB, names ...string) string {
+func Program(t T, names ...string) string {
 	t.Helper()
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {

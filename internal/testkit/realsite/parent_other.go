@@ -1,0 +1,7 @@
+//go:build !linux
+
+package realsite
+
+import "os/exec"
+
+func endWithParent(*exec.Cmd) {}
