@@ -58,3 +58,136 @@ func TestNoEmptySuccess(t *testing.T) {
 		t.Errorf("unreachable robots.txt: %v", err)
 	}
 }
+
+func fast(t *testing.T, site *Server) crawler.Config {
+	return crawler.Config{Seeds: []string{site.URL}, Store: filepath.Join(t.TempDir(), "a.db"), Limits: fetch.Limits{Rate: fetch.Unlimited}}
+}
+
+func mustCrawl(t *testing.T, cfg crawler.Config) crawler.Summary {
+	t.Helper()
+	summary, err := crawler.Crawl(t.Context(), cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return summary
+}
+
+func open(t *testing.T, source crawler.Source) *crawler.Audit {
+	t.Helper()
+	audit, err := crawler.Open(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { audit.Close() })
+	return audit
+}
+
+func TestOnlyDepthLimitCanBeZero(t *testing.T) {
+	site := Start(t, Routes{"/": Redirect("/en"), "/en": Links("/a"), "/a": Links("/b"), "/b": Links()})
+	cfg := fast(t, site)
+	cfg.DepthLimit, cfg.MaxDepth = new(0), 5
+	if summary := mustCrawl(t, cfg); summary.Fetched != 2 || summary.Complete || site.Count("/a") > 0 {
+		t.Errorf("%+v, after %q", summary, site.Targets())
+	}
+	cfg.DepthLimit, cfg.MaxDepth = nil, 0
+	if summary := mustCrawl(t, cfg); summary.Fetched != 4 || !summary.Complete {
+		t.Errorf("with no limit: %+v", summary)
+	}
+}
+
+func TestProgressTellsOfAWaitAndEndsWithTheLastCounts(t *testing.T) {
+	t.Parallel()
+	cfg := fast(t, Start(t, Routes{"/": Links("/a"), "/a": InTurn(Answer(429, "", "Retry-After: 2"), Links())}))
+	var seen []crawler.Progress
+	cfg.OnProgress = func(p crawler.Progress) { seen = append(seen, p) }
+	mustCrawl(t, cfg)
+	waited := slices.ContainsFunc(seen, func(p crawler.Progress) bool {
+		return p.Queued > 0 && len(p.Waiting) == 1 && p.Waiting[0].Host == "127.0.0.1" && p.Waiting[0].Reason != ""
+	})
+	if last := seen[len(seen)-1]; !waited || last.Fetched != 2 || last.Queued != 0 {
+		t.Errorf("%+v", seen)
+	}
+}
+
+func TestANameARunAndAnAgentCanBeChosen(t *testing.T) {
+	site := Start(t, Routes{"/robots.txt": Text("User-agent: GPTBot", "Disallow: /a"), "/": Links("/a"), "/a": HTML("<title>Old</title><h1>Hi</h1>")})
+	cfg := fast(t, site)
+	cfg.Name = "shop"
+	mustCrawl(t, cfg)
+	site.Set("/a", HTML("<title>New</title>", "X-Robots-Tag: noindex"))
+	mustCrawl(t, cfg)
+	mustCrawl(t, crawler.Config{Seeds: []string{Start(t, Routes{"/": Links()}).URL}, Store: cfg.Store, Name: "blog", Limits: cfg.Limits})
+
+	for source, want := range map[crawler.Source]string{
+		{}:                         "run 2: New, allowed yes by line 0, indexable no",
+		{Run: crawler.PreviousRun}: "run 1: Old, allowed yes by line 0, indexable yes",
+		{Run: 1, Agent: "GPTBot"}:  "run 1: Old, allowed no by line 2, indexable unknown",
+	} {
+		source.Store, source.Name = cfg.Store, "shop"
+		audit, got := open(t, source), ""
+		for p, err := range audit.Pages() {
+			if err == nil && p.URL == site.URL+"/a" {
+				got = fmt.Sprintf("run %d: %s, allowed %s by line %d, indexable %s", audit.Run, p.Title, p.Allowed, p.Line, p.Indexable)
+			}
+		}
+		if got != want {
+			t.Errorf("%+v: %s", source, got)
+		}
+	}
+	var titles []string
+	for p, err := range crawler.PagesOf(t.Context(), crawler.Source{Store: cfg.Store, Name: "shop", Run: 1}) {
+		titles = append(titles, fmt.Sprint(p.Title, err))
+	}
+	if !slices.Equal(titles, []string{"<nil>", "Old<nil>"}) {
+		t.Errorf("titles: %q", titles)
+	}
+	if _, err := crawler.Open(t.Context(), crawler.Source{Store: cfg.Store}); err == nil || !strings.Contains(err.Error(), `with Source.Name: "blog" "shop"`) {
+		t.Errorf("with no name: %v", err)
+	}
+}
+
+func TestAPartialRunSaysWhatItCannotTell(t *testing.T) {
+	cfg := fast(t, Start(t, Routes{"/": Links("/a", "/b"), "/a": Links(), "/b": Links()}))
+	cfg.MaxPages = 2
+	mustCrawl(t, cfg)
+	audit := open(t, crawler.Source{Store: cfg.Store})
+	if audit.Status != crawler.Partial || len(audit.Notices) == 0 || audit.Sought("orphan") == nil || audit.Sought("no-such-code") == nil {
+		t.Errorf("%s, %q, %v", audit.Status, audit.Notices, audit.Sought("orphan"))
+	}
+	links := 0
+	for range audit.Links() {
+		links++
+		break
+	}
+	for _, err := range audit.Links() {
+		if err == nil {
+			links++
+		}
+	}
+	if links != 3 {
+		t.Errorf("a loop that ended early and a whole one gave %d links", links)
+	}
+}
+
+func TestErrorsNameFieldsAndNoPassword(t *testing.T) {
+	site := Start(t, Routes{"/": Links("/a"), "/a": Links()})
+	stored := fast(t, site)
+	stored.MaxPages = 1
+	mustCrawl(t, stored)
+	for want, spoil := range map[string]func(*crawler.Config){
+		`Config.Exclude "x" would match nothing`:     func(c *crawler.Config) { c.Exclude = []string{"x"} },
+		"Config.DepthLimit cannot be negative":       func(c *crawler.Config) { c.DepthLimit = new(-1) },
+		"another Config.Store or Config.Name":        func(c *crawler.Config) { c.Seeds = []string{site.URL + "/a"} },
+		"another Config.DropParams, Config.External": func(c *crawler.Config) { c.Resume, c.External, c.DropParams = true, true, []string{"a"} },
+		`Config.Sitemaps "ftp://a.test"`:             func(c *crawler.Config) { c.Sitemaps = []string{"ftp://me:SECRET@a.test"} },
+		`seed "http://a.test:x"`:                     func(c *crawler.Config) { c.Seeds = []string{"http://me:SECRET@a.test:x"} },
+		"a file's path, not a URL":                   func(c *crawler.Config) { c.Store = "postgres://me:SECRET@a.test/db" },
+	} {
+		cfg := stored
+		spoil(&cfg)
+		_, err := crawler.Crawl(t.Context(), cfg)
+		if text := fmt.Sprint(err); !strings.Contains(text, want) || strings.Contains(text, "--") || strings.Contains(text, "SECRET") {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -33,34 +34,44 @@ type Page struct {
 	Title       string
 }
 
-var errEnough = errors.New("the loop ended")
-
 // Pages reads every URL of the crawl stored at path, in the order of discovery.
-// While a new crawl is unfinished, it gives the finished one before it.
+// While a new run is unfinished, it gives the finished one before it.
 func Pages(ctx context.Context, path string) iter.Seq2[Page, error] {
-	return func(yield func(Page, error) bool) {
-		if err := readPages(ctx, path, yield); err != nil && !errors.Is(err, errEnough) {
-			yield(Page{}, err)
-		}
-	}
+	return PagesOf(ctx, Source{Store: path})
 }
 
-func readPages(ctx context.Context, path string, yield func(Page, error) bool) error {
-	db, err := store.ReadFile(ctx, path)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	snapshot, err := db.Snapshot(ctx, "")
-	if err != nil {
-		return err
-	}
-	defer snapshot.Close()
-	return snapshot.EachBrief(func(row store.Brief) error {
-		page := Page{row.URL.URL, State(row.State.String()), row.Reason, row.Line, row.Status, row.ContentType, row.Title}
-		if !row.IsSitemap && !yield(page, nil) {
-			return errEnough
+// PagesOf is [Pages] for any name and run. It tells what the crawler did, so source.Agent plays no part.
+func PagesOf(ctx context.Context, source Source) iter.Seq2[Page, error] {
+	return sequence(func(visit func(Page) error) error {
+		choice, err := source.choice()
+		if err != nil {
+			return err
 		}
-		return nil
+		return asFieldsOf("Source", useCases.Read(ctx, app.Source{Location: source.location(), Run: choice}, func(snapshot *store.Snapshot) error {
+			return snapshot.EachBrief(func(row store.Brief) error {
+				if row.IsSitemap {
+					return nil
+				}
+				return visit(Page{row.URL.URL, State(row.State.String()), row.Reason, row.Line, row.Status, row.ContentType, row.Title})
+			})
+		}))
 	})
+}
+
+var errEnough = errors.New("the loop ended")
+
+// sequence makes an iterator of a scan. An error is its last element.
+func sequence[T any](scan func(visit func(T) error) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		err := scan(func(element T) error {
+			if !yield(element, nil) {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			var none T
+			yield(none, err)
+		}
+	}
 }

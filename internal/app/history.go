@@ -19,7 +19,8 @@ const (
 	Unfinished RunStatus = "unfinished" // under way, interrupted, or given up
 )
 
-func runStatus(status store.Status) RunStatus {
+// StatusOfRun words a stored status as the history does.
+func StatusOfRun(status store.Status) RunStatus {
 	switch status {
 	case store.Complete:
 		return Complete
@@ -65,7 +66,7 @@ func (a App) History(ctx context.Context, where Location, agent robots.Agent) ([
 			}
 			run.Status, run.Summary = info.Status, &summary // it may have gone on meanwhile
 		}
-		rows = append(rows, HistoryRow{run.Number, run.Started, runStatus(run.Status), run.Kept, run.Summary})
+		rows = append(rows, HistoryRow{run.Number, run.Started, StatusOfRun(run.Status), run.Kept, run.Summary})
 	}
 	return rows, nil
 }

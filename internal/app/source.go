@@ -33,7 +33,7 @@ func ParseRun(text string) (store.RunChoice, error) {
 func (a App) Open(ctx context.Context, address string) (*store.DB, error) {
 	switch {
 	case address == "":
-		return nil, option.Errorf("say which crawl with %s PATH", option.Name("db"))
+		return nil, option.Errorf("say which crawl with %s", option.Name("db"))
 	case a.OnCluster(address):
 		return a.Cluster.Open(ctx, address)
 	}
