@@ -22,9 +22,8 @@ const (
 
 // compareListed compares the files on the URLs of -i.
 func (c *diffCommand) compareListed(cmd *cobra.Command, agents []robots.Agent) error {
-	tally := flips.NewTally(c.before.file, c.after.file, agents)
+	list := flips.NewList(c.before.file, c.after.file, agents, c.before.url, c.after.url)
 	c.list.options.Paths, c.list.options.NeedsTraffic = true, c.maxLoss != ""
-	var firstHost, otherHost string
 	invalid := 0
 	stats, err := c.list.read(cmd, nil, func(row *urllist.Row) error {
 		if row.Err != nil {
@@ -33,23 +32,21 @@ func (c *diffCommand) compareListed(cmd *cobra.Command, agents []robots.Agent) e
 			}
 			return nil
 		}
-		if host := strings.TrimPrefix(row.URL.Host(), "www."); !row.NoOrigin && otherHost == "" && host != firstHost {
-			if firstHost == "" {
-				firstHost = strings.Clone(host)
-			} else {
-				otherHost = strings.Clone(host)
-			}
+		host := row.URL.Host()
+		if row.NoOrigin {
+			host = ""
 		}
-		tally.Add(flips.Row{Given: row.Text, Address: row.URL.String(), Target: row.URL.Target(), Traffic: row.Weight})
+		list.Add(host, flips.Row{Given: row.Text, Address: row.URL.String(), Target: row.URL.Target(), Traffic: row.Weight})
 		return cmd.Context().Err()
 	})
 	if err != nil {
 		return err
 	}
 	c.incomplete = stats.Invalid > 0
-	c.addResults(tally.Results(), stats.Traffic)
-	if otherHost != "" {
-		c.note("The list has more than one host (%s, %s). Every URL is judged by these two files, though a robots.txt speaks only for its own host.", firstHost, otherHost)
+	results, note := list.Results()
+	c.addResults(results, stats.Traffic)
+	if note != "" {
+		c.note("%s", note)
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "%s.\n", stats)
 	return nil
