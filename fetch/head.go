@@ -23,7 +23,7 @@ const maxStatusJunk = 4
 // repair. It declines some that need none, and does not allocate.
 func isPlainHead(b []byte) bool {
 	line, b, ok := bytes.Cut(b, []byte("\r\n"))
-	if !ok || !isPlainStatus(line) || line[len("HTTP/1.1 ")] == '1' || bytes.IndexByte(line, '\n') >= 0 {
+	if !ok || !isPlainStatus(line) || line[len("HTTP/1.1 ")] == '1' || slices.ContainsFunc(line, isControl) {
 		return false
 	}
 	for framed := false; ; {

@@ -16,6 +16,7 @@ const usualHead = "HTTP/1.1 200 OK\r\nServer: nginx\r\nDate: Thu, 25 Jun 2026 15
 func FuzzRepairHead(f *testing.F) {
 	f.Add([]byte(usualHead))
 	f.Add([]byte("\r\nhttp/2 200\nTransfer-Encoding : chunked\n x\noops\nContent-Length: 1, 1\n\n"))
+	f.Add([]byte("HTTP/1.0 200 \r0\r\n\r\n"))
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		start, _ := statusStart(raw)
 		if start < 0 || headEnd(raw, start) < 0 {

@@ -102,7 +102,7 @@ func (t *Transport) admit(ctx context.Context, gate *pacer.Gate, u weburl.URL) (
 		}
 		rules := result.File.For(t.agent)
 		gate.SetCrawlDelays(true, pacer.CrawlDelay{Origin: u.Origin(), Delay: rules.CrawlDelay()})
-		if decision := rules.Decide(u.Target()); !decision.Allowed {
+		if decision := rules.DecideCautiously(u.Target()); !decision.Allowed {
 			return pacer.Pass{}, &BlockedError{URL: u.String(), Decision: decision}
 		}
 		pass, err := t.enter(ctx, gate, u)

@@ -110,7 +110,8 @@ func TestGoogleIsInDoubtWherePreparingHidesAMatch(t *testing.T) {
 	} {
 		rules := parse(forAll("Disallow: " + c.rule)).For(robots.LookupAgent("Googlebot"))
 		target := sent(t, c.link)
-		if d, doubt := rules.Doubt(target); !rules.Decide(target).Allowed || doubt != c.doubt || doubt && (d.Allowed || d.Line != 2) {
+		if d, doubt := rules.Doubt(target); !rules.Decide(target).Allowed || doubt != c.doubt ||
+			rules.DecideCautiously(target).Allowed == c.doubt || doubt && (d.Allowed || d.Line != 2) {
 			t.Errorf("%s on %s: %+v, in doubt %t", c.rule, target, d, doubt)
 		}
 	}
@@ -133,6 +134,15 @@ func TestLintOnSpellings(t *testing.T) {
 		}
 		if slices.Sort(got); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", rules, got, want)
+		}
+	}
+}
+
+func TestRuleWithPartOfAnEscapeStopsTheRequest(t *testing.T) {
+	rules := parse(forAll("Disallow: /*%", "Allow: /open/")).For(robots.Agent{Token: "a"})
+	for target, want := range map[string]bool{"/a%40b": false, "/a%20b": false, "/a@b": true, "/open/%40": true} {
+		if got := rules.DecideCautiously(target); got.Allowed != want {
+			t.Errorf("%s: %+v", target, got)
 		}
 	}
 }

@@ -71,10 +71,12 @@ type matcher struct {
 	groups  []int32
 	dialect Dialect
 
-	listEntries sync.Once
-	entryList   []entry
-	proveAccess sync.Once
-	access      Access
+	listEntries  sync.Once
+	entryList    []entry
+	listDoubtful sync.Once
+	doubtful     []entry
+	proveAccess  sync.Once
+	access       Access
 }
 
 var (

@@ -65,7 +65,7 @@ func (r *rulebook) judge(rules *robotscache.Result, u weburl.URL, want store.Wan
 	if want == store.WantVerdict {
 		return store.Verdict{State: store.Skipped}
 	}
-	if decision := rules.File.For(r.agent).Decide(u.Target()); !decision.Allowed {
+	if decision := rules.File.For(r.agent).DecideCautiously(u.Target()); !decision.Allowed {
 		return store.Verdict{State: store.Blocked, Reason: decision.Rule, Line: decision.Line}
 	}
 	return store.Verdict{State: store.Queued}

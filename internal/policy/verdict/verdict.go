@@ -123,7 +123,7 @@ func (j *Judge) Decide(target string) Answer {
 			note += fmt.Sprintf(", by line %d", other.Line)
 		}
 		a.Note = joinNotes(a.Note, note)
-		if doubt, ok := j.rules.Doubt(target); ok {
+		if doubt, ok := j.rules.Doubt(target); ok && j.rules.Agent().Dialect == robots.Google {
 			a.Note += fmt.Sprintf("; line %d matches the URL as a link may spell it, and Google has not said whether it sends that spelling or a browser's", doubt.Line)
 		}
 	}
