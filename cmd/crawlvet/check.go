@@ -147,16 +147,16 @@ func (c *checkCommand) useGivenFile(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.givenName, c.list.options.Paths = source.name, true
+	c.givenName, c.list.options.Paths = source.Name, true
 	c.config.Given = func(agent robots.Agent) verdict.Judge {
-		if source.fetch != nil {
-			return verdict.ForFetch(source.fetch, agent)
+		if source.Fetch != nil {
+			return verdict.ForFetch(source.Fetch, agent)
 		}
-		return verdict.ForFile(source.file, agent)
+		return verdict.ForFile(source.File, agent)
 	}
 	// Linting a long file takes longer than checking it, and one with rules was not saved by mistake.
-	if len(source.body) < 64<<10 || !source.file.HasRules() {
-		printNotices(cmd, source.loaded.Notices())
+	if len(source.Body) < 64<<10 || !source.File.HasRules() {
+		printNotices(cmd, source.Notices())
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/ci"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
@@ -27,7 +28,7 @@ type diffCommand struct {
 	maxLoss string
 	effects bool
 
-	before, after *robotsSource
+	before, after *app.RobotsFile
 	lossLimit     float64
 	given         map[robots.Agent]string // the names that the user gave
 
@@ -167,7 +168,7 @@ func (c *diffCommand) annotate(line int, blocks bool, message string) {
 	if blocks {
 		severity = robots.Warning
 	}
-	c.annotations = append(c.annotations, ci.Annotation{File: c.after.name, Line: line, Severity: severity, Title: "robots.txt change", Message: message})
+	c.annotations = append(c.annotations, ci.Annotation{File: c.after.Name, Line: line, Severity: severity, Title: "robots.txt change", Message: message})
 }
 
 func (c *diffCommand) print(cmd *cobra.Command) (err error) {
@@ -177,7 +178,7 @@ func (c *diffCommand) print(cmd *cobra.Command) (err error) {
 	case format == rows.Text:
 		return c.out.write(cmd, c.summary.WriteText)
 	case format == ci.Markdown:
-		title := fmt.Sprintf("robots.txt: from %s to %s", c.before.name, c.after.name)
+		title := fmt.Sprintf("robots.txt: from %s to %s", c.before.Name, c.after.Name)
 		return c.out.write(cmd, func(out io.Writer) error { return c.summary.WriteMarkdown(out, title) })
 	case format == ci.GitHub:
 		err = c.out.write(cmd, func(out io.Writer) error { return ci.WriteGitHub(out, c.annotations) })

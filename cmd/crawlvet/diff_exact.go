@@ -21,7 +21,7 @@ func (c *diffCommand) compareExactly(agents []robots.Agent) error {
 		}
 		options.Dialect = &dialect
 	}
-	difference := robots.Diff(c.before.file, c.after.file, options)
+	difference := robots.Diff(c.before.File, c.after.File, options)
 	c.failed, c.incomplete = difference.Changed(), !difference.Proved()
 
 	changes := 0
@@ -42,7 +42,7 @@ func (c *diffCommand) compareExactly(agents []robots.Agent) error {
 	if agents != nil {
 		who = agentList(agents)
 	}
-	sides := c.before.name + " and " + c.after.name
+	sides := c.before.Name + " and " + c.after.Name
 	switch {
 	case difference.Equivalent():
 		c.summary.Headlines = []string{fmt.Sprintf("%s are equivalent: no URL changes its verdict for %s.", sides, who)}
@@ -84,7 +84,7 @@ func (c *diffCommand) addOutcome(o robots.Outcome) {
 
 // groupChange explains the changes that puzzle most: those with no edited rule behind them.
 func (c *diffCommand) groupChange(a robots.Agent) string {
-	before, after := c.before.file.For(a).Choice(), c.after.file.For(a).Choice()
+	before, after := c.before.File.For(a).Choice(), c.after.File.For(a).Choice()
 	switch {
 	case before == robots.DefaultGroup && (after == robots.OwnGroup || after == robots.ParentGroup):
 		return " (a named group now replaces the * group)"

@@ -22,7 +22,7 @@ const (
 
 // compareListed compares the files on the URLs of -i.
 func (c *diffCommand) compareListed(cmd *cobra.Command, agents []robots.Agent) error {
-	list := flips.NewList(c.before.file, c.after.file, agents, c.before.url, c.after.url)
+	list := flips.NewList(c.before.File, c.after.File, agents, c.before.URL, c.after.URL)
 	c.list.options.Paths, c.list.options.NeedsTraffic = true, c.maxLoss != ""
 	invalid := 0
 	stats, err := c.list.read(cmd, nil, func(row *urllist.Row) error {
@@ -58,7 +58,7 @@ func (c *diffCommand) addResults(results []flips.Result, traffic string) {
 	var agents []robots.Agent
 	for _, r := range results {
 		agents = append(agents, r.Agent)
-		c.summary.Headlines = append(c.summary.Headlines, c.after.name+" "+r.Headline(traffic)+".")
+		c.summary.Headlines = append(c.summary.Headlines, c.after.Name+" "+r.Headline(traffic)+".")
 		if r.Groups == nil {
 			c.noteUnlistedChange(r.Agent)
 			continue
@@ -87,12 +87,12 @@ func (c *diffCommand) addResults(results []flips.Result, traffic string) {
 			c.note("The loss for %s is within the limit of %s.", r.Agent.Token, limit)
 		}
 	}
-	c.addSettings(robots.Diff(c.before.file, c.after.file, robots.DiffOptions{Agents: agents}).Settings)
+	c.addSettings(robots.Diff(c.before.File, c.after.File, robots.DiffOptions{Agents: agents}).Settings)
 }
 
 // noteUnlistedChange keeps "no listed URL" from being taken for "no URL".
 func (c *diffCommand) noteUnlistedChange(a robots.Agent) {
-	o := robots.Diff(c.before.file, c.after.file, robots.DiffOptions{Agents: []robots.Agent{a}}).Outcomes[0]
+	o := robots.Diff(c.before.File, c.after.File, robots.DiffOptions{Agents: []robots.Agent{a}}).Outcomes[0]
 	if o.Changes != nil {
 		c.note("Other URLs do change for %s, such as %s. Run diff with no list to see every change.", a.Token, o.Changes[0].Witness)
 	}

@@ -20,12 +20,12 @@ func (c *diffCommand) compareStored(cmd *cobra.Command, agents []robots.Agent) e
 		return err
 	}
 	for _, a := range agents {
-		before := crawl.View(a, &audit.Draft{Name: c.before.name, File: c.before.file})
-		after := crawl.View(a, &audit.Draft{Name: c.after.name, File: c.after.file})
+		before := crawl.View(a, &audit.Draft{Name: c.before.Name, File: c.before.File})
+		after := crawl.View(a, &audit.Draft{Name: c.after.Name, File: c.after.File})
 		c.impacts = append(c.impacts, audit.WhatIf(before, after))
 		printNotices(cmd, after.AgentNotices())
 	}
-	tally, view := flips.NewTally(c.before.file, c.after.file, agents), c.impacts[0].After
+	tally, view := flips.NewTally(c.before.File, c.after.File, agents), c.impacts[0].After
 	for p := range view.All {
 		if view.Drafted(p.Origin) {
 			tally.Add(flips.Row{Given: p.Address, Address: p.Address, Target: p.Target()})
@@ -36,7 +36,7 @@ func (c *diffCommand) compareStored(cmd *cobra.Command, agents []robots.Agent) e
 	// These tables go first: they are what a list of flips cannot show.
 	var tables []ci.Table
 	for i, impact := range c.impacts {
-		c.summary.Headlines[i] = c.after.name + " " + impact.Headline() + "."
+		c.summary.Headlines[i] = c.after.Name + " " + impact.Headline() + "."
 		tables = append(tables, c.effectTables(impact)...)
 		// A sitemap is no URL of the audit, so the tally does not see it flip.
 		c.failed = c.failed || c.maxLoss == "" && impact.Effects != nil

@@ -23,11 +23,6 @@ const (
 
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
-// incompleteError is printed like any error, but exits with exitIncomplete.
-type incompleteError struct{ error }
-
-func (e incompleteError) Unwrap() error { return e.error }
-
 // outcome is the error of a command that ran to its end.
 func outcome(incomplete, failed bool) error {
 	switch {
@@ -53,10 +48,7 @@ func exitStatusOf(err error) exitStatus {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return status
 	}
-	if _, ok := errors.AsType[app.IncompleteError](err); ok {
-		return exitIncomplete
-	}
-	if _, ok := errors.AsType[incompleteError](err); ok || errors.Is(err, context.Canceled) {
+	if _, ok := errors.AsType[app.IncompleteError](err); ok || errors.Is(err, context.Canceled) {
 		return exitIncomplete
 	}
 	return exitUsage

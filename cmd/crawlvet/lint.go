@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/output/ci"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/robots"
@@ -25,7 +26,7 @@ type lintCommand struct {
 }
 
 type lintedFile struct {
-	*robotsSource
+	*app.RobotsFile
 	findings []robots.Finding
 }
 
@@ -68,10 +69,10 @@ func (c *lintCommand) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		var options robots.LintOptions
-		if source.fetch != nil {
-			options.URL = source.name
+		if source.Fetch != nil {
+			options.URL = source.Name
 		}
-		findings := slices.DeleteFunc(robots.Lint(source.body, options), func(f robots.Finding) bool { return slices.Contains(c.ignore, string(f.Code)) })
+		findings := slices.DeleteFunc(robots.Lint(source.Body, options), func(f robots.Finding) bool { return slices.Contains(c.ignore, string(f.Code)) })
 		c.files = append(c.files, lintedFile{source, findings})
 		failed = failed || slices.ContainsFunc(findings, c.fails)
 	}
@@ -104,15 +105,15 @@ func (c *lintCommand) fails(f robots.Finding) bool {
 }
 
 // fixFile rewrites the file, and leaves source holding the result.
-func (c *lintCommand) fixFile(cmd *cobra.Command, path string, source *robotsSource) error {
-	if source.fetch != nil || path == "-" {
-		return fmt.Errorf("--fix rewrites a file, so save %s as one first", source.name)
+func (c *lintCommand) fixFile(cmd *cobra.Command, path string, source *app.RobotsFile) error {
+	if source.Fetch != nil || path == "-" {
+		return fmt.Errorf("--fix rewrites a file, so save %s as one first", source.Name)
 	}
 	var skip []robots.Code
 	for _, name := range c.ignore {
 		skip = append(skip, robots.Code(name))
 	}
-	fixed, edits, err := robots.Fix(source.body, skip...)
+	fixed, edits, err := robots.Fix(source.Body, skip...)
 	if err != nil {
 		return fmt.Errorf("%s is left as it was: %w", path, err)
 	}
@@ -126,7 +127,7 @@ func (c *lintCommand) fixFile(cmd *cobra.Command, path string, source *robotsSou
 	if err != nil {
 		return err
 	}
-	source.body, source.file = fixed, robots.Parse(fixed)
+	source.Body, source.File = fixed, robots.Parse(fixed)
 	out := c.out.summaries(cmd)
 	for _, e := range edits {
 		change := "removed " + e.Before

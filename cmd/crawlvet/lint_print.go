@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/output/ci"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/plain"
@@ -31,7 +32,7 @@ func (r *lintRow) advice() string {
 func (c *lintCommand) rows() (all []lintRow) {
 	for _, file := range c.files {
 		for _, f := range file.findings {
-			all = append(all, lintRow{file.name, f})
+			all = append(all, lintRow{file.Name, f})
 		}
 	}
 	return all
@@ -83,7 +84,7 @@ func (c *lintCommand) writeText(out io.Writer) error {
 			if coloured {
 				severity = colours[f.Severity] + severity + "\x1b[0m"
 			}
-			fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", plain.Text(file.name), f.Line, severity, plain.Text(f.Message), f.Code)
+			fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", plain.Text(file.Name), f.Line, severity, plain.Text(f.Message), f.Code)
 			if f.Source != "" {
 				fmt.Fprintf(w, "%6d | %.160s\n", f.Line, plain.Text(strings.ReplaceAll(f.Source, "\t", " ")))
 			}
@@ -93,7 +94,7 @@ func (c *lintCommand) writeText(out io.Writer) error {
 			}
 			fmt.Fprintln(w)
 		}
-		writeExtensions(w, file.file)
+		writeExtensions(w, file.File)
 		fmt.Fprintln(w, plain.Text(file.totals()))
 	}
 	return w.Flush()
@@ -144,11 +145,11 @@ func joinNumbers(numbers []int, separator string) string {
 }
 
 func (f *lintedFile) totals() string {
-	if f.fetch != nil && !f.fetch.Copy.Found() {
-		return f.name + ": " + f.fetch.Describe() + "."
+	if f.Fetch != nil && !f.Fetch.Copy.Found() {
+		return f.Name + ": " + f.Fetch.Describe() + "."
 	}
 	if len(f.findings) == 0 {
-		return f.name + ": no findings."
+		return f.Name + ": no findings."
 	}
 	var counts [robots.Error + 1]int
 	fixable := false
@@ -156,8 +157,8 @@ func (f *lintedFile) totals() string {
 		counts[finding.Severity] += 1 + len(finding.MoreLines)
 		fixable = fixable || finding.Fixable
 	}
-	text := fmt.Sprintf("%s: %s, %s, %s info.", f.name, plain.Count(counts[robots.Error], "error"), plain.Count(counts[robots.Warning], "warning"), plain.Number(counts[robots.Info]))
-	if fixable && f.fetch == nil {
+	text := fmt.Sprintf("%s: %s, %s, %s info.", f.Name, plain.Count(counts[robots.Error], "error"), plain.Count(counts[robots.Warning], "warning"), plain.Number(counts[robots.Info]))
+	if fixable && f.Fetch == nil {
 		text += " --fix mends those that change no verdict."
 	}
 	return text
@@ -180,7 +181,7 @@ func (c *lintCommand) cases() (all []ci.Case) {
 	}
 	if all == nil {
 		// Some CI systems take a report with no test for a failure.
-		return []ci.Case{{Name: "no findings", File: c.files[0].name}}
+		return []ci.Case{{Name: "no findings", File: c.files[0].Name}}
 	}
 	return all
 }
@@ -189,7 +190,7 @@ func (c *lintCommand) summary() *ci.Summary {
 	var s ci.Summary
 	for _, file := range c.files {
 		s.Headlines = append(s.Headlines, file.totals())
-		table := ci.Table{Heading: file.name, Columns: []ci.Column{{Name: "Line", Right: true}, {Name: "Severity"}, {Name: "Code", Literal: true}, {Name: "Finding"}, {Name: "Fix"}}}
+		table := ci.Table{Heading: file.Name, Columns: []ci.Column{{Name: "Line", Right: true}, {Name: "Severity"}, {Name: "Code", Literal: true}, {Name: "Finding"}, {Name: "Fix"}}}
 		for _, f := range file.findings {
 			table.Add(strconv.Itoa(f.Line), f.Severity.String(), string(f.Code), strings.TrimSpace(f.Message+" "+repeats(f.MoreLines)), f.Fix)
 		}
@@ -212,14 +213,14 @@ func writeAll[T any](cmd *cobra.Command, f *formatFlags, columns []rows.Column[T
 
 // loadForVerdicts is loadRobots for a command whose answers would puzzle if the
 // file were missing, unreadable or cut, so it says when one is.
-func loadForVerdicts(cmd *cobra.Command, arg string, network *networkFlags) (*robotsSource, error) {
+func loadForVerdicts(cmd *cobra.Command, arg string, network *networkFlags) (*app.RobotsFile, error) {
 	source, err := loadRobots(cmd, arg, network)
 	if err != nil {
 		return nil, err
 	}
-	if source.fetch != nil && !source.fetch.Copy.Found() {
-		printNotices(cmd, []string{source.name + ": " + source.fetch.Describe()})
+	if source.Fetch != nil && !source.Fetch.Copy.Found() {
+		printNotices(cmd, []string{source.Name + ": " + source.Fetch.Describe()})
 	}
-	printNotices(cmd, source.loaded.Notices())
+	printNotices(cmd, source.Notices())
 	return source, nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/app"
-	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -17,8 +16,6 @@ type networkFlags struct {
 	secrets app.Secrets
 	// access reads the files that the flags name, once.
 	access func() (*app.Access, error)
-	// trusted is set by options.
-	trusted wire.Trust
 }
 
 func (n *networkFlags) register(cmd *cobra.Command) {
@@ -35,6 +32,5 @@ func (n *networkFlags) options(named ...weburl.URL) (fetch.Options, error) {
 	if err != nil {
 		return fetch.Options{}, err
 	}
-	n.trusted = access.Trust
 	return access.For(named...), nil
 }

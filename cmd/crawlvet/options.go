@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -73,8 +74,11 @@ func (o optionalInt) String() string {
 
 func (o optionalInt) Set(text string) error {
 	n, err := strconv.Atoi(text)
+	if err != nil {
+		return errors.New("give a whole number")
+	}
 	*o.value = &n
-	return err
+	return nil
 }
 
 // givenName returns --name if the user gave it, even empty, and otherwise nil.

@@ -76,11 +76,11 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 		if err != nil {
 			return config, err
 		}
-		if source.fetch == nil {
-			config.Start, err = web.NewDocument(source.name, source.body)
+		if source.Fetch == nil {
+			config.Start, err = web.NewDocument(source.Name, source.Body)
 		} else {
-			named = append(named, source.url)
-			config.Start, err = web.Fetched(source.url, source.fetch)
+			named = append(named, source.URL)
+			config.Start, err = web.Fetched(source.URL, source.Fetch)
 		}
 		if err != nil {
 			return config, err

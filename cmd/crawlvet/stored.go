@@ -87,7 +87,7 @@ func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.
 		if err != nil {
 			return err
 		}
-		draft = &audit.Draft{Name: source.name, File: source.file, Body: source.body}
+		draft = &audit.Draft{Name: source.Name, File: source.File, Body: source.Body}
 	}
 	return f.read(cmd.Context(), func(snapshot *store.Snapshot) error {
 		crawl, err := load(snapshot)

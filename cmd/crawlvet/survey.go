@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/output/report"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/policy/origins"
@@ -79,7 +80,7 @@ func (c *surveyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	stop := showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
 	err = c.writeSites(cmd, args)
 	if stop(); errors.Is(err, context.Canceled) && c.db != "" {
-		return incompleteError{errors.New("stopped; the same command resumes")}
+		return app.IncompleteError{Err: errors.New("stopped; the same command resumes")}
 	} else if err != nil {
 		return err
 	}
@@ -111,14 +112,15 @@ func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.summary = survey.NewSummary(c.config.Agents)
-	opts, err := c.network.options(c.list.named(args)...)
+	access, err := c.network.access()
 	if err != nil {
 		return err
 	}
+	opts := access.For(c.list.named(args)...)
 	if c.config.Transport, err = origins.NewTransport(opts); err != nil || c.db == "" {
 		return err
 	}
-	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, c.name, opts, c.network.trusted.Authorities)
+	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, c.name, opts, access.Trust.Authorities)
 	return err
 }
 

@@ -79,7 +79,7 @@ func (c *testCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.robotsName = source.name
+	c.robotsName = source.Name
 	judges := map[string]*verdict.Judge{}
 	for _, e := range expectations {
 		if judges[e.Agent] == nil {
@@ -87,7 +87,7 @@ func (c *testCommand) run(cmd *cobra.Command, args []string) error {
 			if err != nil {
 				return err
 			}
-			judges[e.Agent] = new(verdict.ForFile(source.file, agent))
+			judges[e.Agent] = new(verdict.ForFile(source.File, agent))
 		}
 		c.results = append(c.results, testResult{e, judges[e.Agent].Decide(e.Target)})
 	}

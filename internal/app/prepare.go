@@ -77,7 +77,10 @@ func (a App) Prepare(ctx context.Context, spec Spec, in Inputs) (*Job, error) {
 	if err := j.prepareJudge(ctx, spec.Gate, in.Console); err != nil {
 		return nil, err
 	}
-	return j, j.connect(ctx, spec.Lists)
+	if err := j.connect(ctx, spec.Lists); err != nil {
+		return nil, err
+	}
+	return j, nil
 }
 
 func (j *Job) prepareJudge(ctx context.Context, gate Gate, console Console) (err error) {
