@@ -62,6 +62,8 @@ func portOf(u weburl.URL) string {
 		return u.Port()
 	case u.Scheme() == "https":
 		return "443"
+	case u.Scheme() == "ftp":
+		return "21"
 	}
 	return "80"
 }

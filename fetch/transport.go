@@ -70,7 +70,13 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 type robotsTransport struct{ *Transport }
 
 func (t robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	return t.roundTrip(req, t.enter)
+	u, err := weburl.FromNetURL(req.URL)
+	if err != nil {
+		return nil, err
+	}
+	return t.client.Confirmed(req.Context(), u, func(u weburl.URL) (*http.Response, error) {
+		return t.roundTrip(pacer.RequestFor(req, u), t.enter)
+	})
 }
 
 func (t *Transport) roundTrip(req *http.Request, admit func(context.Context, *pacer.Gate, weburl.URL) (pacer.Pass, error)) (*http.Response, error) {

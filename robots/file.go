@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // MaxSize is how many bytes of a robots.txt count: 500 KiB.
@@ -26,6 +27,7 @@ type File struct {
 	mu       sync.RWMutex // guards what For compiles
 	byAgent  map[string]*Rules
 	matchers map[matcherKey]*matcher
+	compiled atomic.Int64 // the bytes of those two
 }
 
 // rule is an Allow or Disallow line in a group.
@@ -138,6 +140,10 @@ func (f *File) Size() int {
 	return fixed + 2*len(f.source) + perRule*cap(f.rules) + perWildcard*wildcards +
 		perLine*(cap(f.agents)+cap(f.groups)+cap(f.others))
 }
+
+// CompiledSize estimates the bytes of memory that [File.For] has added so far. It
+// grows with each new agent, and for many agents it can be far more than [File.Size].
+func (f *File) CompiledSize() int { return int(f.compiled.Load()) }
 
 // Sitemaps returns the values of the Sitemap lines as written, each once. They
 // should be absolute URLs, but some are not.

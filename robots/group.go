@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unsafe"
 )
 
 // GroupChoice says how an agent came to its group.
@@ -49,6 +50,7 @@ func (f *File) For(a Agent) *Rules {
 	if f.byAgent == nil {
 		f.byAgent = map[string]*Rules{}
 	}
+	f.compiled.Add(int64(2*unsafe.Sizeof(*r)) + 4*int64(cap(r.agentLines))) // twice, for its place in the map
 	r.sameToken, f.byAgent[a.Token] = f.byAgent[a.Token], r
 	return r
 }
@@ -141,6 +143,8 @@ func (f *File) matcherFor(groups []int32, d Dialect) *matcher {
 			f.matchers = map[matcherKey]*matcher{}
 		}
 		f.matchers[key] = m
+		// An explanation later adds a list of entries, which is about as large as the nodes.
+		f.compiled.Add(int64(2*len(m.index.nodes)*int(unsafe.Sizeof(node{})) + len(m.index.labels) + int(unsafe.Sizeof(*m))))
 	}
 	return m
 }

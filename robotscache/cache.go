@@ -51,14 +51,25 @@ type Cache struct {
 	opts Options
 
 	mu      sync.Mutex
-	entries *simplelru.LRU[string, entry] // expired ones stay: a failure needs the last good copy
+	entries *simplelru.LRU[string, *entry] // expired ones stay: a failure needs the last good copy
 	bytes   int
 	flights map[string]*flight
+	// lent are the entries last given out, the latest first. A file grows with each
+	// agent that it is asked about, so they are weighed again as others follow.
+	lent [4]*entry
 }
 
 type entry struct {
-	result *Result
-	size   int
+	result *Result // nil once evicted
+	parsed int     // its size before any agent's rules are compiled
+	size   int     // as counted in Cache.bytes
+}
+
+func (e *entry) currentSize() int {
+	if e.result.File == nil {
+		return e.parsed
+	}
+	return e.parsed + e.result.File.CompiledSize()
 }
 
 // flight is one fetch that any number of callers wait for.
@@ -79,7 +90,10 @@ func New(rt http.RoundTripper, opts Options) *Cache {
 	opts.MaxBytes = cmp.Or(opts.MaxBytes, 64<<20)
 	c := &Cache{rt: rt, opts: opts, flights: map[string]*flight{}}
 	// The only error is for a size below one.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ string, e entry) { c.bytes -= e.size })
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ string, e *entry) {
+		c.bytes -= e.size
+		e.result = nil
+	})
 	return c
 }
 
@@ -89,9 +103,10 @@ func New(rt http.RoundTripper, opts Options) *Cache {
 func (c *Cache) Get(ctx context.Context, origin string) (*Result, error) {
 	for {
 		c.mu.Lock()
-		if e, _ := c.entries.Get(origin); e.result.Fresh(time.Now()) {
+		held := c.lend(origin)
+		if held.Fresh(time.Now()) {
 			c.mu.Unlock()
-			return e.result, nil
+			return held, nil
 		}
 		f := c.flights[origin]
 		if f == nil {
@@ -133,7 +148,8 @@ func (c *Cache) takeOff(origin string) *flight {
 func (c *Cache) leave(f *flight) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if f.waiters--; f.waiters == 0 {
+	f.waiters--
+	if f.waiters == 0 {
 		f.cancel()
 	}
 }
@@ -142,8 +158,7 @@ func (c *Cache) leave(f *flight) {
 func (c *Cache) Peek(origin string) *Result {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e, _ := c.entries.Get(origin)
-	return e.result
+	return c.lend(origin)
 }
 
 // Refresh fetches the origin's file now, through rt, and caches the result. It
@@ -172,13 +187,33 @@ func (c *Cache) Restore(origin string, record Record) *Result {
 }
 
 func (c *Cache) put(origin string, result *Result) {
-	e := entry{result, len(origin) + result.size()}
+	e := &entry{result: result, parsed: len(origin) + result.size()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.entries.Remove(origin) // replacing a key would skip the eviction callback
 	c.entries.Add(origin, e)
-	c.bytes += e.size
+	c.lend(origin)
+}
+
+// lend returns the origin's result, or nil, and keeps the cache within its budget. It needs c.mu.
+func (c *Cache) lend(origin string) *Result {
+	e, found := c.entries.Get(origin)
+	if !found {
+		return nil
+	}
+	if e == c.lent[0] {
+		return e.result
+	}
+	copy(c.lent[1:], c.lent[:])
+	c.lent[0] = e
+	for _, recent := range c.lent {
+		if recent != nil && recent.result != nil {
+			size := recent.currentSize()
+			c.bytes, recent.size = c.bytes+size-recent.size, size
+		}
+	}
 	for c.bytes > c.opts.MaxBytes && c.entries.Len() > 1 {
 		c.entries.RemoveOldest()
 	}
+	return e.result
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/policy/check"
-	"github.com/crawlvet/crawlvet/internal/policy/origins"
 	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/robots"
@@ -23,6 +22,7 @@ type checkCommand struct {
 	agents  agentFlags
 	out     formatFlags
 	network networkFlags
+	origins originFlags
 	robots  string
 	only    []string
 	explain bool
@@ -55,7 +55,7 @@ Exit status: 0 all allowed; 1 some blocked; 3 some unknown or invalid.`,
 	f.BoolVar(&c.explain, "explain", false, "show the group, every matching rule and why the winner won")
 	f.StringSliceVar(&c.only, "only", nil, "print only rows with this `VERDICT`: allowed, blocked, unknown, invalid; may repeat")
 	f.BoolVar(&c.summary, "summary", false, "count by agent, verdict and rule, with traffic if the list has it")
-	registerParallel(cmd, &c.config.Parallel)
+	c.origins.register(cmd)
 	c.agents.register(cmd, "that of --bot, or Googlebot")
 	c.list.register(cmd)
 	c.out.register(cmd)
@@ -72,7 +72,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	stop := func() {}
 	if c.config.Transport != nil {
-		stop = showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
+		stop = showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport.Progress(), elapsed) })
 	}
 	var err error
 	switch text := c.out.format() == rows.Text; {
@@ -132,9 +132,10 @@ func (c *checkCommand) configure(cmd *cobra.Command, args []string) (err error) 
 }
 
 func (c *checkCommand) useNetwork(args []string) error {
+	c.config.Parallel = c.origins.parallel
 	opts, err := c.network.options(c.list.named(args)...)
 	if err == nil {
-		c.config.Transport, err = origins.NewTransport(opts)
+		c.config.Transport, err = c.origins.transport(opts)
 	}
 	return err
 }

@@ -22,7 +22,7 @@ func checkFlakyOrigins(t *testing.T, urls, sites int, timeout string) {
 		return n % sites
 	}
 	url := func(n int) string { return fmt.Sprintf("%s/%d/%d", m.flakyOrigin(siteOf(n)), n%3, n) }
-	got := run(t, listIn(t, urls, url), "check", "-i", "list.txt", "--format", "jsonl", "--allow-private", "--timeout", timeout).expect(t, 3).jsonRows(t)
+	got := run(t, listIn(t, urls, url), "check", "-i", "list.txt", "--format", "jsonl", "--allow-private", anyRate, "--timeout", timeout).expect(t, 3).jsonRows(t)
 	if len(got) != urls {
 		t.Fatalf("%d rows for %d URLs", len(got), urls)
 	}

@@ -18,7 +18,7 @@ func TestScaleKilledSurveyResumes(t *testing.T) { killAndResumeSurvey(t, 100_000
 
 func TestScaleSurveyMemory(t *testing.T) {
 	dir := listIn(t, 100_000, serveFlakyOrigins(t).flakyOrigin)
-	expectPeakUnder(t, 200, 3, "survey", "-i", dir+"/list.txt", "--db", "s.db", "--allow-private")
+	expectPeakUnder(t, 200, 3, "survey", "-i", dir+"/list.txt", "--db", "s.db", "--allow-private", anyRate)
 }
 
 func TestScaleCheckMemory(t *testing.T) {

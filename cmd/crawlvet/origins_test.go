@@ -6,13 +6,20 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/policy/origins"
 )
+
+// anyRate lifts the limit for the one address of manyOrigins, where a test is about something else.
+const anyRate = "--rate-per-address=1e6"
 
 // manyOrigins is one loopback server under the names s0.localhost, s1.localhost and so on.
 type manyOrigins struct {
@@ -81,6 +88,38 @@ func (m *manyOrigins) flakyOrigin(site int) string {
 		return fmt.Sprintf("http://s%d.localhost:%d", site, m.deadPort)
 	}
 	return m.origin(site)
+}
+
+func TestCheckAndSurveyKeepTheRateOfAnAddress(t *testing.T) {
+	const sites = 20
+	for _, args := range [][]string{{"check"}, {"survey"}, {"survey", "--rate-per-address", "25"}} {
+		arrivals := make(chan time.Time, sites)
+		m := serveOrigins(t, func(int, http.ResponseWriter, *http.Request) { arrivals <- time.Now() })
+		dir, start := listIn(t, sites, m.origin), time.Now()
+		run(t, dir, append(args, "-i", "list.txt", "--allow-private")...).expect(t, 0)
+		gap := 20 * time.Millisecond
+		if len(args) > 1 {
+			gap = 40 * time.Millisecond
+		}
+		for i := range sites {
+			if after := (<-arrivals).Sub(start); after < time.Duration(i)*gap {
+				t.Errorf("%q: request %d came after %v", args, i+1, after)
+			}
+		}
+	}
+	run(t, t.TempDir(), "survey", "a.test", "--rate-per-address", "-1").expect(t, 2, "--rate-per-address")
+}
+
+func TestProgressSaysWhyASurveyIsSlow(t *testing.T) {
+	backlog := origins.Backlog{Address: netip.MustParseAddr("203.0.113.5"), PerSecond: 50, Left: 48 * time.Second}
+	progress := origins.Progress{Done: 1200, Backlog: &backlog}
+	if got, want := fetchStatus(progress, time.Minute), "1,200 done; 48s more: sites share 203.0.113.5 (--rate-per-address 50)"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	backlog.Slowed, backlog.PerSecond = true, 12.5
+	if got, want := fetchStatus(progress, time.Minute), "1,200 done; 48s more: slowed to 12.5 a second, as 203.0.113.5 refused requests"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 // listIn writes list.txt in a new folder, and returns the folder.

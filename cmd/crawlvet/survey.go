@@ -14,7 +14,6 @@ import (
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/output/report"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
-	"github.com/crawlvet/crawlvet/internal/policy/origins"
 	"github.com/crawlvet/crawlvet/internal/policy/survey"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/robots"
@@ -27,6 +26,7 @@ type surveyCommand struct {
 	agents      agentFlags
 	out         formatFlags
 	network     networkFlags
+	origins     originFlags
 	purposes    []string
 	db, name    string
 	fresh       bool
@@ -60,7 +60,7 @@ Exit status: 0 every site answered; 3 some are unknown.`,
 	f.DurationVar(&c.maxAge, "max-age", 0, "fetch again what --db has held for longer than this, such as 24h")
 	f.BoolVar(&c.config.RetryFailed, "retry-failed", false, "fetch again the sites that --db holds as unreachable")
 	f.BoolVar(&c.summaryOnly, "summary", false, "print the shares without the table of sites")
-	registerParallel(cmd, &c.config.Parallel)
+	c.origins.register(cmd)
 	c.agents.register(cmd, "the known search and AI agents")
 	c.list.options.Hosts = true
 	c.list.register(cmd)
@@ -77,9 +77,10 @@ func (c *surveyCommand) run(cmd *cobra.Command, args []string) (err error) {
 		defer func() { err = cmp.Or(c.config.Store.Close(), err) }()
 	}
 	preferGCPercent(40) // a survey waits on the network, and can spare CPU for memory
-	stop := showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport, elapsed) })
+	stop := showStatus(cmd, func(elapsed time.Duration) string { return fetchStatus(c.config.Transport.Progress(), elapsed) })
 	err = c.writeSites(cmd, args)
-	if stop(); errors.Is(err, context.Canceled) && c.db != "" {
+	stop()
+	if errors.Is(err, context.Canceled) && c.db != "" {
 		return app.IncompleteError{Err: errors.New("stopped; the same command resumes")}
 	} else if err != nil {
 		return err
@@ -112,12 +113,13 @@ func (c *surveyCommand) configure(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.summary = survey.NewSummary(c.config.Agents)
+	c.config.Parallel = c.origins.parallel
 	access, err := c.network.access()
 	if err != nil {
 		return err
 	}
 	opts := access.For(c.list.named(args)...)
-	if c.config.Transport, err = origins.NewTransport(opts); err != nil || c.db == "" {
+	if c.config.Transport, err = c.origins.transport(opts); err != nil || c.db == "" {
 		return err
 	}
 	c.config.Store, err = survey.OpenStore(cmd.Context(), c.db, c.name, opts, access.Trust.Authorities)

@@ -33,7 +33,7 @@ func TestSurvey(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, files[site])
 	})
-	list := []string{m.origin(0), m.origin(1), m.origin(2), m.origin(404), m.origin(503), m.origin(0) + "/page", "<b>x"}
+	list := []string{m.origin(0), m.origin(1), m.origin(2), m.origin(404), m.origin(500), m.origin(0) + "/page", "<b>x"}
 	dir := listIn(t, len(list), func(n int) string { return list[n] })
 	db := testpg.Store(t, "s.db")
 	survey := func(args ...string) ran {
@@ -55,8 +55,8 @@ func TestSurvey(t *testing.T) {
 
 	expectAsked := func(live, failing int) {
 		t.Helper()
-		if m.asked(0) != live || m.asked(503) != failing {
-			t.Errorf("asked %d and %d times, want %d and %d", m.asked(0), m.asked(503), live, failing)
+		if m.asked(0) != live || m.asked(500) != failing {
+			t.Errorf("asked %d and %d times, want %d and %d", m.asked(0), m.asked(500), live, failing)
 		}
 	}
 	survey("--allow-private", "--purpose", "ai-training", "-o", "s.html").expect(t, 3, "5 answers came from the store", "--retry-failed")
@@ -107,7 +107,7 @@ func killAndResumeSurvey(t *testing.T, sites int, timeout string) {
 	m := serveFlakyOrigins(t)
 	dir := listIn(t, sites, m.flakyOrigin)
 	db := testpg.Store(t, "s.db")
-	args := []string{"survey", "-i", "list.txt", "--db", db, "--allow-private", "--timeout", timeout, "--format", "jsonl", "-a", "GPTBot,Googlebot"}
+	args := []string{"survey", "-i", "list.txt", "--db", db, "--allow-private", anyRate, "--timeout", timeout, "--format", "jsonl", "-a", "GPTBot,Googlebot"}
 	cmd := exec.CommandContext(t.Context(), "crawlvet", args...)
 	cmd.Dir = dir
 	out, _ := cmd.StdoutPipe()
@@ -145,7 +145,7 @@ func TestSurveyOfRealSitesAgreesWithCheck(t *testing.T) {
 	}
 	m := serveOrigins(t, func(site int, w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(cases[site].Body) })
 	start := time.Now()
-	surveyed := run(t, listIn(t, len(cases), m.origin), "survey", "-i", "list.txt", "--allow-private", "--format", "csv").expect(t, 0)
+	surveyed := run(t, listIn(t, len(cases), m.origin), "survey", "-i", "list.txt", "--allow-private", anyRate, "--format", "csv").expect(t, 0)
 	t.Logf("%d sites surveyed in %v", len(cases), time.Since(start))
 	access := map[string]string{}
 	for line := range strings.Lines(surveyed.stdout) {
@@ -162,7 +162,7 @@ func TestSurveyOfRealSitesAgreesWithCheck(t *testing.T) {
 		}
 	}
 	checked := run(t, listIn(t, len(urls), func(n int) string { return urls[n] }),
-		"check", "-i", "list.txt", "--allow-private", "-a", "Googlebot,bingbot,GPTBot,Applebot").expect(t, 1)
+		"check", "-i", "list.txt", "--allow-private", anyRate, "-a", "Googlebot,bingbot,GPTBot,Applebot").expect(t, 1)
 	compared := 0
 	for line := range strings.Lines(checked.stdout) {
 		cells := strings.Fields(line) // verdict, agent, URL

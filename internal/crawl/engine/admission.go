@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -121,32 +119,16 @@ func (a *admission) givePageBack(job *store.Job) {
 // enter waits for the host, if that is worth holding a worker for.
 func (a *admission) enter(u weburl.URL) (pacer.Pass, error) {
 	pass, err := a.gate.Enter(a.ctx, u, pacer.By(a.clock.now().Add(maxPause)))
-	if deferredByRate(err) != nil && a.inFlight.Load() > 0 { // the worker is held anyway
+	if pacer.DeferredByRate(err) != nil && a.inFlight.Load() > 0 { // the worker is held anyway
 		pass, err = a.gate.Enter(a.ctx, u, pacer.By(a.end))
 	}
 	return a.ifStillHeld(pass, err)
 }
 
-// enterForRedirect waits as long as it must for our own rate, and up to patience for
-// the site: a chain of redirects that gave up its turn would start over for ever.
-func (a *admission) enterForRedirect(gate *pacer.Gate, u weburl.URL, patience time.Duration) (pacer.Pass, error) {
-	latest := a.clock.now().Add(patience)
-	for {
-		pass, err := gate.Enter(a.ctx, u, pacer.By(latest))
-		deferred := deferredByRate(err)
-		if deferred == nil {
-			return a.ifStillHeld(pass, err)
-		}
-		latest = deferred.Until.Add(maxPause)
-	}
-}
-
-// deferredByRate returns err if it says that only our own limits held a request back.
-func deferredByRate(err error) *pacer.Deferred {
-	if deferred, ok := errors.AsType[*pacer.Deferred](err); ok && deferred.Reason == wire.ReasonRate {
-		return deferred
-	}
-	return nil
+// await is enter for a request that follows from an earlier one, to any host: a
+// chain of redirects that gave up its turn would start over for ever.
+func (a *admission) await(gate *pacer.Gate, u weburl.URL, patience time.Duration) (pacer.Pass, error) {
+	return a.ifStillHeld(gate.Await(a.ctx, u, patience))
 }
 
 func (a *admission) ifStillHeld(pass pacer.Pass, err error) (pacer.Pass, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
@@ -26,16 +25,25 @@ func (r *robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx := r.turn.admission.ctx
+	resp, err := r.turn.engine.client.Confirmed(ctx, u, func(u weburl.URL) (*http.Response, error) { return r.send(req, u) })
+	if err != nil && errors.Is(err, ctx.Err()) { // a stop during the wait says nothing about the site
+		return nil, robotscache.ErrNotSent
+	}
+	return resp, err
+}
+
+func (r *robotsTransport) send(req *http.Request, u weburl.URL) (*http.Response, error) {
 	pass, err := r.enter(u)
 	if deferred, ok := errors.AsType[*pacer.Deferred](err); ok && r.started {
-		return nil, fmt.Errorf("it redirects, and %s forbids following that before %s", deferred.Reason, deferred.Until.Format(time.DateTime))
+		return nil, fmt.Errorf("it takes a further request, and %w", deferred)
 	} else if err != nil {
 		return nil, robotscache.ErrNotSent
 	}
 	r.started, pass.Repeat = true, r.repeat
 	e := r.turn.engine
 	sent := e.clock.now()
-	resp, err := pass.RoundTrip(req)
+	resp, err := pass.RoundTrip(pacer.RequestFor(req, u))
 	if err != nil {
 		e.observe(0, sent)
 		return nil, err
@@ -54,7 +62,7 @@ func (r *robotsTransport) enter(u weburl.URL) (pacer.Pass, error) {
 	if err != nil {
 		return pacer.Pass{}, err
 	}
-	return t.admission.enterForRedirect(gate, u, t.engine.opts.Patience())
+	return t.admission.await(gate, u, t.engine.opts.Patience())
 }
 
 // gateFor opens the gate of a hop's host, which may be having turns of its own.

@@ -1,5 +1,5 @@
 // Package check gives verdicts for a stream of URLs, in order, without
-// fetching a page and with memory that does not grow with the stream.
+// fetching a page and with memory that grows only by a few dozen bytes an origin.
 package check
 
 import (
@@ -53,28 +53,27 @@ type checker struct {
 	ctx  context.Context
 	emit func(*Result) error
 
-	cache    *robotscache.Cache
+	cache    *robotscache.Cache // parsed files, within a budget
+	archive  *archive           // every outcome, so that no origin is asked twice
 	queue    *lookahead.Queue[waitingRow]
-	fetching map[string]*site               // until a first row of the origin is out
-	failed   map[string]*robotscache.Result // never evicted: a failure holds for the run
-	last     *site                          // lists tend to stay on one origin
+	fetching map[string]*site // until a first row of the origin is out
+	last     *site            // lists tend to stay on one origin
 
 	judges    []verdict.Judge
-	judgesFor *site
+	judgesFor string // an origin
 	result    Result
 	rows      int
 }
 
-// site is an origin and the outcome of its fetch, once job is done.
+// site is an origin whose outcome is in the archive, once job is done.
 type site struct {
 	origin string
-	job    *lookahead.Job // nil once the outcome is known to be there
-	result *robotscache.Result
+	job    *lookahead.Job // nil once it is known to be done
 }
 
 type waitingRow struct {
 	row  urllist.Row
-	site *site
+	site *site // nil for a row that is no URL
 }
 
 // Run calls read with the function that takes each row, and returns when every
@@ -87,7 +86,8 @@ func Run(ctx context.Context, cfg Config, read func(add func(*urllist.Row) error
 		}
 		return read(c.judge)
 	}
-	c.fetching, c.failed = map[string]*site{}, map[string]*robotscache.Result{}
+	c.fetching, c.archive = map[string]*site{}, newArchive()
+	defer c.archive.close()
 	c.cache = robotscache.New(cfg.Transport, robotscache.Options{
 		MaxBytes: cacheBytes, Timeout: -1,
 		MinLifetime: func(*robots.File) time.Duration { return 24 * time.Hour },
@@ -106,8 +106,7 @@ func (c *checker) add(row *urllist.Row) error {
 		job = s.job
 	}
 	if job == nil && c.queue.Empty() {
-		c.useSite(s)
-		return c.judge(row)
+		return c.judgeOn(s, row)
 	}
 	return c.queue.Push(waitingRow{row.Clone(), s}, int(unsafe.Sizeof(waitingRow{}))+2*len(row.Text), job)
 }
@@ -121,51 +120,57 @@ func (c *checker) siteOf(row *urllist.Row) *site {
 		c.last = s
 		return s
 	}
-	s := &site{origin: origin, result: c.failed[origin]}
-	if s.result == nil {
-		if held := c.cache.Peek(origin); held.Fresh(time.Now()) {
-			s.result = held
-		}
-	}
-	if s.origin = strings.Clone(origin); s.result == nil {
+	s := &site{origin: strings.Clone(origin)}
+	if !c.archive.holds(origin, time.Now()) {
 		c.Transport.Listed(row.URL)
 		c.fetching[s.origin] = s
-		s.job = c.queue.Start(func(ctx context.Context) (bytes int, err error) {
-			if s.result, err = c.cache.Refresh(ctx, c.Transport, s.origin); err == nil && s.result.File != nil {
-				bytes = s.result.File.Size() + cap(s.result.Copy.Body)
-			}
-			return bytes, err
-		})
+		s.job = c.queue.Start(func(ctx context.Context) (int, error) { return 0, c.fetch(ctx, s.origin) })
 	}
 	c.last = s
 	return s
 }
 
+// fetch runs on a goroutine of its own.
+func (c *checker) fetch(ctx context.Context, origin string) error {
+	result, err := c.cache.Refresh(ctx, c.Transport.Deferring(), origin)
+	if err != nil {
+		return err
+	}
+	return c.archive.save(origin, result.Record)
+}
+
 // release judges a row whose turn has come.
 func (c *checker) release(w *waitingRow) error {
 	if s := w.site; s != nil && s.job != nil {
-		s.job = nil
+		s.job, c.judgesFor = nil, ""
 		delete(c.fetching, s.origin)
-		if s.result.File == nil {
-			c.failed[s.origin] = &robotscache.Result{Record: robotscache.Record{Failure: s.result.Failure}}
-		}
 	}
-	c.useSite(w.site)
-	return c.judge(&w.row)
+	return c.judgeOn(w.site, &w.row)
 }
 
-func (c *checker) useSite(s *site) {
-	if s == nil || s == c.judgesFor {
-		return
+func (c *checker) judgeOn(s *site, row *urllist.Row) error {
+	if s == nil || s.origin == c.judgesFor {
+		return c.judge(row)
 	}
-	c.judgesFor = s
+	result := c.cache.Peek(s.origin)
+	if result == nil {
+		record, err := c.archive.load(s.origin)
+		if err != nil {
+			return err
+		}
+		result = c.cache.Restore(s.origin, record)
+	}
+	c.judgesFor = s.origin
 	for i, agent := range c.Agents {
-		c.judges[i] = verdict.ForFetch(s.result, agent)
+		c.judges[i] = verdict.ForFetch(result, agent)
 	}
+	c.cache.Peek(s.origin) // so that it weighs what the judges have compiled, however many fetches ended meanwhile
+	return c.judge(row)
 }
 
 func (c *checker) judge(row *urllist.Row) error {
-	if c.rows++; c.rows%1024 == 0 && c.ctx.Err() != nil {
+	c.rows++
+	if c.rows%1024 == 0 && c.ctx.Err() != nil {
 		return c.ctx.Err()
 	}
 	r := &c.result

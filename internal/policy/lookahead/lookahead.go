@@ -5,10 +5,12 @@ package lookahead
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
@@ -61,24 +63,59 @@ func New[T any](ctx context.Context, parallel int, budget int64, emit func(*T) e
 	return q
 }
 
-// Start runs work as soon as there is room. work returns the bytes that its
-// result holds. Its error ends the stream when an item reaches it.
-func (q *Queue[T]) Start(work func(context.Context) (bytes int, err error)) *Job {
+// Work returns the bytes that its result holds. Its error ends the stream when an
+// item reaches it, but for a [*fetch.DeferredError], which has it run again when that says.
+type Work func(context.Context) (bytes int, err error)
+
+// Start runs work as soon as there is room.
+func (q *Queue[T]) Start(work Work) *Job {
+	job := &Job{done: make(chan struct{})}
+	q.workers.Add(1)
+	q.awaitRoom()
+	go q.run(job, work)
+	return job
+}
+
+func (q *Queue[T]) awaitRoom() {
 	q.running <- struct{}{}
 	q.fresh <- struct{}{}
-	job := &Job{done: make(chan struct{})}
-	q.workers.Go(func() {
-		slow := time.AfterFunc(slowAfter, func() { <-q.fresh })
-		bytes, err := work(q.ctx)
-		job.bytes, job.err = int64(bytes), err
-		q.bytes.Add(job.bytes)
-		close(job.done)
-		if slow.Stop() {
-			<-q.fresh
+}
+
+func (q *Queue[T]) run(job *Job, work Work) {
+	slow := time.AfterFunc(slowAfter, func() { <-q.fresh })
+	bytes, err := work(q.ctx)
+	stillFresh := slow.Stop()
+	if stillFresh {
+		<-q.fresh
+	}
+	<-q.running
+	if deferred, ok := errors.AsType[*fetch.DeferredError](err); ok {
+		q.runAt(deferred.Until, job, work)
+	} else {
+		q.finish(job, bytes, err)
+	}
+}
+
+// runAt holds neither a place nor a goroutine meanwhile, so any number of jobs
+// can wait for one server while the others go on.
+func (q *Queue[T]) runAt(at time.Time, job *Job, work Work) {
+	due, cancel := context.WithDeadline(q.ctx, at)
+	context.AfterFunc(due, func() {
+		cancel()
+		if err := q.ctx.Err(); err != nil {
+			q.finish(job, 0, err)
+			return
 		}
-		<-q.running
+		q.awaitRoom()
+		q.run(job, work)
 	})
-	return job
+}
+
+func (q *Queue[T]) finish(job *Job, bytes int, err error) {
+	job.bytes, job.err = int64(bytes), err
+	q.bytes.Add(job.bytes)
+	close(job.done)
+	q.workers.Done()
 }
 
 // Empty reports whether no item waits, so that a ready one may bypass the queue.
@@ -114,7 +151,8 @@ func (q *Queue[T]) emitDownTo(budget int64) error {
 			if q.bytes.Load() <= budget && !job.finished() {
 				break
 			}
-			if <-job.done; job.err != nil {
+			<-job.done
+			if job.err != nil {
 				return job.err
 			}
 			q.bytes.Add(-job.bytes)

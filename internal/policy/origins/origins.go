@@ -1,31 +1,49 @@
 // Package origins is the transport for asking many origins for one file each,
-// over HTTP or anonymous FTP.
+// over HTTP or anonymous FTP, at the pace that a crawl keeps for each address.
 package origins
 
 import (
 	"cmp"
+	"errors"
+	"math"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/wire"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
+// briefWait is as long as a fetch that can be deferred waits for its host.
+const briefWait = 250 * time.Millisecond
+
 // Transport is an http.RoundTripper for robots.txt requests only.
 type Transport struct {
-	base    *fetch.Base
-	timeout time.Duration
-
-	done, waiting atomic.Int64
+	base     *fetch.Base
+	client   *pacer.Client
+	timeout  time.Duration
+	progress progress
 }
 
 // NewTransport returns a Transport, or an error that names the unusable option.
 func NewTransport(opts fetch.Options) (*Transport, error) {
 	opts.NoKeepAlive = true
 	base, err := fetch.NewBase(opts)
-	return &Transport{base: base, timeout: cmp.Or(opts.Timeout, fetch.DefaultTimeout)}, err
+	if err != nil {
+		return nil, err
+	}
+	t := &Transport{base: base, timeout: cmp.Or(opts.Timeout, fetch.DefaultTimeout)}
+	t.SetRatePerAddress(fetch.DefaultRatePerAddress)
+	return t, nil
+}
+
+// SetRatePerAddress replaces the default rate, and must come before the first request.
+func (t *Transport) SetRatePerAddress(perSecond float64) {
+	// A name gets a request for each of its ports and each redirect to it, and no
+	// more, so it may use all of its address's rate. A port that hangs holds up no other.
+	limits := fetch.Limits{Rate: perSecond, RatePerAddress: perSecond, Conns: math.MaxInt}
+	t.client = (*pacer.Client)(fetch.NewPacer(t.base, limits))
 }
 
 // Listed tells the address guard of a URL in the user's list. A loopback
@@ -36,16 +54,76 @@ func (t *Transport) Listed(u weburl.URL) {
 	}
 }
 
-// Progress counts the requests that have ended, and those that await an answer.
-func (t *Transport) Progress() (done, waiting int64) { return t.done.Load(), t.waiting.Load() }
-
-// RoundTrip sends req at once, on a connection of its own.
+// RoundTrip sends req when the pace allows it, on a connection of its own.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	t.waiting.Add(1)
-	defer t.waiting.Add(-1)
-	defer t.done.Add(1)
-	if req.URL.Scheme == "ftp" {
-		return t.retrieve(req)
+	return (&oneFetch{transport: t}).RoundTrip(req)
+}
+
+// Deferring returns the transport for one fetch with its redirects. Where its first
+// request would have to wait, that fails with a [*fetch.DeferredError] instead.
+func (t *Transport) Deferring() http.RoundTripper { return &oneFetch{transport: t, deferrable: true} }
+
+type oneFetch struct {
+	transport  *Transport
+	deferrable bool // until the first request: a fetch that started over would repeat it
+}
+
+func (f *oneFetch) RoundTrip(req *http.Request) (*http.Response, error) {
+	t, ctx := f.transport, req.Context()
+	u, err := weburl.FromNetURL(req.URL)
+	if err != nil {
+		return nil, err
 	}
-	return t.base.RoundTrip(req)
+	t.progress.waiting.Add(1)
+	defer t.progress.waiting.Add(-1)
+	// Only addresses are remembered, so a name that fails must not be looked up again below.
+	err = t.base.CheckHost(ctx, u)
+	if err == nil && t.client.IsBanned(ctx, u) {
+		err = pacer.ErrRateLimited
+	}
+	if err != nil {
+		t.progress.done.Add(1)
+		return nil, err
+	}
+	return t.client.Confirmed(ctx, u, func(u weburl.URL) (*http.Response, error) {
+		pass, err := f.enter(req, u)
+		if err != nil {
+			return nil, err
+		}
+		f.deferrable = false
+		return t.send(pass, pacer.RequestFor(req, u))
+	})
+}
+
+func (f *oneFetch) enter(req *http.Request, u weburl.URL) (pacer.Pass, error) {
+	t := f.transport
+	gate := t.client.Open(u)
+	defer gate.Close()
+	if !f.deferrable {
+		return gate.Await(req.Context(), u, fetch.DefaultMaxWait)
+	}
+	pass, err := gate.Enter(req.Context(), u, func(now time.Time) time.Time { return now.Add(briefWait) })
+	deferred, ok := errors.AsType[*pacer.Deferred](err)
+	if !ok || deferred.Reason != fetch.ReasonRate && time.Until(deferred.Until) > fetch.DefaultMaxWait {
+		return pass, err
+	}
+	t.progress.noteDeferred(deferred)
+	return pass, &fetch.DeferredError{Host: u.Hostname(), Until: deferred.Until, Reason: deferred.Reason}
+}
+
+func (t *Transport) send(pass pacer.Pass, req *http.Request) (resp *http.Response, err error) {
+	defer pass.Release()
+	defer t.progress.done.Add(1)
+	if req.URL.Scheme == "ftp" {
+		resp, err = t.retrieve(req)
+	} else {
+		resp, err = t.base.RoundTrip(req)
+	}
+	// A failure is most likely one port's own. Only a plea to slow down binds the whole name.
+	if err == nil && (resp.StatusCode == http.StatusTooManyRequests || resp.Header.Get("Retry-After") != "") {
+		pass.Answered(resp)
+	} else {
+		pass.Ended()
+	}
+	return resp, err
 }

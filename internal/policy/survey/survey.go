@@ -14,6 +14,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/policy/lookahead"
 	"github.com/crawlvet/crawlvet/internal/policy/origins"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -102,13 +103,15 @@ func (s *surveyor) visit(ctx context.Context, site *Site) error {
 			return nil
 		}
 	}
-	result, err := robotscache.Fetch(ctx, s.Transport, address, robotscache.Options{Timeout: -1})
+	result, err := robotscache.Fetch(ctx, s.Transport.Deferring(), address, robotscache.Options{Timeout: -1})
 	if err != nil {
 		return err
 	}
 	site.assess(result, s.Agents)
-	// A refusal is ours and not the site's: --allow-private must lift it.
-	if _, refused := errors.AsType[*fetch.RefusedError](result.Err); refused || !keep {
+	// A refusal is ours and not the site's: --allow-private must lift it. A rate
+	// limiter's says nothing of the site either, so the next run asks again.
+	_, refused := errors.AsType[*fetch.RefusedError](result.Err)
+	if refused || errors.Is(result.Err, pacer.ErrRateLimited) || !keep {
 		return nil
 	}
 	return s.Store.save(site.Origin, result.Record)

@@ -2,7 +2,9 @@ package pacer
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/wire"
@@ -21,6 +23,9 @@ type Gate struct {
 type Deferred struct {
 	Until  time.Time
 	Reason string
+	// Address, if valid, is booked out, with Gap between its requests.
+	Address netip.Addr
+	Gap     time.Duration
 }
 
 func (d *Deferred) Error() string {
@@ -125,21 +130,43 @@ func (g *Gate) Enter(ctx context.Context, u weburl.URL, deadline Deadline) (Pass
 
 		switch {
 		case late:
-			return Pass{}, &Deferred{until, reason}
+			return Pass{}, &Deferred{Until: until, Reason: reason}
 		case full:
 			g.sleep(ctx, nil)
 		case early:
 			g.sleep(ctx, time.After(until.Sub(now)))
 		default:
-			at, ok := g.client.bookAddress(ctx, u, deadline(now))
-			g.host.update(func() { g.host.addressDue = at })
-			if !ok {
-				return Pass{}, &Deferred{at, wire.ReasonRate}
+			b := g.client.bookAddress(ctx, u, deadline(now))
+			g.host.update(func() { g.host.addressDue = b.at })
+			if !b.booked {
+				return Pass{}, &Deferred{Until: b.at, Reason: wire.ReasonRate, Address: b.ip, Gap: b.gap}
 			}
-			needsAddress, booked = false, at
+			needsAddress, booked = false, b.at
 		}
 	}
 	return Pass{}, ctx.Err()
+}
+
+// Await is Enter for a caller that cannot turn to other work. It waits as long as it
+// must for our own limits, and up to patience for what the site asks.
+func (g *Gate) Await(ctx context.Context, u weburl.URL, patience time.Duration) (Pass, error) {
+	latest := time.Now().Add(patience)
+	for {
+		pass, err := g.Enter(ctx, u, By(latest))
+		deferred := DeferredByRate(err)
+		if deferred == nil {
+			return pass, err
+		}
+		latest = deferred.Until.Add(addressQueue)
+	}
+}
+
+// DeferredByRate returns err if it says that only our own limits held a request back.
+func DeferredByRate(err error) *Deferred {
+	if deferred, ok := errors.AsType[*Deferred](err); ok && deferred.Reason == wire.ReasonRate {
+		return deferred
+	}
+	return nil
 }
 
 // isFull reports whether a request must end before another starts. Under a Crawl-delay they go one at a time.
