@@ -41,8 +41,15 @@ func TestScaleMillionPages(t *testing.T) {
 		speeds = append(speeds, float64(*pages/10)/(p.CPU()-cpu).Seconds())
 		t.Logf("tenth %2d: %.0f pages per CPU second, %.0f per second, peak %d MB",
 			tenth, speeds[tenth-1], float64(*pages/10)/time.Since(start).Seconds(), p.PeakMB())
+		if tenth == 9 { // the audit, which holds the link graph, begins soon after the last
+			checkMemory(t, p)
+		}
 	}
-	finish(t, p)
+	const withAuditMB = 1000
+	if status, output := p.Wait(time.Hour); status != 0 || !strings.Contains(output, "Audit for") || p.PeakMB() > withAuditMB {
+		t.Fatalf("exit status %d, with a peak of %d MB:\n%.5000s", status, p.PeakMB(), output)
+	}
+	t.Logf("with the audit, peak %d MB", p.PeakMB())
 	if speeds[9] < 0.7*speeds[0] {
 		t.Errorf("the last tenth ran at %.0f%% of the first", 100*speeds[9]/speeds[0])
 	}
