@@ -155,8 +155,10 @@ func TestAPartialRunSaysWhatItCannotTell(t *testing.T) {
 		t.Errorf("%s, %q, %v", audit.Status, audit.Notices, audit.Sought("orphan"))
 	}
 	links := 0
-	for range audit.Links() {
-		links++
+	for _, err := range audit.Links() {
+		if err == nil {
+			links++
+		}
 		break
 	}
 	for _, err := range audit.Links() {

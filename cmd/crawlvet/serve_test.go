@@ -100,7 +100,7 @@ func TestReportCommand(t *testing.T) {
 		t.Fatal(err)
 	}
 	run(t, dir, "crawl", site.URL, "--db", "site.db", "--rate", "0", "--no-sitemaps", "--robots", "staging.txt", "--obey", "bingbot").expect(t, 0)
-	run(t, dir, "report", "--db", "site.db", "-o", "./site.db").expect(t, 2, "is the crawl's store")
+	run(t, dir, "report", "--db", "site.db", "-o", "./site.db").expect(t, 2, "would replace the file of --db")
 	run(t, dir, "report", "--db", "site.db").expect(t, 0, "Report: site.html")
 	piped := run(t, dir, "report", "--db", "site.db", "-o", "-").expect(t, 0,
 		"obeyed staging.txt in place of the site", "obeyed the rules for bingbot", "Decided by line 2: Disallow: /item/1")
