@@ -294,7 +294,7 @@ func TestDeadRulesAgreeWithBruteForce(t *testing.T) {
 			if !isRule(i) || strings.HasSuffix(strings.TrimSpace(line), ":") || slices.Contains(all, i+1) || endsGroup {
 				continue
 			}
-			if strings.ContainsAny(line, `'{\`) {
+			if strings.ContainsAny(file.Source(), `'{\`) {
 				continue // Googlebot may send these raw, which no witness does
 			}
 			laterDead := slices.DeleteFunc(slices.Clone(all), func(n int) bool { return n <= i })
