@@ -153,7 +153,7 @@ func unsent(req *http.Request, err error) error {
 func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	body := &body{ctx: ctx, cancel: cancel, left: b.opts.MaxBody}
-	out := req.WithContext(body.head.watch(ctx))
+	out := req.WithContext(body.answer.watch(ctx))
 	out.URL = u.NetURL()
 	if b.opts.Proxy != nil && u.Scheme() == "http" && strings.HasPrefix(b.opts.Proxy.Scheme, "http") {
 		out.URL = u.ProxyNetURL()
@@ -184,7 +184,7 @@ func (b *Base) send(ctx context.Context, req *http.Request, u weburl.URL) (*http
 		b.jar.SetCookies(cookieURL(u), resp.Cookies())
 	}
 	resp.Request = req
-	body.defects = body.head.finish(resp)
+	body.answer.noteTLS(resp)
 	body.wrap(resp)
 	return resp, nil
 }

@@ -38,12 +38,12 @@ type body struct {
 	decoded io.Reader // set by the first Read: an unread body may be mislabelled without harm
 	left    int64
 
-	head    headWatch
-	defects wire.Defects
+	answer  answerWatch
+	defects wire.Defects // besides those that answer has
 }
 
 // Defects is what [wire.DefectsOf] asks.
-func (b *body) Defects() wire.Defects { return b.defects }
+func (b *body) Defects() wire.Defects { return b.defects | b.answer.found() }
 
 func (b *body) wrap(resp *http.Response) {
 	b.raw, resp.Body = resp.Body, b
@@ -108,7 +108,7 @@ func (b *body) decoder() io.Reader {
 		return failing{errors.New("the body is compressed more than three times over")}
 	}
 	var r io.Reader = b.raw
-	if b.codings == nil && b.defects&wire.BadTransferEncoding != 0 {
+	if b.codings == nil && b.Defects()&wire.BadTransferEncoding != 0 {
 		// Chromium ignores "Transfer-Encoding: gzip". If it is true, a robots.txt would lose its rules.
 		buffered := bufio.NewReader(r)
 		if r = buffered; wire.StartsWithGzip(buffered) {

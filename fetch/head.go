@@ -19,31 +19,32 @@ import (
 // maxStatusJunk is the number of stray bytes that Chromium skips before "HTTP".
 const maxStatusJunk = 4
 
-// isPlainHead reports whether b starts with a whole, final head that needs no
-// repair. It declines some that need none, and does not allocate.
-func isPlainHead(b []byte) bool {
-	line, b, ok := bytes.Cut(b, []byte("\r\n"))
+// plainHead returns the length of the whole, final head that b starts with, if it
+// needs no repair, and otherwise 0. body is how the body ends. It declines
+// some that need none, and does not allocate.
+func plainHead(b []byte) (length int, body framing) {
+	line, rest, ok := bytes.Cut(b, []byte("\r\n"))
 	if !ok || !isPlainStatus(line) || line[len("HTTP/1.1 ")] == '1' || slices.ContainsFunc(line, isControl) {
-		return false
+		return 0, framing{}
 	}
-	for framed := false; ; {
-		if line, b, ok = bytes.Cut(b, []byte("\r\n")); !ok || len(line) == 0 {
-			return ok
+	isHTTP10 := line[len("HTTP/1.")] == '0'
+	for ok {
+		if line, rest, ok = bytes.Cut(rest, []byte("\r\n")); ok && len(line) == 0 {
+			return len(b) - len(rest), body
 		}
-		name, value, ok := bytes.Cut(line, []byte(":"))
-		if !ok || !isToken(name) || slices.ContainsFunc(value, isControl) {
-			return false
-		}
+		name, value, hasColon := bytes.Cut(line, []byte(":"))
 		switch {
+		case !ok || !hasColon || !isToken(name) || slices.ContainsFunc(value, isControl):
+			ok = false
 		case isNamed(name, "Content-Length"):
-			ok, framed = !framed && isNumber(bytes.TrimSpace(value)), true
+			size, err := strconv.ParseUint(string(bytes.Trim(value, " \t")), 10, 63)
+			ok, body = body.next == unframed && err == nil, framing{data: size, next: pastTheEnd}
 		case isNamed(name, "Transfer-Encoding"):
-			ok, framed = !framed && isNamed(bytes.TrimSpace(value), "chunked"), true
-		}
-		if !ok {
-			return false
+			ok = body.next == unframed && !isHTTP10 && isNamed(bytes.Trim(value, " \t"), "chunked")
+			body = framing{next: sizeLine}
 		}
 	}
+	return 0, framing{}
 }
 
 func isPlainStatus(line []byte) bool {
@@ -175,7 +176,7 @@ func repairFraming(fields []field, mayBeChunked bool) (kept []field, found wire.
 			kept = append(kept, f)
 		}
 	}
-	if len(codings) > 0 && !slices.Equal(codings, []string{"chunked"}) {
+	if len(codings) > 0 && (!mayBeChunked || !slices.Equal(codings, []string{"chunked"})) {
 		found |= wire.BadTransferEncoding
 	}
 	if mayBeChunked && slices.Contains(codings, "chunked") {

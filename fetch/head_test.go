@@ -3,13 +3,47 @@ package fetch
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"testing"
 )
 
 const usualHead = "HTTP/1.1 200 OK\r\nServer: nginx\r\nDate: Thu, 25 Jun 2026 15:00:00 GMT\r\nContent-Type: text/html; charset=utf-8\r\n" +
 	"Content-Length: 5120\r\nConnection: keep-alive\r\nETag: \"5f68c0a1-1400\"\r\nCache-Control: max-age=600\r\n\r\n"
+
+func isPlainHead(b []byte) bool {
+	length, _ := plainHead(b)
+	return length > 0
+}
+
+// FuzzFraming holds that a body is the same with LF alone as with CR LF, however it
+// arrives, and that nothing past its end is kept.
+func FuzzFraming(f *testing.F) {
+	f.Add([]byte("a\n0\n\n"), []byte("\r\n1\nb"), uint8(3))
+	f.Fuzz(func(t *testing.T, first, second []byte, piece uint8) {
+		frame := func(end string) (body []byte) {
+			for _, data := range [][]byte{first, second} {
+				if len(data) > 0 {
+					body = fmt.Appendf(body, "%X;a=b%s%s%[2]s", len(data), end, data)
+				}
+			}
+			return fmt.Appendf(body, "0%sTrailer: 1%[1]s%[1]s", end)
+		}
+		for _, end := range []string{"\n", "\r\n"} {
+			var got []byte
+			lines := framing{next: sizeLine}
+			for part := range slices.Chunk(append(frame(end), "stray\n"...), int(piece)+1) {
+				repaired, _ := lines.repair(part)
+				got = append(got, repaired...)
+			}
+			if !bytes.Equal(got, frame("\r\n")) {
+				t.Fatalf("%q became %q", frame(end), got)
+			}
+		}
+	})
+}
 
 // FuzzRepairHead holds that a plain head means the same with the repair as without,
 // and that a repaired head has nothing left to repair.

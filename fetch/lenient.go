@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"crypto/tls"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -12,31 +13,34 @@ import (
 	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
-// lenientConn is an HTTP/1 connection that repairs the head of each response
-// before net/http parses it, so an odd answer costs no second request. Bodies,
-// and heads that need no repair, pass through with no copy.
+// lenientConn is an HTTP/1 connection that repairs each response before net/http
+// parses it, so an odd answer costs no second request. What needs no repair
+// passes through with no copy.
 type lenientConn struct {
 	net.Conn
 	tls *tls.ConnectionState // after the first handshake; nil for plain HTTP
 	// awaited is set from a request's start to the first byte of its answer.
-	awaited atomic.Pointer[headWatch]
+	awaited   atomic.Pointer[answerWatch]
+	outOfStep atomic.Bool // the server has sent bytes past the end of an answer
 
 	// Only Read uses these.
-	unread  []byte     // to be handed out first
-	raw     []byte     // received, and not yet looked at
-	interim *headWatch // whose final head is still to come
-	err     error      // to be returned once raw and unread are gone
+	answer  *answerWatch // the latest request's
+	unread  []byte       // to be handed out first
+	raw     []byte       // received, and not yet looked at
+	interim bool         // the final head is still to come
+	body    framing
+	err     error // to be returned once raw and unread are gone
 }
 
-// headWatch collects what the connection finds in one request's answer.
-type headWatch struct {
+// answerWatch collects what the connection finds in one request's answer.
+type answerWatch struct {
 	trace   httptrace.ClientTrace
 	conn    *lenientConn
 	defects atomic.Uint32
 }
 
 // watch returns a context whose request tells its connection that a head is next.
-func (w *headWatch) watch(ctx context.Context) context.Context {
+func (w *answerWatch) watch(ctx context.Context) context.Context {
 	w.trace.GotConn = func(info httptrace.GotConnInfo) {
 		if w.conn, _ = info.Conn.(*lenientConn); w.conn != nil {
 			w.conn.awaited.Store(w)
@@ -45,17 +49,18 @@ func (w *headWatch) watch(ctx context.Context) context.Context {
 	return httptrace.WithClientTrace(ctx, &w.trace)
 }
 
-// finish gives resp the TLS state that the wrapping hid from net/http, and
-// returns the defects of the head and the connection.
-func (w *headWatch) finish(resp *http.Response) wire.Defects {
+func (w *answerWatch) note(found wire.Defects) { w.defects.Or(uint32(found)) }
+
+func (w *answerWatch) found() wire.Defects { return wire.Defects(w.defects.Load()) }
+
+// noteTLS gives resp the TLS state that the wrapping hid from net/http.
+func (w *answerWatch) noteTLS(resp *http.Response) {
 	if w.conn != nil && w.conn.tls != nil {
 		resp.TLS = w.conn.tls
 	}
-	found := wire.Defects(w.defects.Load())
 	if resp.TLS != nil && slices.Contains(rsaKeyExchange, resp.TLS.CipherSuite) {
-		found |= wire.RSAKeyExchange
+		w.note(wire.RSAKeyExchange)
 	}
-	return found
 }
 
 func (b *Base) dialPlain(ctx context.Context, network, address string) (net.Conn, error) {
@@ -67,54 +72,90 @@ func (b *Base) dialPlain(ctx context.Context, network, address string) (net.Conn
 }
 
 func (c *lenientConn) Read(p []byte) (int, error) {
-	if len(c.unread) == 0 && c.interim != nil {
-		c.readHead(c.interim)
-	}
-	if len(c.unread) == 0 && c.err == nil {
+	if len(c.unread) == 0 && c.interim {
+		c.readHead()
+	} else if len(c.unread) == 0 && c.err == nil {
 		n, err := c.Conn.Read(p)
-		// net/http is already reading an idle connection when a request takes it, so look only now.
-		if n == 0 || c.awaited.Load() == nil {
+		c.err = err
+		repaired := c.inspect(p[:n])
+		if !repaired {
 			return n, err
 		}
-		w := c.awaited.Swap(nil)
-		if c.renegotiated() {
-			w.defects.Or(uint32(wire.Renegotiation))
-		}
-		if isPlainHead(p[:n]) {
-			return n, err
-		}
-		c.raw, c.err = slices.Clone(p[:n]), err
-		c.readHead(w)
+	}
+	if len(c.unread) == 0 {
+		return 0, c.err
 	}
 	n := copy(p, c.unread)
 	if c.unread = c.unread[n:]; len(c.unread) == 0 {
 		c.unread = nil
 	}
-	if n > 0 {
-		return n, nil
+	return n, nil
+}
+
+// inspect looks at what one read gave, and reports whether it needed repair. If
+// so, what is to be handed out in its place is in unread.
+func (c *lenientConn) inspect(received []byte) (repaired bool) {
+	headLength := 0
+	// net/http is already reading an idle connection when a request takes it, so look only now.
+	if len(received) > 0 && c.awaited.Load() != nil {
+		c.answer = c.awaited.Swap(nil)
+		if c.renegotiated() {
+			c.answer.note(wire.Renegotiation)
+		}
+		if headLength, c.body = plainHead(received); headLength == 0 {
+			c.raw = slices.Clone(received)
+			c.readHead()
+			return true
+		}
 	}
-	return 0, c.err
+	body, repaired := c.repairBody(received[headLength:])
+	if repaired {
+		c.unread = slices.Concat(received[:headLength], body)
+	}
+	return repaired
+}
+
+func (c *lenientConn) repairBody(received []byte) (body []byte, repaired bool) {
+	body, found := c.body.repair(received)
+	if found != 0 {
+		c.answer.note(found)
+	}
+	if found&wire.BytesPastTheEnd != 0 {
+		c.err = io.EOF
+		c.outOfStep.Store(true)
+	}
+	return body, found != 0
+}
+
+// Write fails once the server is out of step, so that net/http takes another
+// connection before the next request is sent.
+func (c *lenientConn) Write(p []byte) (int, error) {
+	if c.outOfStep.Load() {
+		return 0, net.ErrClosed
+	}
+	return c.Conn.Write(p)
 }
 
 // readHead receives one whole head, and moves it to unread, repaired. What is no
 // head, too long or cut short goes there as it is, for net/http to refuse.
-func (c *lenientConn) readHead(w *headWatch) {
-	c.interim = nil
+func (c *lenientConn) readHead() {
 	start, end := c.receiveHead()
 	if end < 0 {
-		c.unread, c.raw = c.raw, nil
+		c.unread, c.raw, c.interim = c.raw, nil, false
 		return
 	}
 	head, found, interim := repairHead(c.raw[start:end])
 	if start > 0 {
 		found |= wire.BadStatusLine
 	}
-	w.defects.Or(uint32(found))
+	c.answer.note(found)
+	c.unread, c.raw, c.interim = slices.Clip(head), c.raw[end:], interim
 	if interim {
-		c.unread, c.raw, c.interim = head, c.raw[end:], w
-	} else {
-		c.unread, c.raw = slices.Concat(head, c.raw[end:]), nil
+		return
 	}
+	_, c.body = plainHead(head)
+	body, _ := c.repairBody(c.raw)
+	c.unread, c.raw = append(c.unread, body...), nil
 }
 
 // receiveHead reads until raw holds a head. end is -1 if it never will.

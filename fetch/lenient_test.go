@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -94,34 +95,36 @@ func oddFramings(body string) map[string]oddAnswer {
 	zipped, deflated := compress("gzip", body), compress("deflate", body)
 	withStatus := func(line string) string { return sized(line+strings.TrimPrefix(okHTML, okLine), body) }
 	return map[string]oddAnswer{
-		"well formed":            {sized(okHTML, body), 0},
-		"bare line feeds":        {strings.ReplaceAll(okHTML, "\r", "") + "\n" + body, 0},
-		"folded line":            {sized(okLine+"Content-Type: text/html;\r\n charset=utf-8\r\n", body), 0},
-		"chunked with a length":  {chunked(okHTML+inChunks+"Content-Length: 3\r\n", body), 0},
-		"zlib":                   {coded("deflate", deflated), 0},
-		"chunked twice":          {chunked(okHTML+inChunks+inChunks, body), wire.BadTransferEncoding},
-		"chunked, chunked":       {chunked(okHTML+"Transfer-Encoding: chunked, Chunked\r\n", body), wire.BadTransferEncoding},
-		"identity":               {sized(okHTML+"Transfer-Encoding: identity\r\n", body), wire.BadTransferEncoding},
-		"untrue gzip, chunked":   {chunked(okHTML+"Transfer-Encoding: gzip, chunked\r\n", body), wire.BadTransferEncoding},
-		"no colon":               {sized(okHTML+"Powered by magic\r\n", body), wire.BadHeaderLine},
-		"second status line":     {sized(okLine+okHTML, body), wire.BadHeaderLine},
-		"no name":                {sized(okHTML+": x\r\n", body), wire.BadHeaderLine},
-		"odd name":               {sized(okHTML+"X(é): x\r\n", body), wire.BadHeaderLine},
-		"control character":      {sized(okHTML+"X: a\x01b\r\n", body), wire.BadHeaderLine},
-		"space before the colon": {sized(okLine+"Content-Type : text/html; charset=utf-8\r\n", body), wire.BadHeaderLine},
-		"indented first line":    {withStatus(okLine + " X: y\r\n"), wire.BadHeaderLine},
-		"after early hints":      {"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + sized(okHTML+"oops\r\n", body), wire.BadHeaderLine},
-		"blank line first":       {withStatus("\r\n" + okLine), wire.BadStatusLine},
-		"lower-case status":      {withStatus("http/1.1 200 ok\r\n"), wire.BadStatusLine},
-		"HTTP/2 as text":         {withStatus("HTTP/2 200\r\n"), wire.BadStatusLine},
-		"length as a list":       {fmt.Sprintf("%sContent-Length: %d, %[2]d\r\n\r\n%s", okHTML, len(body), body), wire.BadContentLength},
-		"length in words":        {okHTML + "Content-Length: 12 bytes\r\n\r\n" + body, wire.BadContentLength},
-		"negative length":        {okHTML + "Content-Length: -1\r\n\r\n" + body, wire.BadContentLength},
-		"comment after gzip":     {coded("gzip", zipped+"<!-- served from the cache -->"), wire.TrailingBytes},
-		"line feed after gzip":   {coded("gzip", zipped+"\n"), wire.TrailingBytes},
-		"comment after Brotli":   {coded("br", compress("br", body)+"<!-- cached -->"), wire.TrailingBytes},
-		"raw deflate":            {coded("deflate", deflated[2:len(deflated)-4]), wire.RawDeflate},
-		"wrong checksum":         {coded("gzip", zipped[:len(zipped)-8]+"12345678"), wire.WrongChecksum},
+		"well formed":                 {sized(okHTML, body), 0},
+		"bare line feeds":             {strings.ReplaceAll(okHTML, "\r", "") + "\n" + body, 0},
+		"folded line":                 {sized(okLine+"Content-Type: text/html;\r\n charset=utf-8\r\n", body), 0},
+		"chunked with a length":       {chunked(okHTML+inChunks+"Content-Length: 3\r\n", body), 0},
+		"zlib":                        {coded("deflate", deflated), 0},
+		"chunked twice":               {chunked(okHTML+inChunks+inChunks, body), wire.BadTransferEncoding},
+		"chunked, chunked":            {chunked(okHTML+"Transfer-Encoding: chunked, Chunked\r\n", body), wire.BadTransferEncoding},
+		"identity":                    {sized(okHTML+"Transfer-Encoding: identity\r\n", body), wire.BadTransferEncoding},
+		"untrue gzip, chunked":        {chunked(okHTML+"Transfer-Encoding: gzip, chunked\r\n", body), wire.BadTransferEncoding},
+		"chunks with bare line feeds": {fmt.Sprintf("%s\r\n%x\n%s\n0\n\n", okHTML+inChunks, len(body), body), wire.BadChunkLine},
+		"chunked in HTTP/1.0":         {withStatus("HTTP/1.0 200 OK\r\n" + inChunks), wire.BadTransferEncoding},
+		"no colon":                    {sized(okHTML+"Powered by magic\r\n", body), wire.BadHeaderLine},
+		"second status line":          {sized(okLine+okHTML, body), wire.BadHeaderLine},
+		"no name":                     {sized(okHTML+": x\r\n", body), wire.BadHeaderLine},
+		"odd name":                    {sized(okHTML+"X(é): x\r\n", body), wire.BadHeaderLine},
+		"control character":           {sized(okHTML+"X: a\x01b\r\n", body), wire.BadHeaderLine},
+		"space before the colon":      {sized(okLine+"Content-Type : text/html; charset=utf-8\r\n", body), wire.BadHeaderLine},
+		"indented first line":         {withStatus(okLine + " X: y\r\n"), wire.BadHeaderLine},
+		"after early hints":           {"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + sized(okHTML+"oops\r\n", body), wire.BadHeaderLine},
+		"blank line first":            {withStatus("\r\n" + okLine), wire.BadStatusLine},
+		"lower-case status":           {withStatus("http/1.1 200 ok\r\n"), wire.BadStatusLine},
+		"HTTP/2 as text":              {withStatus("HTTP/2 200\r\n"), wire.BadStatusLine},
+		"length as a list":            {fmt.Sprintf("%sContent-Length: %d, %[2]d\r\n\r\n%s", okHTML, len(body), body), wire.BadContentLength},
+		"length in words":             {okHTML + "Content-Length: 12 bytes\r\n\r\n" + body, wire.BadContentLength},
+		"negative length":             {okHTML + "Content-Length: -1\r\n\r\n" + body, wire.BadContentLength},
+		"comment after gzip":          {coded("gzip", zipped+"<!-- served from the cache -->"), wire.TrailingBytes},
+		"line feed after gzip":        {coded("gzip", zipped+"\n"), wire.TrailingBytes},
+		"comment after Brotli":        {coded("br", compress("br", body)+"<!-- cached -->"), wire.TrailingBytes},
+		"raw deflate":                 {coded("deflate", deflated[2:len(deflated)-4]), wire.RawDeflate},
+		"wrong checksum":              {coded("gzip", zipped[:len(zipped)-8]+"12345678"), wire.WrongChecksum},
 	}
 }
 
@@ -240,7 +243,7 @@ func TestEachAnswerOnAKeptConnectionIsRepairedAlone(t *testing.T) {
 	defer listener.Close()
 	// The body looks like a head, and must pass untouched.
 	const body = "HTTP/1.1 200 OK\r\noops\r\n\r\n" + russian
-	answers := []oddAnswer{oddFramings(body)["chunked twice"], oddFramings(body)["well formed"], oddFramings(body)["no colon"]}
+	answers := []oddAnswer{oddFramings(body)["chunked twice"], oddFramings(body)["chunks with bare line feeds"], oddFramings(body)["well formed"], oddFramings(body)["no colon"]}
 	go func() {
 		conn, err := listener.Accept()
 		if err != nil {
@@ -303,6 +306,25 @@ func TestOddRobotsTxtIsObeyedUnlessItMayBeCut(t *testing.T) {
 	for name, raw := range broken {
 		if result := read(raw); result.File != nil {
 			t.Errorf("%s: %s", name, result.Describe())
+		}
+	}
+}
+
+func TestBytesPastTheEndSpoilNoLaterAnswer(t *testing.T) {
+	var requests atomic.Int32
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		conn, in, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		for err := error(nil); err == nil; _, err = http.ReadRequest(in.Reader) {
+			requests.Add(1)
+			_, _ = io.WriteString(conn, sized(okHTML, russian)+"\n<!-- served from the cache -->")
+		}
+	}))
+	defer site.Close()
+	base := loopbackBase(t, fetch.Options{})
+	for i := range int32(100) {
+		if got, defects, err := readPage(base, site.URL); err != nil || got.Title != "Привет" || defects != wire.BytesPastTheEnd || requests.Load() != i+1 {
+			t.Fatalf("answer %d: %+v with the defects %b after %d requests: %v", i+1, got, defects, requests.Load(), err)
 		}
 	}
 }

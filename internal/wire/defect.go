@@ -25,6 +25,8 @@ const (
 	LateCharset
 	CharsetInXMLOnly
 	InvalidUTF8
+	BadChunkLine
+	BytesPastTheEnd
 )
 
 var defectTexts = map[Defects]struct{ cause, fix string }{
@@ -37,12 +39,20 @@ var defectTexts = map[Defects]struct{ cause, fix string }{
 		`Find the line with "curl -i", and correct or remove it in the application or the server's settings.`,
 	},
 	BadTransferEncoding: {
-		`Transfer-Encoding is sent twice, or is not just "chunked"`,
+		`Transfer-Encoding is sent twice, is not just "chunked", or is sent with HTTP/1.0`,
 		"Let only the server set Transfer-Encoding, and not also the application behind it.",
+	},
+	BadChunkLine: {
+		"the lines between a body's chunks end in LF alone",
+		"End them with CR LF, or let the server do the chunking.",
 	},
 	BadContentLength: {
 		"Content-Length is not one number",
 		"Send Content-Length once, as the number of bytes in the body.",
+	},
+	BytesPastTheEnd: {
+		"the server sends more than Content-Length or the last chunk says, and clients drop the rest",
+		"Count Content-Length in bytes, after all output is written, or leave it to the server.",
 	},
 	TrailingBytes: {
 		"stray bytes follow the end of the compressed data",
