@@ -112,6 +112,21 @@ func TestReadOnlyFolder(t *testing.T) {
 	}
 }
 
+func TestMigrationDropsASitemapsPassword(t *testing.T) {
+	path := released(t, "finished.db")
+	file, err := sql.Open("sqlite", path)
+	must(t, err)
+	_, err = file.Exec(`UPDATE crawls SET settings = json_set(settings, '$.scope.sitemaps', json_array('http://me:SECRET@shop.test/m.xml'))`)
+	must(t, errors.Join(err, file.Close()))
+	db, err := ReadFile(t.Context(), path)
+	must(t, err)
+	defer db.Close()
+	crawl, err := db.Latest(t.Context(), "")
+	if must(t, err); !slices.Equal(crawl.Settings.Scope.Sitemaps, []string{"http://shop.test/m.xml"}) {
+		t.Errorf("the sitemaps are %q", crawl.Settings.Scope.Sitemaps)
+	}
+}
+
 func TestReaderLeavesNoCopyBehind(t *testing.T) {
 	path, temporary := released(t, "finished.db"), t.TempDir()
 	t.Setenv("TMPDIR", temporary)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // Format 2 keeps the runs of a name side by side, and a response's facts as one record.
@@ -24,6 +25,21 @@ var crawlTables2 = []string{
 		id INTEGER PRIMARY KEY, status INTEGER NOT NULL, content_type TEXT NOT NULL,
 		size INTEGER NOT NULL, micros INTEGER NOT NULL, marks INTEGER NOT NULL,
 		facts BLOB, remarks TEXT NOT NULL, links BLOB, labels BLOB)`,
+}
+
+// prepareSitemaps2 takes the passwords out of the sitemaps that were given.
+func prepareSitemaps2(t *txn) {
+	for _, id := range t.crawlIDs() {
+		var settings Settings
+		var stored string
+		t.each("SELECT settings FROM crawls WHERE id = ?", values{id}, values{&stored}, func() { t.fail(json.Unmarshal([]byte(stored), &settings)) })
+		for i, text := range settings.Scope.Sitemaps {
+			if u, err := weburl.Parse(text); err == nil {
+				settings.Scope.Sitemaps[i] = u.String()
+			}
+		}
+		t.exec("UPDATE crawls SET settings = ? WHERE id = ?", toJSON(t, settings), id)
+	}
 }
 
 // convertResponses2 moves the rows of responses1, a batch at a time.

@@ -12,8 +12,8 @@ type migration struct {
 	shared string
 	// perCrawl changes each stored crawl's tables. A new crawl replays it.
 	perCrawl []string
-	// convert, if set, follows perCrawl, for rows that SQL alone cannot change.
-	convert func(*txn)
+	// convertShared and convertCrawl follow those, for rows that SQL alone cannot change.
+	convertShared, convertCrawl func(*txn)
 	// postgres runs on PostgreSQL only, as it is written, after shared.
 	postgres string
 }
@@ -22,7 +22,7 @@ type migration struct {
 // new store replays it. A migration that has been released never changes.
 var migrations = []migration{
 	{shared: sharedTables1, perCrawl: crawlTables1, postgres: clusterTables1},
-	{shared: sharedTables2, perCrawl: crawlTables2, convert: convertResponses2},
+	{shared: sharedTables2, perCrawl: crawlTables2, convertShared: prepareSitemaps2, convertCrawl: convertResponses2},
 }
 
 // crawlTables are the tables that each crawl has in the current format.
@@ -32,8 +32,8 @@ func (m migration) migrateCrawl(t *txn) {
 	for _, statement := range m.perCrawl {
 		t.exec(statement)
 	}
-	if m.convert != nil {
-		m.convert(t)
+	if m.convertCrawl != nil {
+		m.convertCrawl(t)
 	}
 }
 
@@ -45,15 +45,18 @@ func (m migration) migrateStore(t *txn) {
 	if m.postgres != "" && t.dialect.isPostgres {
 		t.script(m.postgres)
 	}
-	for _, id := range t.crawlIDs("true") {
+	if m.convertShared != nil {
+		m.convertShared(t)
+	}
+	for _, id := range t.crawlIDs() {
 		t.prefix = prefixOf(id)
 		m.migrateCrawl(t)
 	}
 }
 
-func (t *txn) crawlIDs(where string) (ids []int64) {
+func (t *txn) crawlIDs() (ids []int64) {
 	var id int64
-	t.each("SELECT id FROM crawls WHERE "+where+" ORDER BY id", nil, values{&id}, func() { ids = append(ids, id) })
+	t.each("SELECT id FROM crawls ORDER BY id", nil, values{&id}, func() { ids = append(ids, id) })
 	return ids
 }
 
