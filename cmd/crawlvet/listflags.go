@@ -33,6 +33,7 @@ func (f *listFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.options.Weight, "weight", "", "the list's traffic `COLUMN`, or none (default: clicks, views or traffic)")
 	flags.StringVar(&f.base, "base", "", "the site `URL` that paths belong to")
 	flags.StringVar(&f.options.Bot, "bot", "", "keep only the log lines of the agent `NAME`")
+	flags.StringVar(&f.options.LogPattern, "log-pattern", "", "a log's `FORMAT`, as in nginx's log_format or Apache's LogFormat (default: found from the content)")
 }
 
 // read calls each for the URLs or paths in args, then for the rows of every

@@ -16,12 +16,13 @@ import (
 
 // Lists names files of URLs, and says how to read them.
 type Lists struct {
-	Input  []string `toml:"input" short:"i" help:"read URLs from <FILE>: text, CSV, xlsx, zip, gzip, sitemap or access log; - is standard input; may repeat"`
-	Column string   `toml:"column" help:"the list's URL column, by <NAME> or number (default: found from the content)"`
-	Sheet  string   `toml:"sheet" help:"the sheet of a workbook or file of a zip, by <NAME>; '*' reads all"`
-	Weight string   `toml:"weight" help:"the list's traffic <COLUMN>, or none (default: clicks, views or traffic)"`
-	Base   string   `toml:"base" help:"the site <URL> that paths belong to"`
-	Bot    string   `toml:"bot" help:"keep only the log lines of the agent <NAME>"`
+	Input      []string `toml:"input" short:"i" help:"read URLs from <FILE>: text, CSV, xlsx, zip, gzip, sitemap or access log; - is standard input; may repeat"`
+	Column     string   `toml:"column" help:"the list's URL column, by <NAME> or number (default: found from the content)"`
+	Sheet      string   `toml:"sheet" help:"the sheet of a workbook or file of a zip, by <NAME>; '*' reads all"`
+	Weight     string   `toml:"weight" help:"the list's traffic <COLUMN>, or none (default: clicks, views or traffic)"`
+	Base       string   `toml:"base" help:"the site <URL> that paths belong to"`
+	Bot        string   `toml:"bot" help:"keep only the log lines of the agent <NAME>"`
+	LogPattern string   `toml:"log-pattern" help:"a log's <FORMAT>, as in nginx's log_format or Apache's LogFormat (default: found from the content)"`
 }
 
 // Validate reports a base that is no URL.
@@ -44,7 +45,7 @@ func (l Lists) BaseURL() (weburl.URL, error) {
 
 func (l Lists) options() (urllist.Options, error) {
 	base, err := l.BaseURL()
-	return urllist.Options{Column: l.Column, Sheet: l.Sheet, Weight: l.Weight, Bot: l.Bot, Base: base}, err
+	return urllist.Options{Column: l.Column, Sheet: l.Sheet, Weight: l.Weight, Bot: l.Bot, LogPattern: l.LogPattern, Base: base}, err
 }
 
 // ReadLists calls each for the URLs or paths that were typed, then for the rows
@@ -114,10 +115,19 @@ func checkInput(name string) error {
 	return nil
 }
 
-func readList(ctx context.Context, console Console, name string, opts urllist.Options, each func(*urllist.Row) error) (urllist.Stats, error) {
+func readList(ctx context.Context, console Console, name string, opts urllist.Options, each func(*urllist.Row) error) (stats urllist.Stats, err error) {
+	err = withInput(ctx, console, name, func(name string, in io.Reader) (err error) {
+		stats, err = urllist.Read(name, in, opts, each)
+		return err
+	})
+	return stats, err
+}
+
+// withInput opens a file, or standard input for "-", and gives read its name for messages.
+func withInput(ctx context.Context, console Console, name string, read func(name string, in io.Reader) error) error {
 	if name == "-" {
 		if console.Stdin == nil {
-			return urllist.Stats{}, errNoStdin
+			return errNoStdin
 		}
 		// A read of standard input cannot be cancelled, but one of this pipe can.
 		in, out := io.Pipe()
@@ -127,12 +137,12 @@ func readList(ctx context.Context, console Console, name string, opts urllist.Op
 			out.CloseWithError(err)
 		}()
 		defer context.AfterFunc(ctx, func() { out.CloseWithError(context.Canceled) })()
-		return urllist.Read("standard input", in, opts, each)
+		return read("standard input", in)
 	}
 	file, err := os.Open(name)
 	if err != nil {
-		return urllist.Stats{}, err
+		return err
 	}
 	defer file.Close()
-	return urllist.Read(name, file, opts, each)
+	return read(name, file)
 }

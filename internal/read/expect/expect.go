@@ -9,10 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 )
 
@@ -34,7 +32,7 @@ type Expectation struct {
 // Read returns every expectation. A line that cannot be read is an error, and so
 // is a file with none: neither may pass for a test that holds.
 func Read(name string, r io.Reader) ([]Expectation, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, textunicode.BOMOverride(transform.Nop)), MaxBytes+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.Decoded(r), MaxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

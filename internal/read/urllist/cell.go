@@ -185,13 +185,3 @@ func isNotInName(r rune) bool {
 }
 
 func isDigits(s string) bool { return strings.Trim(s, "0123456789") == "" }
-
-// trim also drops the invisible characters that copying and joining files leave.
-func trim(s string) string {
-	if s == "" || ' ' < s[0] && s[0] < utf8.RuneSelf && ' ' < s[len(s)-1] && s[len(s)-1] < utf8.RuneSelf {
-		return s
-	}
-	return strings.TrimFunc(s, func(r rune) bool {
-		return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' || r == '\u200E' || r == '\x1A'
-	})
-}

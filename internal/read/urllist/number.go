@@ -3,6 +3,8 @@ package urllist
 import (
 	"strconv"
 	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // parseNumber reads traffic as spreadsheets write it: 1234, 1,234.5, 1.234,5,
@@ -15,7 +17,7 @@ func parseNumber(cell string, decimalMark byte) (float64, bool) {
 		return float64(n), true
 	}
 	if i := strings.IndexByte("kKM", cell[len(cell)-1]); i >= 0 {
-		n, err := strconv.ParseFloat(strings.Replace(trim(cell[:len(cell)-1]), ",", ".", 1)+[]string{"e3", "e3", "e6"}[i], 64)
+		n, err := strconv.ParseFloat(strings.Replace(textfile.Trim(cell[:len(cell)-1]), ",", ".", 1)+[]string{"e3", "e3", "e6"}[i], 64)
 		return max(n, 0), err == nil
 	}
 	if own := ownDecimalMark(cell); own != 0 {

@@ -90,11 +90,11 @@ const (
 // probe reads a part as far as its first URL. One that fails in another way
 // counts as having URLs, so that it is not passed over in silence.
 func (l *list) probe(p part) content {
-	trial := &list{preparer: l.preparer, probing: true, stored: l.stored, expanded: l.expanded, content: someURLs,
+	trial := &list{preparer: l.preparer, probing: true, unpacker: l.unpacker, pattern: l.pattern, content: someURLs,
 		each: func(*Row) error { return errors.New("found") }}
 	trial.Note, trial.Weight = nil, noWeight
 	err := trial.finish(p.read(trial))
-	if l.expanded = trial.expanded; errors.Is(err, ErrNoURLs) {
+	if errors.Is(err, ErrNoURLs) {
 		return noURLs
 	}
 	return trial.content

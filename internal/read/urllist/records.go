@@ -3,6 +3,8 @@ package urllist
 import (
 	"slices"
 	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // record is one row of a table, with its cells trimmed.
@@ -17,7 +19,7 @@ type records func() (record, bool)
 // splitter reads separated values. encoding/csv either stops at a stray quote
 // or lets it swallow the rows below; here it is an ordinary character.
 type splitter struct {
-	lines     *lines
+	lines     *textfile.Lines
 	separator byte
 	cells     []string
 	// Of the last row that had a URL. A width of 0 means that there was none.
@@ -25,20 +27,20 @@ type splitter struct {
 }
 
 func (s *splitter) next() (record, bool) {
-	first, ok := s.lines.next()
+	first, ok := s.lines.Next()
 	s.cells = s.cells[:0]
-	for rest, more := first.text, ok; more; {
+	for rest, more := first.Text, ok; more; {
 		var cell string
 		cell, rest, more = s.cut(rest)
-		s.cells = append(s.cells, trim(cell))
+		s.cells = append(s.cells, textfile.Trim(cell))
 	}
-	if len(s.cells) < s.width && s.separator == '\t' && strings.Count(first.text, "\t")+1 == s.width {
-		s.cells = s.appendUnquoted(s.cells[:0], first.text) // two stray quotes had joined cells
+	if len(s.cells) < s.width && s.separator == '\t' && strings.Count(first.Text, "\t")+1 == s.width {
+		s.cells = s.appendUnquoted(s.cells[:0], first.Text) // two stray quotes had joined cells
 	}
 	if len(s.cells) != s.width {
 		s.learnShape(s.cells)
 	}
-	return record{first.number, s.cells}, ok
+	return record{first.Number, s.cells}, ok
 }
 
 func (s *splitter) appendUnquoted(cells []string, text string) []string {
@@ -78,12 +80,12 @@ func (s *splitter) cut(text string) (cell, rest string, more bool) {
 
 // cutQuoted reads on to the closing quote, over as many lines as it takes.
 func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
-	var taken []line
+	var taken []textfile.Line
 	var parts []string
 	if closingQuote(text) < 0 && s.width == 0 {
 		s.learnShape(s.appendUnquoted(slices.Clone(s.cells), text))
 	}
-	for size := 0; size < MaxLine; size += len(text) + 64 {
+	for size := 0; size < textfile.MaxLine; size += len(text) + 64 {
 		if end := closingQuote(text); end >= 0 {
 			if rest = strings.TrimLeft(text[end+1:], " "); rest != "" && rest[0] != s.separator {
 				break
@@ -93,16 +95,16 @@ func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
 			}
 			return strings.ReplaceAll(cell, `""`, `"`), rest, true
 		}
-		next, more := s.lines.next()
+		next, more := s.lines.Next()
 		if !more {
 			break
 		}
-		taken, parts, text = append(taken, next), append(parts, text), next.text
+		taken, parts, text = append(taken, next), append(parts, text), next.Text
 		if s.isRow(text) {
 			break
 		}
 	}
-	s.lines.unread(taken)
+	s.lines.Unread(taken)
 	return "", "", false
 }
 
@@ -118,9 +120,9 @@ func closingQuote(text string) int {
 	}
 }
 
-func splitSample(sample []line, separator byte) []record {
-	s := splitter{lines: &lines{}, separator: separator}
-	s.lines.unread(sample)
+func splitSample(sample []textfile.Line, separator byte) []record {
+	s := splitter{lines: textfile.NewLines(nil), separator: separator}
+	s.lines.Unread(sample)
 	var all []record
 	for r, ok := s.next(); ok; r, ok = s.next() {
 		all = append(all, r.clone())

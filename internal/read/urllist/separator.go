@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // evidence is how sure it is that a character separates columns.
@@ -19,7 +21,7 @@ const (
 )
 
 // chooseSeparator returns 0 for a plain list.
-func (l *list) chooseSeparator(sample []line) (byte, error) {
+func (l *list) chooseSeparator(sample []textfile.Line) (byte, error) {
 	if l.Column == wholeLines {
 		return 0, nil
 	}
@@ -27,7 +29,7 @@ func (l *list) chooseSeparator(sample []line) (byte, error) {
 	var bestEvidence evidence
 	bestWidth := 0
 	for _, separator := range []byte("\t,;|") {
-		if !slices.ContainsFunc(sample, func(l line) bool { return strings.IndexByte(l.text, separator) >= 0 }) {
+		if !slices.ContainsFunc(sample, func(l textfile.Line) bool { return strings.IndexByte(l.Text, separator) >= 0 }) {
 			continue
 		}
 		found, width := weighSeparator(sample, separator)
@@ -46,7 +48,7 @@ func (l *list) chooseSeparator(sample []line) (byte, error) {
 	return 0, nil
 }
 
-func weighSeparator(sample []line, separator byte) (evidence, int) {
+func weighSeparator(sample []textfile.Line, separator byte) (evidence, int) {
 	all := slices.DeleteFunc(splitSample(sample, separator), func(r record) bool { return r.width() == 0 || r.isComment() })
 	first := slices.IndexFunc(all, record.hasURL)
 	if first < 0 {
@@ -100,8 +102,8 @@ func endsInNumber(r record) bool {
 	return isNumber && !strings.Contains(r.cells[0], "?")
 }
 
-func isQuoted(sample []line, number int) bool {
-	return slices.ContainsFunc(sample, func(l line) bool { return l.number == number && strings.HasPrefix(l.text, `"`) })
+func isQuoted(sample []textfile.Line, number int) bool {
+	return slices.ContainsFunc(sample, func(l textfile.Line) bool { return l.Number == number && strings.HasPrefix(l.Text, `"`) })
 }
 
 // usualWidth is the commonest number of cells; of equals, the least.

@@ -9,47 +9,55 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/crawlvet/crawlvet/internal/read/accesslog"
 	"github.com/crawlvet/crawlvet/internal/read/sitemap"
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // wholeLines is the value of Options.Column that turns splitting off.
 const wholeLines = "line"
 
-func (l *list) readText(raw io.Reader) error {
-	in := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), 1024)
+// Text reads a file by what its first bytes and lines say it is.
+func (l *list) Text(text io.Reader) error {
+	in := bufio.NewReaderSize(text, 1024)
 	head, err := in.Peek(in.Size())
 	if err != nil && err != io.EOF {
-		return err
+		return textfile.Cause(err)
+	}
+	if bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
+		return fmt.Errorf("%w: this is an old .xls workbook or has a password; save it as .xlsx or CSV", ErrNoURLs)
 	}
 	if bytes.IndexByte(head, 0) >= 0 {
 		return fmt.Errorf("%w: it has NUL bytes, so it is not text, or it is UTF-16 with no byte order mark; save it as UTF-8", ErrNoURLs)
 	}
-	if start := trim(string(head)); strings.HasPrefix(start, "<") && !hasPrefixFold(start, "<http") {
+	if start := textfile.Trim(string(head)); isXML(start) {
 		l.noteUnusedBot()
 		return l.readSitemap(in)
 	}
-	source := &lines{in: in}
-	if err := l.readLines(source); err != nil && (l.stopped || source.err == nil) {
+	source := textfile.NewLines(in)
+	if err := l.readLines(source); err != nil && (l.stopped || source.Err() == nil) {
 		return err
 	}
-	return source.err
+	return source.Err()
 }
 
-func (l *list) readLines(source *lines) error {
-	sample := source.sample()
+// isXML is not true of a URL in angle brackets, nor of the <134> that starts a line of syslog.
+func isXML(start string) bool {
+	return len(start) > 1 && start[0] == '<' && !hasPrefixFold(start, "<http") && !isDigits(start[1:2])
+}
+
+func (l *list) readLines(source *textfile.Lines) error {
+	sample := source.Sample()
 	switch {
 	case len(sample) == 0:
 		return nil
-	case isW3CLog(sample):
-		return l.readW3CLog(source)
-	case isCombinedLog(sample):
-		return l.readCombinedLog(source)
+	case accesslog.IsLog(sample, l.pattern):
+		return l.readLog(source)
+	case l.pattern != nil:
+		return accesslog.ErrNoFit
 	}
 	l.noteUnusedBot()
-	if strings.HasPrefix(sample[0].text, `{"`) {
+	if strings.HasPrefix(sample[0].Text, `{"`) {
 		return l.readJSONLines(source)
 	}
 	separator, err := l.chooseSeparator(sample)
@@ -69,28 +77,28 @@ func (l *list) noteUnusedBot() {
 }
 
 // readPlain reads a URL per line, commas and all.
-func (l *list) readPlain(source *lines, sample []line) error {
+func (l *list) readPlain(source *textfile.Lines, sample []textfile.Line) error {
 	if l.Weight != "" && l.Weight != noWeight {
 		return fmt.Errorf("--weight %q: the list has only one column", l.Weight)
 	}
 	heading := l.plainHeading(sample)
-	if heading.number > 0 {
-		if isURLHeading(heading.text) {
+	if heading.Number > 0 {
+		if isURLHeading(heading.Text) {
 			l.content = titledURLs
 		}
-		l.note("row %d, %.60q, is a heading", heading.number, heading.text)
+		l.note("row %d, %.60q, is a heading", heading.Number, heading.Text)
 	}
-	if l.Column != "" && l.Column != wholeLines && columnNamed(record{cells: []string{heading.text}}, l.Column) != 0 {
+	if l.Column != "" && l.Column != wholeLines && columnNamed(record{cells: []string{heading.Text}}, l.Column) != 0 {
 		l.note("a plain list, so --column does not apply")
 	}
-	for next, ok := source.next(); ok; next, ok = source.next() {
-		text := unquote(next.text)
+	for next, ok := source.Next(); ok; next, ok = source.Next() {
+		text := unquote(next.Text)
 		switch {
-		case text == "" || startsComment(text) || next.number <= heading.number || text == heading.text:
+		case text == "" || startsComment(text) || next.Number <= heading.Number || text == heading.Text:
 		case isPlaceholder(text):
 			l.stats.skip(withNoURL, 1)
 		default:
-			if err := l.add(next.number, text, -1); err != nil {
+			if err := l.add(next.Number, text, -1); err != nil {
 				return err
 			}
 		}
@@ -100,41 +108,41 @@ func (l *list) readPlain(source *lines, sample []line) error {
 
 // plainHeading finds the last line above the URLs that names them or is set
 // off as a title. Any other line there is a bad row, and is reported as one.
-func (l *list) plainHeading(sample []line) (heading line) {
+func (l *list) plainHeading(sample []textfile.Line) (heading textfile.Line) {
 	for i, candidate := range sample {
-		text := unquote(candidate.text)
+		text := unquote(candidate.Text)
 		switch {
 		case shapeOf(text, l.Hosts) != notURL:
 			return heading
 		case text == "" || startsComment(text) || strings.Contains(text, "://"):
 		case isURLHeading(text), strings.EqualFold(text, l.Column),
-			heading.number == 0 && i+1 < len(sample) && trim(sample[i+1].text) == "":
-			heading = line{candidate.number, text}
+			heading.Number == 0 && i+1 < len(sample) && textfile.Trim(sample[i+1].Text) == "":
+			heading = textfile.Line{Number: candidate.Number, Text: text}
 		}
 	}
 	return heading
 }
 
 func unquote(text string) string {
-	text = trim(text)
+	text = textfile.Trim(text)
 	if n := len(text) - 1; n > 0 && (text[0] == '"' && text[n] == '"' || text[0] == '<' && text[n] == '>') {
-		return trim(strings.ReplaceAll(text[1:n], `""`, `"`))
+		return textfile.Trim(strings.ReplaceAll(text[1:n], `""`, `"`))
 	}
 	return text
 }
 
 // readJSONLines reads what crawlvet's own commands write.
-func (l *list) readJSONLines(source *lines) error {
-	for next, ok := source.next(); ok; next, ok = source.next() {
-		if trim(next.text) == "" {
+func (l *list) readJSONLines(source *textfile.Lines) error {
+	for next, ok := source.Next(); ok; next, ok = source.Next() {
+		if textfile.Trim(next.Text) == "" {
 			continue
 		}
 		var object struct{ URL string }
 		var err error
-		if json.Unmarshal([]byte(next.text), &object) != nil || object.URL == "" {
-			err = l.addInvalid(next.number, "", errors.New(`not a JSON object with a "url" field`))
+		if json.Unmarshal([]byte(next.Text), &object) != nil || object.URL == "" {
+			err = l.addInvalid(next.Number, "", errors.New(`not a JSON object with a "url" field`))
 		} else {
-			err = l.add(next.number, object.URL, -1)
+			err = l.add(next.Number, object.URL, -1)
 		}
 		if err != nil {
 			return err

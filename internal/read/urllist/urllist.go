@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/accesslog"
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -24,6 +26,8 @@ type Options struct {
 	Weight string     // the traffic column's name or number, or "none"
 	Bot    string     // keep only the log lines of this agent
 	Base   weburl.URL // the site that paths belong to
+	// LogPattern is the format of a log that is not known by its content.
+	LogPattern string
 	// Paths accepts paths although there is no Base. See [Row.NoOrigin].
 	Paths bool
 	// Hosts expects sites, so that any name with a dot is one.
@@ -132,8 +136,12 @@ var ErrNoURLs = errors.New("no URL found")
 // the input.
 func Read(name string, r io.Reader, opts Options, each func(*Row) error) (Stats, error) {
 	opts.MaxBytes = cmp.Or(opts.MaxBytes, MaxBytes)
-	l := &list{preparer: preparer{Options: opts}, source: name, each: each}
-	err := l.finish(l.readAny(r, 0))
+	pattern, err := accesslog.ParsePattern(opts.LogPattern)
+	if err != nil {
+		return Stats{}, err
+	}
+	l := &list{pattern: pattern, preparer: preparer{Options: opts}, source: name, each: each, unpacker: &textfile.Unpacker{MaxBytes: opts.MaxBytes}}
+	err = l.finish(l.unpacker.Read(r, l))
 	if err != nil && !l.stopped {
 		err = fmt.Errorf("%s: %w", l.source, err)
 	}
@@ -159,7 +167,8 @@ type list struct {
 	firstInvalid Row
 	stats        Stats
 
-	stored, expanded int64 // bytes before and after decompression
+	unpacker *textfile.Unpacker
+	pattern  *accesslog.Pattern
 }
 
 func (l *list) note(format string, args ...any) {

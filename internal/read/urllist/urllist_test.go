@@ -14,6 +14,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -132,6 +133,9 @@ func scenarios() []scenario {
 		{name: "hosts", file: "Domain\na.corp\nbücher.de\n", opts: Options{Hosts: true}, want: "https://a.corp/ https://xn--bcher-kva.de/"},
 		{name: "one origin, spelled oddly", file: "HTTP://É.test:80/a\nHTTP://É.test:80//b/../c\nb.test/d\nb.test/e\n",
 			want: "http://xn--9ca.test/a http://xn--9ca.test//c https://b.test/d https://b.test/e"},
+		{name: "W3C, quoted", file: "#Fields: cs-uri-stem cs(Cookie) cs-host\n/a \"x=1; y=\"\"2\"\"\" shop.test\n/b x=1; y=2 shop.test\n", want: "https://shop.test/a=1 !3"},
+		{name: "CloudFront's escapes", file: "#Fields: x-host-header cs-uri-stem\nexample.com\t/%7Ejo/a\nexample.com\t/%257Ejo/%5B1%5D%2520\n", want: "/~jo/a=1 /%7Ejo/[1]%20=1"},
+		{name: "our own rows", file: `{"url":"U/a","agent":"Googlebot","status":200}`, want: "/a"},
 		{name: "JSON Lines", file: `{"url":"U/a"}` + "\n{\n", want: "/a !2"},
 		{name: "bad sitemap entry", file: "<urlset>\n<url><loc>U/&eacute;</loc></url><url><loc>U/a</loc></url></urlset>", want: "!2 /a"},
 		{name: "sitemap index", file: "<sitemapindex><sitemap><loc>U/s.xml</loc></sitemap></sitemapindex>", want: "error: lists sitemaps"},
@@ -159,7 +163,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestEveryRowIsAccountedFor(t *testing.T) {
 	for name, want := range map[string]string{
 		"ga4.csv":      "8 rows read: 3 URLs, 5 skipped (3 in tables without URLs, 2 with no URL), 0 invalid",
-		"combined.log": "5 rows read: 2 URLs, 3 skipped (3 of other agents), 0 invalid",
+		"combined.log": "5 rows read: 2 URLs, 3 skipped (1 of other agents, 2 with no request for a URL), 0 invalid",
 	} {
 		_, stats, err := summarize(strings.NewReader(sampleFile(t, name)), Options{Paths: true, Bot: "googlebot"})
 		if stats.String() != want || err != nil {
@@ -255,10 +259,10 @@ func TestArchivesAndLimits(t *testing.T) {
 		{name: "cut gzip", file: long[:len(long)-10], want: "error: cut short"},
 		{name: "cut zip", file: two[:60], want: "error: damaged zip"},
 		{name: "nesting", file: gzipped(gzipped(gzipped(gzipped(a)))), want: "error: nested over"},
-		{name: "long line", file: a + strings.Repeat("x", 3*MaxLine), want: "error: line 2 is over"},
+		{name: "long line", file: a + strings.Repeat("x", 3*textfile.MaxLine), want: "error: line 2 is over"},
 		{name: "columns", file: "URL,a\nhttps://example.com/" + strings.Repeat(",", maxColumns), want: "error: 16384 columns"},
 		{name: "size", file: gzipped(strings.Repeat(a, 100_000)), opts: Options{MaxBytes: 1 << 20}, want: "error: limit of 1 MiB"},
-		{name: "bomb", file: zipped("a.txt", strings.Repeat("\n", freeBytes+1)), want: "error: expands"},
+		{name: "bomb", file: zipped("a.txt", strings.Repeat("\n", 64<<20+1)), want: "error: expands"},
 	} {
 		c.check(t, c.file)
 	}

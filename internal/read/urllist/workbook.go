@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // An xlsx file is read here and not with excelize, which ends a sheet in silence
@@ -50,14 +52,14 @@ func (b *workbook) sheets() (sheets []part, err error) {
 		if strings.HasSuffix(attribute(e, "Type"), "/sharedStrings") {
 			sharedFile = target
 		}
-		if f := b.files[strings.ToLower(target)]; f != nil && len(fileByID) < maxParts {
+		if f := b.files[strings.ToLower(target)]; f != nil && len(fileByID) < textfile.MaxMembers {
 			fileByID[fmt.Sprintf("%.100s", attribute(e, "Id"))] = f.Name
 		}
 		return nil
 	})
 	err = cmp.Or(err, b.eachElement(workbookFile, "sheet", func(_ *xmlFile, e xml.StartElement) error {
-		if len(sheets) == maxParts {
-			return fmt.Errorf("it has over the limit of %d sheets", maxParts)
+		if len(sheets) == textfile.MaxMembers {
+			return fmt.Errorf("it has over the limit of %d sheets", textfile.MaxMembers)
 		}
 		file := fileByID[attribute(e, "id")]
 		sheets = append(sheets, part{fmt.Sprintf("%.100s", attribute(e, "name")), func(l *list) error { return l.readSheet(b, file) }})
@@ -162,22 +164,21 @@ func (s *sheet) readCell(e xml.StartElement) error {
 	s.column = column + 1
 	text, err := s.file.cellText()
 	if err == nil && text != "" && attribute(e, "t") == "s" {
-		text, err = s.shared.get(trim(text))
-		s.list.expanded += int64(len(text)) // one long string may fill every cell
+		text, err = s.shared.get(textfile.Trim(text))
 	}
-	text = trim(text)
+	text = textfile.Trim(text)
 	s.size += len(text)
 	switch {
 	case err != nil || text == "":
 		return err
 	case column >= maxColumns:
 		return fmt.Errorf("the table has over the limit of %d columns", maxColumns)
-	case s.size > MaxLine:
-		return overLimit("the row", MaxLine)
+	case s.size > textfile.MaxLine:
+		return textfile.OverLimit("the row", textfile.MaxLine)
 	}
 	s.row.cells = append(s.row.cells, make([]string, max(column+1-len(s.row.cells), 0))...)
 	s.row.cells[column] = text
-	return s.list.checkSize(s.list.expanded)
+	return s.list.unpacker.Expand(len(text)) // one long shared string may fill every cell
 }
 
 // columnIndex gives 0 for A and 26 for AA, and maxColumns for what is no column.
@@ -217,7 +218,7 @@ func (b *workbook) open(name string) (*xmlFile, error) {
 }
 
 func (f *xmlFile) next() (xml.Token, error) {
-	f.limited.N = MaxLine
+	f.limited.N = textfile.MaxLine
 	token, err := f.decoder.Token()
 	switch token.(type) {
 	case xml.StartElement:
@@ -227,7 +228,7 @@ func (f *xmlFile) next() (xml.Token, error) {
 	}
 	switch {
 	case f.limited.N == 0:
-		return nil, overLimit("a cell", MaxLine)
+		return nil, textfile.OverLimit("a cell", textfile.MaxLine)
 	case f.depth > maxDepth:
 		return nil, fmt.Errorf("its XML is nested over the limit of %d deep", maxDepth)
 	}
@@ -258,8 +259,8 @@ func (f *xmlFile) cellText() (string, error) {
 				text, isCalculated = append(text, e...), true
 			}
 		}
-		if len(text) > MaxLine {
-			return "", overLimit("a cell", MaxLine)
+		if len(text) > textfile.MaxLine {
+			return "", textfile.OverLimit("a cell", textfile.MaxLine)
 		}
 	}
 	if !isCalculated && strings.Contains(string(formula), "://") {

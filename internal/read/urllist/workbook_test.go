@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // rawWorkbook makes an xlsx file from the XML of its rows and of its shared strings.
@@ -38,7 +40,7 @@ func TestWorkbookIsReadWholeOrRefused(t *testing.T) {
 		{name: "rich text", file: rawWorkbook(threeSharedRows,
 			"<si><r><t>U/</t></r><r><t>a&amp;b</t></r></si><si><t>U/b</t><rPh><t>x</t></rPh></si><si><t>U/_x005F_x0041__x000D_</t></si>"), want: "/a&b /b /_x0041_"},
 		{name: "formulas", file: rawWorkbook(inlineRows("URL")+`<row><c t="str"><f>A1</f><v>U/a</v></c></row><row><c><f>HYPERLINK("U/b")</f><v/></c></row>`, ""), want: "/a !3"},
-		{name: "long cell", file: rawWorkbook(inlineRows(strings.Repeat("x", 2*MaxLine)), ""), want: "error: a cell is over the limit"},
+		{name: "long cell", file: rawWorkbook(inlineRows(strings.Repeat("x", 2*textfile.MaxLine)), ""), want: "error: a cell is over the limit"},
 		{name: "nesting", file: rawWorkbook(strings.Repeat("<a>", 200), ""), want: "error: nested over"},
 		{name: "far column", file: rawWorkbook(`<row><c r="ZZZZ1"><v>1</v></c></row>`, ""), want: "error: 16384 columns"},
 	} {
@@ -60,7 +62,7 @@ func TestWorkbookStylesCostNoMemory(t *testing.T) {
 func TestSharedStringsSpillToAFile(t *testing.T) {
 	var table sharedStrings
 	defer table.close()
-	text := func(i int) string { return fmt.Sprint(i, strings.Repeat("x", MaxLine)) }
+	text := func(i int) string { return fmt.Sprint(i, strings.Repeat("x", textfile.MaxLine)) }
 	for i := range 40 {
 		if err := table.add(text(i)); err != nil {
 			t.Fatal(err)

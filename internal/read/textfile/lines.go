@@ -1,62 +1,87 @@
-package urllist
+package textfile
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // MaxLine is the most bytes in one line or quoted cell.
 const MaxLine = 1 << 20
 
-type line struct {
-	number int
-	text   string
+// Line is one line, without its end.
+type Line struct {
+	Number int // from 1
+	Text   string
+	// TooLong marks a line of over MaxLine bytes, whose Text is empty. See [Lines.PassLongLines].
+	TooLong bool
 }
 
-// lines splits text at LF, CRLF or CR. It makes one string of each block that
+// Lines splits text at LF, CRLF or CR. It makes one string of each block that
 // it reads, so a line costs no allocation.
-type lines struct {
+type Lines struct {
+	// PassLongLines lets the reading go on after a line that is too long.
+	PassLongLines bool
+
 	in      io.Reader // nil once it has ended
 	err     error     // why it ended, unless by io.EOF
 	buf     []byte
 	block   string
 	hasCR   bool
 	number  int
-	pending []line // put back, the next one last
+	pending []Line // put back, the next one last
 }
 
-func (s *lines) next() (line, bool) {
+// NewLines reads from in. With nil, it gives only the lines that are put back.
+func NewLines(in io.Reader) *Lines { return &Lines{in: in} }
+
+// Err is why the lines ended early, if they did.
+func (s *Lines) Err() error { return s.err }
+
+// Next returns the next line, if there is one.
+func (s *Lines) Next() (Line, bool) {
 	if n := len(s.pending) - 1; n >= 0 {
 		next := s.pending[n]
 		s.pending = s.pending[:n]
 		return next, true
 	}
-	for {
+	for tooLong := false; ; {
 		end, width := s.lineEnd()
-		switch {
-		case end > MaxLine || end < 0 && len(s.block) > MaxLine+1:
+		switch isLong := end > MaxLine || end < 0 && len(s.block) > MaxLine+1; {
+		case isLong && s.PassLongLines && s.block[0] == 0:
+			s.block = strings.TrimLeft(s.block, "\x00") // the hole in a log that was truncated while open
+			continue
+		case isLong && s.PassLongLines:
+			// The last byte stays, so that the line still ends.
+			s.block, tooLong = s.block[cmp.Or(max(end, 0), len(s.block))-1:], true
+			continue
+		case isLong:
 			s.in, s.block, s.err = nil, "", fmt.Errorf("line %d is over the limit of 1 MiB", s.number+1)
-			return line{}, false
+			return Line{}, false
 		case end < 0 && s.in != nil:
 			s.fill()
 			continue
 		case end < 0 && (s.block == "" || s.err != nil):
 			// What an error cut short is not a line.
-			return line{}, false
+			return Line{}, false
 		case end < 0:
 			end = len(s.block)
 		}
 		s.number++
 		text := s.block[:end]
 		s.block = s.block[end+width:]
-		return line{s.number, text}, true
+		if tooLong {
+			text = ""
+		}
+		return Line{s.number, text, tooLong}, true
 	}
 }
 
-func (s *lines) lineEnd() (end, width int) {
+func (s *Lines) lineEnd() (end, width int) {
 	if !s.hasCR {
 		if end = strings.IndexByte(s.block, '\n'); end < 0 {
 			return -1, 0
@@ -86,7 +111,7 @@ func (s *lines) lineEnd() (end, width int) {
 	return -1, 0
 }
 
-func (s *lines) fill() {
+func (s *Lines) fill() {
 	s.buf = slices.Grow(append(s.buf[:0], s.block...), 32<<10)
 	// Asking for as much again as is waiting keeps a long line from taking quadratic time.
 	s.buf = slices.Grow(s.buf, len(s.block))
@@ -101,36 +126,44 @@ func (s *lines) fill() {
 	s.hasCR = strings.IndexByte(s.block, '\r') >= 0
 	if err != nil {
 		s.in = nil
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			s.err = errors.New("the compressed file is cut short")
-		} else if err != io.EOF {
-			s.err = err
+		if err != io.EOF {
+			s.err = Cause(err)
 		}
 	}
 }
 
-// unread puts lines back, to come next in the same order.
-func (s *lines) unread(taken []line) {
+// Unread puts lines back, to come next in the same order.
+func (s *Lines) Unread(taken []Line) {
 	for _, l := range slices.Backward(taken) {
 		s.pending = append(s.pending, l)
 	}
 }
 
-// sample returns the first lines that are not empty, and leaves them to be read.
-func (s *lines) sample() []line {
+// Sample returns the first lines that are not empty, and leaves them to be read.
+func (s *Lines) Sample() []Line {
 	const most = 2000
-	var taken []line
+	var taken []Line
 	for size := 0; len(taken) < most && size < MaxLine; {
-		next, ok := s.next()
+		next, ok := s.Next()
 		if !ok {
 			break
 		}
 		// One empty line is kept of each run: it can end a table.
-		if trim(next.text) != "" || len(taken) > 0 && trim(taken[len(taken)-1].text) != "" {
+		if next.TooLong || Trim(next.Text) != "" || len(taken) > 0 && Trim(taken[len(taken)-1].Text) != "" {
 			taken = append(taken, next)
-			size += len(next.text)
+			size += len(next.Text)
 		}
 	}
-	s.unread(taken)
+	s.Unread(taken)
 	return taken
+}
+
+// Trim also drops the invisible characters that copying and joining files leave.
+func Trim(s string) string {
+	if s == "" || ' ' < s[0] && s[0] < utf8.RuneSelf && ' ' < s[len(s)-1] && s[len(s)-1] < utf8.RuneSelf {
+		return s
+	}
+	return strings.TrimFunc(s, func(r rune) bool {
+		return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' || r == '\u200E' || r == '\x1A'
+	})
 }
