@@ -14,6 +14,7 @@ func commands() []*cobra.Command {
 		newGenerateCommand(),
 		newHistoryCommand(),
 		newLintCommand(),
+		newLogsCommand(),
 		newManCommand(),
 		newReportCommand(),
 		newServeCommand(),
