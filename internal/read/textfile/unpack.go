@@ -17,7 +17,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -108,8 +107,6 @@ func decompressorFor(head string) func(io.Reader) (io.Reader, error) {
 		return func(r io.Reader) (io.Reader, error) { // with no goroutines, it needs no Close
 			return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		}
-	case strings.HasPrefix(head, "\xfd7zXZ\x00"):
-		return func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }
 	case strings.HasPrefix(head, "BZh") && len(head) > 4 && (strings.HasPrefix(head[4:], "1AY&SY") || head[4] == 0x17):
 		return func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
 	}
