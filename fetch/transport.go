@@ -63,13 +63,18 @@ func (t *Transport) CloseIdleConnections() { t.base.CloseIdleConnections() }
 // RoundTrip sends req if robots.txt allows it, when the host's pace allows it.
 // The URL is prepared as [weburl.Parse] does, and what is matched is what is sent.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	return t.roundTrip(req, t.admit)
+	resp, err := t.roundTrip(req, t.admit)
+	if err == nil {
+		offerGzipFile(resp, t.base.opts.MaxBody)
+	}
+	return resp, err
 }
 
 // robotsTransport paces the requests that need no verdict.
-type robotsTransport struct{ *Transport }
+type robotsTransport struct{ transport *Transport }
 
-func (t robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+func (r robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	t := r.transport
 	u, err := weburl.FromNetURL(req.URL)
 	if err != nil {
 		return nil, err

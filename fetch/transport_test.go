@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -119,6 +120,50 @@ func TestCollyAdoptsTheTransport(t *testing.T) {
 	if failures["/no"] != "0 true" || failures["/gone.xml.gz"] != "404 false" {
 		t.Errorf("errors: %v", failures)
 	}
+}
+
+func TestCollyOpensAGzippedSitemap(t *testing.T) {
+	sitemap := compress("gzip", "<urlset><url><loc>/a</loc></url><url><loc>/b</loc></url></urlset>")
+	site := Start(t, Routes{
+		"/sitemap.xml.gz": Answer(200, sitemap, "Content-Type: application/octet-stream"),
+		"/typed.xml":      Answer(200, sitemap, "Content-Type: application/x-gzip"),
+		"/coded.xml.gz":   Answer(200, sitemap, "Content-Encoding: gzip", "Content-Type: text/xml"),
+		"/padded.xml.gz":  Answer(200, sitemap+strings.Repeat("padding", 5000)),
+		"/bomb.xml.gz":    Answer(200, compress("gzip", strings.Repeat(" ", 20<<20))),
+	})
+	client := newClient(t, onSocket(fetch.Options{MaxBody: 1 << 20}))
+	visit := func(transport http.RoundTripper, path string) (entries int, err error) {
+		collector := colly.NewCollector()
+		collector.WithTransport(transport)
+		collector.OnXML("//loc", func(*colly.XMLElement) { entries++ })
+		err = collector.Visit(site.URL + path)
+		return entries, err
+	}
+	for _, path := range []string{"/sitemap.xml.gz", "/typed.xml", "/coded.xml.gz"} {
+		plain, _ := visit(&http.Transport{DisableKeepAlives: true}, path)
+		if polite, err := visit(client.Transport, path); polite != 2 || plain != 2 {
+			t.Errorf("%s: %d entries (%v), and %d in plain colly", path, polite, err, plain)
+		}
+	}
+	if _, err := visit(client.Transport, "/bomb.xml.gz"); !errors.Is(err, fetch.ErrBodyTooLarge) {
+		t.Errorf("a bomb gave %v", err)
+	}
+	for path, want := range map[string]string{"/sitemap.xml.gz": sitemap, "/padded.xml.gz": sitemap + strings.Repeat("padding", 5000)} {
+		if got, err := get(client, site.URL+path); got != want || err != nil {
+			t.Errorf("a plain client got %d of the %d bytes of %s, and %v", len(got), len(want), path, err)
+		}
+	}
+}
+
+func TestTransportsOfOneProcessShareAHost(t *testing.T) {
+	site := Start(t, Routes{"/busy": Answer(429, "", "Retry-After: 3600")})
+	mustGet(t, newClient(t, onSocket(fetch.Options{})), site.URL+"/busy")
+	_, err := get(newClient(t, onSocket(fetch.Options{UserAgent: "otherbot"})), site.URL)
+	if !errors.As(err, new(*fetch.DeferredError)) || len(site.Targets()) != 2 {
+		t.Errorf("the second got %v, and the server %q", err, site.Targets())
+	}
+	// Another program on this machine is not held up.
+	mustGet(t, newClient(t, onSocket(fetch.Options{})), Start(t, Routes{}).URL)
 }
 
 func TestUnreachableRobotsDefers(t *testing.T) {

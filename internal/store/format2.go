@@ -19,6 +19,13 @@ CREATE TABLE dropped_runs (
 	PRIMARY KEY (name, run)
 )`
 
+// The next free moment of each address, for all workers. It matters only for seconds, so it needs no log.
+const clusterTables2 = `
+CREATE UNLOGGED TABLE addresses (
+	address TEXT COLLATE "C" PRIMARY KEY, free TIMESTAMPTZ NOT NULL,
+	span INTERVAL NOT NULL -- of the last booking
+)`
+
 var crawlTables2 = []string{
 	`ALTER TABLE @responses RENAME TO @responses1`,
 	`CREATE TABLE @responses (

@@ -28,6 +28,9 @@ func TestCluster(t *testing.T) {
 	var group sync.WaitGroup
 	for name, test := range map[string]func(*rig){
 		"workers share a crawl":                        workersShare,
+		"workers share the rate of an address":         workersShareAnAddress,
+		"a robots.txt redirect waits for its host":     redirectWaitsForItsHost,
+		"two hosts that redirect to each other":        redirectsToEachOtherEnd,
 		"two crawls are one polite client":             twoCrawlsOneClient,
 		"other credentials get their own robots.txt":   credentialsSeparateRobots,
 		"only a worker with the secrets takes part":    onlyWithSecrets,
@@ -114,6 +117,7 @@ type command struct {
 	process
 	plan    engine.Plan
 	bounds  engine.Bounds
+	limits  fetch.Limits
 	network fetch.Options
 
 	interrupt context.CancelFunc
@@ -134,10 +138,10 @@ func (r *rig) urls(texts ...string) (all []weburl.URL) {
 }
 
 func (r *rig) command(name string, seeds ...string) *command {
-	return &command{plan: engine.Plan{Name: name, Seeds: r.urls(seeds...)}}
+	return &command{plan: engine.Plan{Name: name, Seeds: r.urls(seeds...)}, limits: fetch.Limits{Rate: fetch.Unlimited}}
 }
 
-// start runs the command with no rate of its own, on two hosts at a time.
+// start runs the command on two hosts at a time.
 func (r *rig) start(c *command) *command {
 	db, log := r.open(), slog.New(slog.NewTextHandler(c, nil))
 	var ctx context.Context
@@ -146,7 +150,7 @@ func (r *rig) start(c *command) *command {
 	go func() {
 		defer close(c.done)
 		c.ending, c.err = cluster.Crawl(ctx, db, cluster.Config{Concurrency: 2, Log: log, Observer: c}, cluster.Submission{
-			Plan: &c.plan, Bounds: c.bounds, Limits: fetch.Limits{Rate: fetch.Unlimited}, Network: c.plan.Network(c.network),
+			Plan: &c.plan, Bounds: c.bounds, Limits: c.limits, Network: c.plan.Network(c.network),
 			Notify: func(message string) { log.Info(message) },
 		})
 	}()

@@ -32,12 +32,13 @@ type Config struct {
 
 // node is this process as a worker. It holds one lease for all its turns.
 type node struct {
-	config Config
-	db     *DB
-	keys   *keyring
-	queue  *queue
-	pacer  *pacer.Pacer // for all its crawls
-	term   atomic.Pointer[term]
+	config    Config
+	db        *DB
+	keys      *keyring
+	queue     *queue
+	pacer     *pacer.Pacer // for all its crawls
+	borrowers borrowers
+	term      atomic.Pointer[term]
 
 	// leaving ends the attempts to give hosts back, since the lease goes anyway.
 	leaving context.Context
@@ -65,7 +66,8 @@ func (t *term) lasts() bool {
 
 func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 	config.Concurrency = cmp.Or(config.Concurrency, DefaultConcurrency)
-	n := &node{config: config, db: db, pacer: pacer.New(nil), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
+	addresses := newAddressBook(db)
+	n := &node{config: config, db: db, pacer: pacer.New(addresses), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
 	var salt string
 	if err := db.Transact(ctx, func(tx store.Tx) { tx.Row("SELECT salt FROM salt", nil, &salt) }); err != nil {
 		return nil, err
@@ -79,14 +81,13 @@ func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 		return nil, err
 	}
 	n.leaving, n.leave = context.WithCancel(context.Background())
-	quit, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		n.beat(quit)
-	}()
+	running, quit := context.WithCancel(context.Background())
+	var background sync.WaitGroup
+	background.Go(func() { n.beat(running.Done()) })
+	background.Go(func() { addresses.serve(running) })
 	n.stop = func() {
-		close(quit)
-		<-done
+		quit()
+		background.Wait()
 		n.leave()
 		n.term.Load().end()
 		_ = n.db.briefly(func(tx store.Tx) { tx.Exec("DELETE FROM workers WHERE id = $1", db.id) }) // or it expires

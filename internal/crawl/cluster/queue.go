@@ -145,5 +145,8 @@ func (q *queue) tidy(ctx context.Context) {
 		tx.Exec(`DELETE FROM river_job WHERE id IN (SELECT id FROM river_job WHERE state <> 'running'
 			AND queue NOT IN (SELECT 'crawl' || crawl FROM runs WHERE ending = '') FOR UPDATE SKIP LOCKED)`)
 	})
+	_ = q.db.Transact(ctx, func(tx store.Tx) {
+		tx.Exec(`DELETE FROM addresses WHERE address IN (SELECT address FROM addresses WHERE free < now() FOR UPDATE SKIP LOCKED)`)
+	})
 	_ = q.db.DropReplaced(ctx)
 }

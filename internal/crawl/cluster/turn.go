@@ -38,12 +38,16 @@ type turn struct {
 
 	job   int64
 	host  string
+	hold  hostHold
 	claim engine.Claim
+	// gaveWay says that it stopped waiting for another host, whose turn may be waiting for this one.
+	gaveWay bool
 }
 
 func (m *member) work(job int64, host string) {
 	lease := m.node.term.Load() // before the claim, which is worthless in a later term
 	t := &turn{member: m, db: m.node.db, queue: m.node.queue, run: m.run, job: job, host: host}
+	t.hold = hostHold{db: t.db, host: host, job: job}
 	claimed, err := t.start(lease)
 	var report engine.Report
 	if err == nil && claimed {
@@ -51,7 +55,7 @@ func (m *member) work(job int64, host string) {
 		defer cancel()
 		defer context.AfterFunc(lease.ctx, cancel)()
 		t.claim.Host, t.claim.Held, t.claim.Robots = host, lease.lasts, t
-		t.claim.Hook, t.claim.Midway = t.finish, t.goOn
+		t.claim.Hook, t.claim.Midway, t.claim.Borrow = t.finish, t.goOn, t.borrow
 		report, err = m.engine.Turn(ctx, t.claim)
 	}
 	if err != nil {
@@ -72,7 +76,7 @@ func (t *turn) insist(work func(store.Tx)) {
 // start claims the host, or books a later turn. A job that has been replaced does neither.
 func (t *turn) start(lease *term) (claimed bool, err error) {
 	try := func(tx store.Tx, pages int, outOfPages bool) {
-		holder, _ := t.lockHost(tx)
+		holder, _ := t.hold.lock(tx)
 		var runs, taken bool
 		if !tx.Row(`SELECT giving_up, generation = $4 AND stopping = '', EXISTS (SELECT 1 FROM workers WHERE id = $5)
 			FROM turns JOIN runs USING (crawl) WHERE host = $1 AND crawl + 0 = $2 AND job = $3 FOR UPDATE OF turns`,
@@ -84,12 +88,7 @@ func (t *turn) start(lease *term) (claimed bool, err error) {
 			t.queue.book(tx, t.run.crawl, []appointment{{t.host, now.Add(askAgain)}})
 			return
 		}
-		t.claim.Pace, t.claim.Pages = tx.Pace(t.host), pages
-		if holder != "" {
-			t.claim.Pace = t.claim.Pace.Interrupted(time.Now())
-			tx.SavePace(t.host, t.claim.Pace)
-		}
-		tx.Exec("UPDATE hosts SET worker = $2, job = $3 WHERE name = $1", t.host, t.db.id, t.job)
+		t.claim.Pace, t.claim.Pages = t.hold.take(tx, holder), pages
 		t.updateRow(tx, "worker = $3, pages = $4", t.db.id, pages)
 		claimed = true
 	}
@@ -111,13 +110,6 @@ func (t *turn) share(tx store.Tx, totals store.Totals) int {
 		(SELECT COUNT(*) FROM (SELECT 1 FROM turns WHERE crawl = $1 LIMIT $2) few)`, store.Values{t.run.crawl, sharingHosts}, &promised, &hosts)
 	left := t.run.MaxPages - totals.Fetched - promised
 	return min(left, max(left/max(hosts, 1), 1), maxShare)
-}
-
-// lockHost returns who holds the host, if anyone. Its row is always locked before that of turns.
-func (t *turn) lockHost(tx store.Tx) (worker string, job int64) {
-	tx.Row(`INSERT INTO hosts AS h (name, pace) VALUES ($1, '{}') ON CONFLICT (name) DO UPDATE SET job = h.job
-		RETURNING COALESCE(worker, ''), COALESCE(job, 0)`, store.Values{t.host}, &worker, &job)
-	return worker, job
 }
 
 // ownRow picks the turn's row by its key. Adding 0 keeps the planner off the indexes of a whole crawl.
@@ -143,14 +135,10 @@ func (t *turn) lockRow(tx store.Tx) (s turnRow, ours bool) {
 	return s, ours
 }
 
-func (t *turn) release(tx store.Tx) (held bool) {
-	return tx.Exec("UPDATE hosts SET worker = NULL, job = NULL WHERE name = $1 AND job = $2", t.host, t.job) > 0
-}
-
 // goOn is the end of a commit that keeps the host.
 func (t *turn) goOn(in *sql.Tx, committed store.Committed) error {
 	return t.db.Within(context.Background(), in, func(tx store.Tx) {
-		_, job := t.lockHost(tx)
+		_, job := t.hold.lock(tx)
 		if _, ours := t.lockRow(tx); !ours || job != t.job {
 			tx.Fail(errLost)
 		}
@@ -165,7 +153,7 @@ func (t *turn) others(hosts []string) []string {
 // finish is the end of the turn's last commit.
 func (t *turn) finish(in *sql.Tx, report engine.Report) error {
 	return t.db.Within(context.Background(), in, func(tx store.Tx) {
-		held := t.release(tx)
+		held := t.hold.release(tx)
 		row, ours := t.lockRow(tx)
 		if !held || !ours {
 			tx.Fail(errLost)
@@ -205,7 +193,7 @@ func (t *turn) wait(tx store.Tx, report engine.Report, row turnRow) []appointmen
 	switch {
 	case wait.Final:
 		return nil
-	case row.shared && report.Pace.LastSent.After(t.claim.Pace.LastSent):
+	case t.gaveWay, row.shared && report.Pace.LastSent.After(t.claim.Pace.LastSent):
 		due = due.Add(yield)
 	}
 	return []appointment{{t.host, due}}
@@ -215,11 +203,7 @@ func (t *turn) wait(tx store.Tx, report engine.Report, row turnRow) []appointmen
 // meanwhile. The waits grow, since a store that stays broken must not make us
 // fetch the same pages for ever.
 func (t *turn) abandon(tx store.Tx, pace fetch.Pace, cause error) {
-	t.lockHost(tx)
-	held := t.release(tx)
-	if held && pace != (fetch.Pace{}) {
-		tx.SavePace(t.host, pace)
-	}
+	t.hold.giveBack(tx, pace)
 	row, ours := t.lockRow(tx)
 	if !ours {
 		return

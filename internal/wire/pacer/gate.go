@@ -77,7 +77,10 @@ func (g *Gate) SetCrawlDelays(all bool, delays ...CrawlDelay) {
 func (g *Gate) Due() (until time.Time, reason string) {
 	g.host.mu.Lock()
 	defer g.host.mu.Unlock()
-	return g.due(time.Now())
+	now := time.Now()
+	until, reason = g.due(now)
+	g.host.line.expect(g.client.id, until, now)
+	return until, reason
 }
 
 func (g *Gate) due(now time.Time) (until time.Time, reason string) {
@@ -87,9 +90,7 @@ func (g *Gate) due(now time.Time) (until time.Time, reason string) {
 	if gap := Gap(g.client.limits.Rate); gap > 0 && !h.pace.LastSent.IsZero() {
 		ours = wire.Later(ours, h.pace.LastSent.Add(gap))
 	}
-	if h.reservedFor != 0 && h.reservedFor != g.client.id {
-		ours = wire.Later(ours, h.reservedAt.Add(reservationGrace))
-	}
+	ours = wire.Later(ours, h.line.keptUntil(g.client.id, now))
 	if ours.After(until) && ours.After(now) {
 		return ours, wire.ReasonRate
 	}
@@ -105,12 +106,28 @@ func By(latest time.Time) Deadline { return func(time.Time) time.Time { return l
 // Enter waits until a request for u may be sent. It gives a [*Deferred] at once if
 // the host is not due by the deadline. The Pass must be used or released.
 func (g *Gate) Enter(ctx context.Context, u weburl.URL, deadline Deadline) (Pass, error) {
-	select {
-	case g.host.front <- struct{}{}:
-		defer func() { <-g.host.front }()
-	case <-ctx.Done():
-		return Pass{}, ctx.Err()
+	for {
+		select {
+		case g.host.front <- struct{}{}:
+		case <-ctx.Done():
+			return Pass{}, ctx.Err()
+		}
+		pass, err := g.enterFromFront(ctx, u, deadline)
+		<-g.host.front
+		if !errors.Is(err, errNotNext) {
+			return pass, err
+		}
+		select {
+		case <-time.After(lineGrace / 10):
+		case <-ctx.Done():
+		}
 	}
+}
+
+// errNotNext makes a caller wait away from the front, which the client that is next needs.
+var errNotNext = errors.New("another client is next")
+
+func (g *Gate) enterFromFront(ctx context.Context, u weburl.URL, deadline Deadline) (Pass, error) {
 	needsAddress := g.client.limits.RatePerAddress > 0
 	var booked time.Time // at the address: a moment that is worth waiting for, whatever the deadline
 	for ctx.Err() == nil {
@@ -123,14 +140,19 @@ func (g *Gate) Enter(ctx context.Context, u weburl.URL, deadline Deadline) (Pass
 			pass := g.admit(u, now)
 			g.host.mu.Unlock()
 			return pass, nil
-		} else if late {
-			g.host.reserve(g.client.id, until, now)
 		}
+		notNext := !g.host.line.keptUntil(g.client.id, now).IsZero()
+		if notNext || late && g.host.lastSender != g.client.id {
+			g.host.line.join(g.client.id, now)
+		}
+		g.host.line.expect(g.client.id, until, now)
 		g.host.mu.Unlock()
 
 		switch {
 		case late:
 			return Pass{}, &Deferred{Until: until, Reason: reason}
+		case notNext:
+			return Pass{}, errNotNext
 		case full:
 			g.sleep(ctx, nil)
 		case early:

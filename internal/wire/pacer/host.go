@@ -8,13 +8,6 @@ import (
 	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
-const (
-	// reservationGrace is how late a client may come for the moment that it has reserved.
-	reservationGrace = 250 * time.Millisecond
-	// maxReservation bounds what the others lose to a client that never comes back.
-	maxReservation = time.Minute
-)
-
 // host is what all gates to one host name share.
 type host struct {
 	front   chan struct{} // held by the one caller that is next
@@ -31,9 +24,7 @@ type host struct {
 
 	lastSender uint64
 	lastGap    time.Duration // of lastSender's rate
-	// reservedFor, if not zero, is the client that sends next, at reservedAt.
-	reservedFor uint64
-	reservedAt  time.Time
+	line       line
 }
 
 // CrawlDelay is what one origin's robots.txt asks for.
@@ -104,15 +95,7 @@ func (h *host) longestDelay(client uint64) (longest time.Duration) {
 	return longest
 }
 
-// reserve keeps the next request for a client that was turned away after another's.
-// Without it, a fast client would never leave a slow one the gap that it needs.
-func (h *host) reserve(client uint64, at, now time.Time) {
-	taken := h.reservedFor != 0 && h.reservedFor != client && now.Before(h.reservedAt.Add(reservationGrace))
-	if h.lastSender != client && !taken && at.Sub(now) <= maxReservation {
-		h.reservedFor, h.reservedAt = client, at
-	}
-}
-
 func (h *host) noteSent(c *Client, at time.Time) {
-	h.pace.LastSent, h.lastSender, h.lastGap, h.reservedFor = at, c.id, Gap(c.limits.Rate), 0
+	h.pace.LastSent, h.lastSender, h.lastGap = at, c.id, Gap(c.limits.Rate)
+	h.line.leave(c.id)
 }
