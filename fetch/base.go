@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +37,9 @@ type Base struct {
 	jar       *cookiejar.Jar
 	trusted   map[string]bool // the origins that get opts.Header
 	userAgent []string
-	timedOut  error
+	// ownToken, if set, lets a request keep a User-Agent of its own that names it.
+	ownToken string
+	timedOut error
 }
 
 // NewBase returns a Base, or an error that names the option that is unusable.
@@ -213,7 +216,9 @@ func (b *Base) setHeaders(req *http.Request, u weburl.URL) {
 		header["Accept-Encoding"] = acceptEncodings
 	}
 	maps.Copy(header, req.Header)
-	header["User-Agent"] = b.userAgent
+	if !b.keepsUserAgent(header.Get("User-Agent")) {
+		header["User-Agent"] = b.userAgent
+	}
 	if b.trusted[u.Origin()] {
 		maps.Copy(header, b.opts.Header)
 		req.Host = cmp.Or(b.opts.Header.Get("Host"), req.Host)
@@ -224,6 +229,14 @@ func (b *Base) setHeaders(req *http.Request, u weburl.URL) {
 			req.AddCookie(cookie)
 		}
 	}
+}
+
+func (b *Base) keepsUserAgent(header string) bool {
+	if b.ownToken == "" || header == "" {
+		return false
+	}
+	products := strings.FieldsFunc(header, func(r rune) bool { return strings.ContainsRune(" /;,()", r) })
+	return slices.ContainsFunc(products, func(name string) bool { return strings.EqualFold(name, b.ownToken) })
 }
 
 // cookieURL has the path as sent, which is what a cookie's Path is compared with.

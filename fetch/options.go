@@ -30,7 +30,8 @@ const Unlimited = -1
 // Options say how requests reach the network. The zero value is safe: it
 // refuses private addresses, keeps no cookies and uses no proxy.
 type Options struct {
-	// UserAgent is sent with every request, whatever the request itself says.
+	// UserAgent is sent with every request, whatever the request itself says. If it
+	// is empty, a [Transport] keeps a request's own User-Agent that names [Config.Agent].
 	UserAgent string
 	// Timeout bounds a request and the reading of its body. It starts when the
 	// request is sent, after any wait for the host's turn.

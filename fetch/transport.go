@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
@@ -16,7 +17,7 @@ import (
 // Config sets up a [Transport]. The zero value is polite and safe.
 type Config struct {
 	// Agent is the token whose robots.txt group is obeyed, and the User-Agent
-	// header unless Options gives a fuller one. Empty means DefaultAgent.
+	// header unless Options or a request gives a fuller one. Empty means DefaultAgent.
 	Agent string
 	// MaxWait is the longest pause that a request sits out, once it is next in
 	// line. Beyond it, or its context's deadline, it fails with a [*DeferredError].
@@ -34,6 +35,8 @@ type Transport struct {
 	base    *Base
 	client  *pacer.Client
 	cache   *robotscache.Cache
+	// userAgent is the last that a request kept. It goes with robots.txt too, for the sake of its contact address.
+	userAgent atomic.Pointer[string]
 }
 
 // New returns a Transport, or an error that names the setting that is unusable.
@@ -42,10 +45,14 @@ func New(cfg Config) (*Transport, error) {
 	if err != nil {
 		return nil, err
 	}
+	fixedUserAgent := cfg.Options.UserAgent != ""
 	cfg.Options.UserAgent = cmp.Or(cfg.Options.UserAgent, cfg.Agent)
 	base, err := NewBase(cfg.Options)
 	if err != nil {
 		return nil, err
+	}
+	if !fixedUserAgent {
+		base.ownToken = agent.Token
 	}
 	t := &Transport{
 		agent:   agent,
@@ -63,6 +70,9 @@ func (t *Transport) CloseIdleConnections() { t.base.CloseIdleConnections() }
 // RoundTrip sends req if robots.txt allows it, when the host's pace allows it.
 // The URL is prepared as [weburl.Parse] does, and what is matched is what is sent.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if own := req.Header.Get("User-Agent"); t.base.keepsUserAgent(own) {
+		t.userAgent.Store(new(own))
+	}
 	resp, err := t.roundTrip(req, t.admit)
 	if err == nil {
 		offerGzipFile(resp, t.base.opts.MaxBody)
@@ -78,6 +88,10 @@ func (r robotsTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	u, err := weburl.FromNetURL(req.URL)
 	if err != nil {
 		return nil, err
+	}
+	if own := t.userAgent.Load(); own != nil {
+		req = req.Clone(req.Context())
+		req.Header.Set("User-Agent", *own)
 	}
 	return t.client.Confirmed(req.Context(), u, func(u weburl.URL) (*http.Response, error) {
 		return t.roundTrip(pacer.RequestFor(req, u), t.enter)

@@ -155,6 +155,29 @@ func TestCollyOpensAGzippedSitemap(t *testing.T) {
 	}
 }
 
+func TestUserAgentThatHoldsTheTokenIsKept(t *testing.T) {
+	const full = "Mozilla/5.0 (compatible; MyBot/2.1; +https://example.com/bot)"
+	for _, c := range []struct{ option, collector, want string }{
+		{"", full, full},
+		{"", "colly - https://github.com/gocolly/colly", "mybot"},
+		{"", "notmybot/1.0", "mybot"},
+		{"mybot/3", full, "mybot/3"},
+	} {
+		site, cfg := Start(t, Routes{"/": Links()}), onSocket(fetch.Options{UserAgent: c.option})
+		cfg.Agent = "mybot"
+		collector := colly.NewCollector(colly.UserAgent(c.collector))
+		collector.WithTransport(newClient(t, cfg).Transport)
+		if err := collector.Visit(site.URL); err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range site.Requests() {
+			if got := r.Header.Get("User-Agent"); got != c.want {
+				t.Errorf("%+v: %s came from %q", c, r.Target, got)
+			}
+		}
+	}
+}
+
 func TestTransportsOfOneProcessShareAHost(t *testing.T) {
 	site := Start(t, Routes{"/busy": Answer(429, "", "Retry-After: 3600")})
 	mustGet(t, newClient(t, onSocket(fetch.Options{})), site.URL+"/busy")

@@ -4,6 +4,7 @@ package check
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"time"
 	"unsafe"
@@ -124,15 +125,16 @@ func (c *checker) siteOf(row *urllist.Row) *site {
 	if !c.archive.holds(origin, time.Now()) {
 		c.Transport.Listed(row.URL)
 		c.fetching[s.origin] = s
-		s.job = c.queue.Start(func(ctx context.Context) (int, error) { return 0, c.fetch(ctx, s.origin) })
+		transport := c.Transport.Deferring()
+		s.job = c.queue.Start(func(ctx context.Context) (int, error) { return 0, c.fetch(ctx, transport, s.origin) })
 	}
 	c.last = s
 	return s
 }
 
 // fetch runs on a goroutine of its own.
-func (c *checker) fetch(ctx context.Context, origin string) error {
-	result, err := c.cache.Refresh(ctx, c.Transport.Deferring(), origin)
+func (c *checker) fetch(ctx context.Context, transport http.RoundTripper, origin string) error {
+	result, err := c.cache.Refresh(ctx, transport, origin)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ package origins
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"math"
 	"net/http"
 	"time"
@@ -15,14 +15,12 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-// briefWait is as long as a fetch that can be deferred waits for its host.
-const briefWait = 250 * time.Millisecond
-
 // Transport is an http.RoundTripper for robots.txt requests only.
 type Transport struct {
 	base     *fetch.Base
 	client   *pacer.Client
 	timeout  time.Duration
+	names    nameQueues
 	progress progress
 }
 
@@ -34,6 +32,7 @@ func NewTransport(opts fetch.Options) (*Transport, error) {
 		return nil, err
 	}
 	t := &Transport{base: base, timeout: cmp.Or(opts.Timeout, fetch.DefaultTimeout)}
+	t.names.byName = map[string]*nameQueue{}
 	t.SetRatePerAddress(fetch.DefaultRatePerAddress)
 	return t, nil
 }
@@ -56,20 +55,18 @@ func (t *Transport) Listed(u weburl.URL) {
 
 // RoundTrip sends req when the pace allows it, on a connection of its own.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	return (&oneFetch{transport: t}).RoundTrip(req)
+	return t.roundTrip(req, await)
 }
 
-// Deferring returns the transport for one fetch with its redirects. Where its first
-// request would have to wait, that fails with a [*fetch.DeferredError] instead.
-func (t *Transport) Deferring() http.RoundTripper { return &oneFetch{transport: t, deferrable: true} }
+type enterFunc func(context.Context, *pacer.Gate, weburl.URL) (pacer.Pass, error)
 
-type oneFetch struct {
-	transport  *Transport
-	deferrable bool // until the first request: a fetch that started over would repeat it
+func await(ctx context.Context, gate *pacer.Gate, u weburl.URL) (pacer.Pass, error) {
+	return gate.Await(ctx, u, fetch.DefaultMaxWait)
 }
 
-func (f *oneFetch) RoundTrip(req *http.Request) (*http.Response, error) {
-	t, ctx := f.transport, req.Context()
+// roundTrip uses enter for req itself, and awaits any request that must confirm its answer.
+func (t *Transport) roundTrip(req *http.Request, enter enterFunc) (*http.Response, error) {
+	ctx := req.Context()
 	u, err := weburl.FromNetURL(req.URL)
 	if err != nil {
 		return nil, err
@@ -86,29 +83,15 @@ func (f *oneFetch) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return t.client.Confirmed(ctx, u, func(u weburl.URL) (*http.Response, error) {
-		pass, err := f.enter(req, u)
+		gate := t.client.Open(u)
+		defer gate.Close()
+		pass, err := enter(ctx, gate, u)
 		if err != nil {
 			return nil, err
 		}
-		f.deferrable = false
+		enter = await
 		return t.send(pass, pacer.RequestFor(req, u))
 	})
-}
-
-func (f *oneFetch) enter(req *http.Request, u weburl.URL) (pacer.Pass, error) {
-	t := f.transport
-	gate := t.client.Open(u)
-	defer gate.Close()
-	if !f.deferrable {
-		return gate.Await(req.Context(), u, fetch.DefaultMaxWait)
-	}
-	pass, err := gate.Enter(req.Context(), u, func(now time.Time) time.Time { return now.Add(briefWait) })
-	deferred, ok := errors.AsType[*pacer.Deferred](err)
-	if !ok || deferred.Reason != fetch.ReasonRate && time.Until(deferred.Until) > fetch.DefaultMaxWait {
-		return pass, err
-	}
-	t.progress.noteDeferred(deferred)
-	return pass, &fetch.DeferredError{Host: u.Hostname(), Until: deferred.Until, Reason: deferred.Reason}
 }
 
 func (t *Transport) send(pass pacer.Pass, req *http.Request) (resp *http.Response, err error) {

@@ -100,6 +100,24 @@ func TestNamesOnOneAddressShareItsRateAndStallNoOther(t *testing.T) {
 	}
 }
 
+func TestRedirectsToOneHostStallNoOther(t *testing.T) {
+	s := run(t, slices.Concat(names("parked", 2000), names("own", 100)), func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.Host, "parked") {
+			Redirect("http://shared.test/robots.txt")(w, r)
+			return
+		}
+		closed(w, r)
+	})
+	if s.access[robots.Blocked] != 2100 || len(s.requests) != 4100 || s.took > 42*time.Second || s.backlog == nil {
+		t.Error("want 2,100 blocked, by 4,100 requests in 40 s")
+	}
+	for _, r := range s.requests {
+		if waited := r.At.Sub(s.requests[0].At); r.Host != "shared.test" && waited > time.Second {
+			t.Fatalf("%s waited %v for the sites before it", r.Host, waited)
+		}
+	}
+}
+
 // limited answers with status unless the limiter admits the request.
 func limited(status int, admits func(now time.Time) bool, next http.HandlerFunc) http.HandlerFunc {
 	var mu sync.Mutex

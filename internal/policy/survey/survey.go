@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"net/http"
 	"strings"
 	"time"
 	"unique"
@@ -67,8 +68,9 @@ func (s *surveyor) add(row *urllist.Row) error {
 	} else if _, site.Repeat = s.seen[key]; !site.Repeat {
 		s.seen[key] = unique.Handle[findings]{}
 		s.Transport.Listed(row.URL)
+		transport := s.Transport.Deferring()
 		job = s.queue.Start(func(ctx context.Context) (int, error) {
-			err := s.visit(ctx, site)
+			err := s.visit(ctx, transport, site)
 			return site.size(), err
 		})
 	}
@@ -86,7 +88,7 @@ func (s *surveyor) release(waiting **Site) error {
 	return s.emit(site)
 }
 
-func (s *surveyor) visit(ctx context.Context, site *Site) error {
+func (s *surveyor) visit(ctx context.Context, transport http.RoundTripper, site *Site) error {
 	address, err := weburl.Parse(site.Origin + "/robots.txt")
 	if err != nil {
 		return err
@@ -103,7 +105,7 @@ func (s *surveyor) visit(ctx context.Context, site *Site) error {
 			return nil
 		}
 	}
-	result, err := robotscache.Fetch(ctx, s.Transport.Deferring(), address, robotscache.Options{Timeout: -1})
+	result, err := robotscache.Fetch(ctx, transport, address, robotscache.Options{Timeout: -1})
 	if err != nil {
 		return err
 	}
