@@ -18,7 +18,7 @@ type Pacer pacer.Client
 func NewPacer(base *Base, limits Limits) *Pacer {
 	shared := pacer.Process()
 	if base != nil && (base.opts.Dial != nil || base.opts.LookupIP != nil) {
-		shared = pacer.New(nil) // on another network, the same name is another host
+		shared = pacer.New() // on another network, the same name is another host
 	}
 	return newPacer(shared, base, limits)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testkit/faults"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	"github.com/crawlvet/crawlvet/internal/wire/pacer"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
@@ -101,7 +102,7 @@ func (r *rig) awaitLog(p *process, text string) {
 // worker starts one that lasts as long as the test.
 func (r *rig) worker(secrets cluster.Secrets) *process {
 	p, db, done := &process{}, r.open(), make(chan error)
-	config := cluster.Config{Secrets: secrets, Concurrency: 2, Log: slog.New(slog.NewTextHandler(p, nil)), Observer: p}
+	config := cluster.Config{Secrets: secrets, Concurrency: 2, Log: slog.New(slog.NewTextHandler(p, nil)), Observer: p, Pacer: pacer.New()}
 	go func() { done <- cluster.Work(r.Context(), db, config, func(string) bool { return true }) }()
 	r.Cleanup(func() {
 		if err := <-done; err != nil {
@@ -149,7 +150,7 @@ func (r *rig) start(c *command) *command {
 	c.done = make(chan struct{})
 	go func() {
 		defer close(c.done)
-		c.ending, c.err = cluster.Crawl(ctx, db, cluster.Config{Concurrency: 2, Log: log, Observer: c}, cluster.Submission{
+		c.ending, c.err = cluster.Crawl(ctx, db, cluster.Config{Concurrency: 2, Log: log, Observer: c, Pacer: pacer.New()}, cluster.Submission{
 			Plan: &c.plan, Bounds: c.bounds, Limits: c.limits, Network: c.plan.Network(c.network),
 			Notify: func(message string) { log.Info(message) },
 		})

@@ -72,10 +72,10 @@ func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
 	return m, nil
 }
 
-// pacerFor makes a crawl a client of the node's pacer.
+// pacerFor makes a crawl a client of the node's pacer, and of the cluster's addresses.
 func (n *node) pacerFor(base *fetch.Base, limits fetch.Limits) *fetch.Pacer {
-	network := (*pacer.Client)(fetch.NewPacer(base, limits)).Network()
-	return (*fetch.Pacer)(n.pacer.Client(network, pacer.Limits(limits.WithDefaults())))
+	client := (*pacer.Client)(fetch.NewPacer(base, limits))
+	return (*fetch.Pacer)(client.InCluster(n.config.Pacer, n.addresses))
 }
 
 // announce leaves a notice for the crawl command, which may be another process. None is vital.

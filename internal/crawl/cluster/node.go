@@ -28,6 +28,8 @@ type Config struct {
 	Concurrency int // zero means DefaultConcurrency
 	Log         *slog.Logger
 	Observer    engine.Observer // may be nil
+	// Pacer, if set, replaces that of the process, for a test whose workers are goroutines.
+	Pacer *pacer.Pacer
 }
 
 // node is this process as a worker. It holds one lease for all its turns.
@@ -36,7 +38,7 @@ type node struct {
 	db        *DB
 	keys      *keyring
 	queue     *queue
-	pacer     *pacer.Pacer // for all its crawls
+	addresses *addressBook
 	borrowers borrowers
 	term      atomic.Pointer[term]
 
@@ -66,8 +68,8 @@ func (t *term) lasts() bool {
 
 func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 	config.Concurrency = cmp.Or(config.Concurrency, DefaultConcurrency)
-	addresses := newAddressBook(db)
-	n := &node{config: config, db: db, pacer: pacer.New(addresses), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
+	config.Pacer = cmp.Or(config.Pacer, pacer.Process())
+	n := &node{config: config, db: db, addresses: newAddressBook(db), crawls: map[int64]bool{}, changed: make(chan struct{}, 1)}
 	var salt string
 	if err := db.Transact(ctx, func(tx store.Tx) { tx.Row("SELECT salt FROM salt", nil, &salt) }); err != nil {
 		return nil, err
@@ -84,7 +86,7 @@ func startNode(ctx context.Context, db *DB, config Config) (*node, error) {
 	running, quit := context.WithCancel(context.Background())
 	var background sync.WaitGroup
 	background.Go(func() { n.beat(running.Done()) })
-	background.Go(func() { addresses.serve(running) })
+	background.Go(func() { n.addresses.serve(running) })
 	n.stop = func() {
 		quit()
 		background.Wait()

@@ -10,7 +10,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
@@ -145,7 +144,7 @@ func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) 
 	// The file may have changed meanwhile, so it is read again, unless its
 	// Crawl-delay allows one request a run and that would be all of it.
 	return crawl.ExpireRobots(ctx, func(record robotscache.Record) bool {
-		file := record.Result(time.Now()).File
+		file := record.Result(systemClock.now()).File
 		return file != nil && file.For(agent).CrawlDelay() > bounds.Patience()
 	})
 }

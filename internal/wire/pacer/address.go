@@ -110,10 +110,10 @@ func (c *Client) bookAddress(ctx context.Context, u weburl.URL, latest time.Time
 		return booking{booked: true}
 	}
 	b := a.book(wire.PacedHost(u), time.Now(), latest, Gap(c.limits.RatePerAddress))
-	if !b.booked || c.pacer.shared == nil {
+	if !b.booked || c.shared == nil {
 		return b
 	}
-	at, err := c.pacer.shared.Book(ctx, a.ip, b.gap)
+	at, err := c.shared.Book(ctx, a.ip, b.gap)
 	if err != nil { // with no booking there is no request
 		return booking{at: time.Now().Add(addressQueue)}
 	}
@@ -127,8 +127,8 @@ func (c *Client) pause(ctx context.Context, a *address, d time.Duration) {
 	a.mu.Lock()
 	a.next = wire.Later(a.next, time.Now()).Add(d)
 	a.mu.Unlock()
-	if c.pacer.shared != nil {
-		_, _ = c.pacer.shared.Book(ctx, a.ip, d) // the next request meets the same error
+	if c.shared != nil {
+		_, _ = c.shared.Book(ctx, a.ip, d) // the next request meets the same error
 	}
 }
 

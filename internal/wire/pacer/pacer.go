@@ -32,7 +32,6 @@ const (
 // Pacer holds what clients share. It is safe for concurrent use.
 type Pacer struct {
 	addresses *lru.Cache[netip.Addr, *address]
-	shared    SharedAddresses // may be nil
 
 	mu      sync.Mutex
 	hosts   map[string]*host
@@ -40,13 +39,12 @@ type Pacer struct {
 }
 
 // Process returns the one Pacer of this process.
-var Process = sync.OnceValue(func() *Pacer { return New(nil) })
+var Process = sync.OnceValue(New)
 
-// New returns a Pacer that knows nothing of the [Process]'s requests. With
-// shared, which may be nil, the rate for an address binds other processes too.
-func New(shared SharedAddresses) *Pacer {
+// New returns a Pacer that knows nothing of the [Process]'s requests.
+func New() *Pacer {
 	addresses, _ := lru.New[netip.Addr, *address](rememberedAddresses) // the only error is for a size below one
-	return &Pacer{addresses: addresses, shared: shared, hosts: map[string]*host{}}
+	return &Pacer{addresses: addresses, hosts: map[string]*host{}}
 }
 
 // Limits are fetch.Limits, with the defaults filled in. A rate below zero sets no limit.
@@ -82,6 +80,7 @@ type Client struct {
 	pacer   *Pacer
 	network Network
 	limits  Limits
+	shared  SharedAddresses // may be nil
 
 	localKeys map[string]string // see keyOf; guarded by pacer.mu
 }
@@ -91,6 +90,14 @@ var clients atomic.Uint64
 // Client returns a new client of p.
 func (p *Pacer) Client(network Network, limits Limits) *Client {
 	return &Client{id: clients.Add(1), pacer: p, network: network, limits: limits, localKeys: map[string]string{}}
+}
+
+// InCluster returns a client of p with c's network and limits, whose rate for an
+// address also binds the other processes that use shared.
+func (c *Client) InCluster(p *Pacer, shared SharedAddresses) *Client {
+	member := p.Client(c.network, c.limits)
+	member.shared = shared
+	return member
 }
 
 // Pacer returns the Pacer that the client uses.
