@@ -9,6 +9,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -128,8 +129,9 @@ func (a *Audit) audited(p *audit.Page) AuditedPage {
 		Canonical: addressOf(p.Canonical), RedirectTo: addressOf(p.RedirectTo),
 	}
 	if r := p.Response; r != nil {
+		facts := p.Facts()
 		audited.ContentType = r.ContentType
-		audited.Title, audited.Description, audited.H1 = page.Title.Of(r.Facts), page.Description.Of(r.Facts), page.H1.Of(r.Facts)
+		audited.Title, audited.Description, audited.H1 = page.Title.Of(facts), page.Description.Of(facts), page.H1.Of(facts)
 	}
 	return audited
 }
@@ -196,7 +198,7 @@ type Finding struct {
 // Findings gives what is wrong with the site, the gravest first.
 func (a *Audit) Findings() iter.Seq2[Finding, error] {
 	return sequence(func(visit func(Finding) error) error {
-		for _, f := range a.view.Findings() {
+		for _, f := range checks.Findings(a.view) {
 			finding := Finding{Code: string(f.Code), Severity: f.Severity, URL: f.URL, Evidence: f.Evidence, Fix: f.Fix}
 			for _, p := range f.Affected {
 				finding.Affected = append(finding.Affected, p.Address)
@@ -213,14 +215,14 @@ func (a *Audit) Findings() iter.Seq2[Finding, error] {
 // Otherwise it says why not, and the lack of one proves nothing: a partial
 // crawl, for one, cannot tell an orphan.
 func (a *Audit) Sought(code string) error {
-	known, err := audit.ParseCode(code)
+	known, err := checks.ParseCode(code)
 	if err != nil {
 		return err
 	}
 	if !a.view.SawPages() {
 		return errors.New("no page of the site was read")
 	}
-	if why := a.view.NotSought(known); why != "" {
+	if why := checks.NotSought(a.view, known); why != "" {
 		return fmt.Errorf("%s was not sought, because %s", known, why)
 	}
 	return nil

@@ -10,6 +10,7 @@ func commands() []*cobra.Command {
 		newCrawlCommand(),
 		newDemoCommand(),
 		newDiffCommand(),
+		newExplainCommand(),
 		newExportCommand(),
 		newGenerateCommand(),
 		newHistoryCommand(),

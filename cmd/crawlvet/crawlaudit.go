@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/crawlvet/crawlvet/internal/app"
-	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
@@ -47,7 +47,7 @@ func writeKinds(w io.Writer, kinds []app.FindingKind) {
 		}
 		say(w, "  %-8s %-25s %11s  %s", kind.Severity, kind.Code, extent, kind.Summary)
 	}
-	lesser, codes := 0, map[audit.Code]bool{}
+	lesser, codes := 0, map[checks.Code]bool{}
 	for _, kind := range kinds[len(shown):] {
 		lesser += kind.Findings
 		codes[kind.Code] = true

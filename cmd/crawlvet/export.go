@@ -12,6 +12,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -54,7 +55,7 @@ The text table of pages shows the main columns; the other formats have them all.
 			if err := flags.check(args[0]); err != nil {
 				return err
 			}
-			return flags.view.with(cmd, audit.Load, func(view *audit.View, snapshot *store.Snapshot) error {
+			return flags.view.with(cmd, func(view *audit.View, snapshot *store.Snapshot) error {
 				switch args[0] {
 				case "pages":
 					return flags.pages(cmd, view)
@@ -88,16 +89,16 @@ func (f *exportFlags) check(table string) error {
 func (f *exportFlags) pages(cmd *cobra.Command, view *audit.View) error {
 	columns := pageColumns(view)
 	if f.timing {
-		columns = append(columns, responseColumn("response_ms", false, rows.Null(), func(r *store.Response) rows.Cell {
-			return rows.Number(float64(r.Elapsed.Microseconds()) / 1000)
+		columns = append(columns, responseColumn("response_ms", false, rows.Null(), func(r *audit.Page) rows.Cell {
+			return rows.Number(float64(r.Response.Elapsed.Microseconds()) / 1000)
 		}))
 	}
 	return writeEach(cmd, &f.out, columns, view.All)
 }
 
 func pageColumns(view *audit.View) []rows.Column[audit.Page] {
-	text := func(name string, value func(*store.Response) string) rows.Column[audit.Page] {
-		return responseColumn(name, true, rows.String(""), func(r *store.Response) rows.Cell { return rows.String(value(r)) })
+	text := func(name string, value func(*audit.Page) string) rows.Column[audit.Page] {
+		return responseColumn(name, true, rows.String(""), func(r *audit.Page) rows.Cell { return rows.String(value(r)) })
 	}
 	return []rows.Column[audit.Page]{
 		{Name: "url", Value: func(p *audit.Page) rows.Cell { return rows.String(p.Address) }},
@@ -112,27 +113,27 @@ func pageColumns(view *audit.View) []rows.Column[audit.Page] {
 		{Name: "canonical", Detail: true, Value: func(p *audit.Page) rows.Cell { return addressCell(p.Canonical) }},
 		{Name: "in_sitemap", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Bool(p.Sitemap != nil) }},
 		{Name: "redirect_to", Detail: true, Value: func(p *audit.Page) rows.Cell { return addressCell(p.RedirectTo) }},
-		text("content_type", func(r *store.Response) string { return r.ContentType }),
-		text("title", func(r *store.Response) string { return page.Title.Of(r.Facts) }),
+		text("content_type", func(r *audit.Page) string { return r.Response.ContentType }),
+		text("title", func(r *audit.Page) string { return page.Title.Of(r.Facts()) }),
 		{Name: "directives", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.String(strings.Join(p.Directives.Directives, ", ")) }},
 		{Name: "found_on", Detail: true, Value: func(p *audit.Page) rows.Cell { return addressCell(p.FoundOn) }},
 		{Name: "inlinks", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Number(p.Inlinks) }},
-		text("description", func(r *store.Response) string { return page.Description.Of(r.Facts) }),
-		text("h1", func(r *store.Response) string { return page.H1.Of(r.Facts) }),
-		text("language", func(r *store.Response) string { return page.Language.Of(r.Facts) }),
-		responseColumn("size", true, rows.Null(), func(r *store.Response) rows.Cell { return numberIf(r.Size >= 0, int(r.Size)) }),
-		text("hash", audit.ContentHash),
+		text("description", func(r *audit.Page) string { return page.Description.Of(r.Facts()) }),
+		text("h1", func(r *audit.Page) string { return page.H1.Of(r.Facts()) }),
+		text("language", func(r *audit.Page) string { return page.Language.Of(r.Facts()) }),
+		responseColumn("size", true, rows.Null(), func(r *audit.Page) rows.Cell { return numberIf(r.Response.Size >= 0, int(r.Response.Size)) }),
+		text("hash", func(r *audit.Page) string { return r.Response.ContentHash() }),
 		{Name: "in_scope", Detail: true, Value: func(p *audit.Page) rows.Cell { return rows.Bool(p.Origin.InScope) }},
 	}
 }
 
 // responseColumn shows absent for a URL that gave no answer.
-func responseColumn(name string, detail bool, absent rows.Cell, value func(*store.Response) rows.Cell) rows.Column[audit.Page] {
+func responseColumn(name string, detail bool, absent rows.Cell, value func(*audit.Page) rows.Cell) rows.Column[audit.Page] {
 	return rows.Column[audit.Page]{Name: name, Detail: detail, Value: func(p *audit.Page) rows.Cell {
 		if p.Response == nil {
 			return absent
 		}
-		return value(p.Response)
+		return value(p)
 	}}
 }
 
@@ -174,16 +175,18 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 	if err != nil {
 		return err
 	}
-	findings := judge.Counted(view, view.Findings())
-	each := func(yield func(*audit.Finding) bool) {
+	findings, notices := judge.Counted(view, checks.Findings(view))
+	printNotices(cmd, notices)
+	each := func(yield func(*checks.Finding) bool) {
 		for i := range findings {
-			parts := findings[i : i+1]
-			if f.eachURL {
-				parts = findings[i].Split()
+			if !f.eachURL && !yield(&findings[i]) {
+				return
 			}
-			for j := range parts {
-				if !yield(&parts[j]) {
-					return
+			if f.eachURL {
+				for part := range findings[i].Split {
+					if !yield(part) {
+						return
+					}
 				}
 			}
 		}
@@ -203,7 +206,7 @@ func (f *exportFlags) findings(cmd *cobra.Command, view *audit.View) error {
 }
 
 // writeFindingsText gives a paragraph to each finding, whose sentences no table can hold.
-func writeFindingsText(out io.Writer, findings iter.Seq[*audit.Finding]) error {
+func writeFindingsText(out io.Writer, findings iter.Seq[*checks.Finding]) error {
 	w, none := bufio.NewWriter(out), true
 	for f := range findings {
 		writeFinding(w, "", f)
@@ -215,8 +218,8 @@ func writeFindingsText(out io.Writer, findings iter.Seq[*audit.Finding]) error {
 	return w.Flush()
 }
 
-func findingColumns() []rows.Column[audit.Finding] {
-	type finding = audit.Finding
+func findingColumns() []rows.Column[checks.Finding] {
+	type finding = checks.Finding
 	return []rows.Column[finding]{
 		{Name: "code", Value: func(f *finding) rows.Cell { return rows.String(f.Code) }},
 		{Name: "severity", Value: func(f *finding) rows.Cell { return rows.String(f.Severity.String()) }},

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/app"
-	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
@@ -29,7 +29,7 @@ func writeGateResult(w io.Writer, result app.GateResult, shown int) {
 	}
 }
 
-func writeFinding(w io.Writer, indent string, f *audit.Finding) {
+func writeFinding(w io.Writer, indent string, f *checks.Finding) {
 	say(w, "%s%s %s %s", indent, f.Severity, f.Code, f.URL)
 	say(w, "%s    %s", indent, f.Evidence)
 	say(w, "%s    Fix: %s", indent, f.Fix)

@@ -68,7 +68,7 @@ func reportedAgent(cmd *cobra.Command, name string) (robots.Agent, error) {
 
 // load reads the whole crawl and judges it, and says if the results are old or partial.
 func (f *viewFlags) load(cmd *cobra.Command) (view *audit.View, err error) {
-	err = f.with(cmd, audit.Load, func(loaded *audit.View, _ *store.Snapshot) error {
+	err = f.with(cmd, func(loaded *audit.View, _ *store.Snapshot) error {
 		view = loaded
 		return nil
 	})
@@ -76,7 +76,7 @@ func (f *viewFlags) load(cmd *cobra.Command) (view *audit.View, err error) {
 }
 
 // with is load for a command that goes on reading the snapshot.
-func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.Crawl, error), use func(*audit.View, *store.Snapshot) error) error {
+func (f *viewFlags) with(cmd *cobra.Command, use func(*audit.View, *store.Snapshot) error) error {
 	agent, err := reportedAgent(cmd, f.agent)
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (f *viewFlags) with(cmd *cobra.Command, load func(*store.Snapshot) (*audit.
 		draft = &audit.Draft{Name: source.Name, File: source.File, Body: source.Body}
 	}
 	return f.read(cmd.Context(), func(snapshot *store.Snapshot) error {
-		crawl, err := load(snapshot)
+		crawl, err := audit.Load(snapshot)
 		if err != nil {
 			return err
 		}

@@ -32,21 +32,17 @@ directives, canonical, sitemaps, and the pages that link to it.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			preferGCPercent(800) // nearly all that is loaded stays in use
-			var u weburl.URL
-			load := func(snapshot *store.Snapshot) (*audit.Crawl, error) {
-				return audit.LoadOne(snapshot, func(crawl *audit.Crawl) (_ string, err error) {
-					u, err = locate(crawl, args[0])
-					return u.String(), err
-				})
-			}
-			return flags.with(cmd, load, func(view *audit.View, snapshot *store.Snapshot) error {
+			return flags.with(cmd, func(view *audit.View, snapshot *store.Snapshot) error {
+				u, err := locate(view.Crawl, args[0])
+				if err != nil {
+					return err
+				}
 				var text strings.Builder
 				w := &whyWriter{out: &text, view: view, snapshot: snapshot, all: all}
 				if err := w.write(u); err != nil {
 					return err
 				}
-				_, err := io.WriteString(cmd.OutOrStdout(), text.String())
+				_, err = io.WriteString(cmd.OutOrStdout(), text.String())
 				return err
 			})
 		},

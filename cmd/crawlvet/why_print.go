@@ -151,7 +151,7 @@ func (w *whyWriter) writeResponse(p *audit.Page) {
 	} else if p.RedirectTo != nil {
 		w.line("Redirects", "to %s", p.RedirectTo.Address)
 	}
-	for _, fact := range [...][2]string{{"Title", page.Title.Of(r.Facts)}, {"Description", page.Description.Of(r.Facts)}, {"H1", page.H1.Of(r.Facts)}, {"Language", page.Language.Of(r.Facts)}} {
+	for _, fact := range [...][2]string{{"Title", page.Title.Of(p.Facts())}, {"Description", page.Description.Of(p.Facts())}, {"H1", page.H1.Of(p.Facts())}, {"Language", page.Language.Of(p.Facts())}} {
 		if fact[1] != "" {
 			w.line(fact[0], "%s", fact[1])
 		}
@@ -168,13 +168,13 @@ func (w *whyWriter) writeResponse(p *audit.Page) {
 
 func (w *whyWriter) writeDirectives(p *audit.Page) {
 	w.line("Directives", "%s, for %s", cmp.Or(strings.Join(p.Directives.Directives, ", "), "none"), w.view.Agent.Token)
-	for _, directive := range page.Directives.Of(p.Response.Facts) {
+	for _, directive := range page.Directives.Of(p.Facts()) {
 		w.line("Directives", "%s", directive)
 	}
 	if bad := p.Response.BadCanonical; bad != "" {
 		w.line("Canonical", "%s (ignored: it is no web URL)", bad)
 	}
-	for _, link := range p.Links {
+	for link := range p.Links {
 		to := &w.view.Pages[link.To]
 		text := to.Address
 		if to == p {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
@@ -76,7 +77,7 @@ func (j *Judge) readBaseline(ctx context.Context, console Console, db *store.DB,
 	}
 	view := crawl.View(agent, nil)
 	console.notices(About("the baseline", view.Notices())...)
-	j.baseline = audit.NewBaseline(view)
+	j.baseline = checks.NewBaseline(view)
 	return nil
 }
 

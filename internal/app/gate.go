@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/robots"
 )
@@ -31,9 +32,9 @@ func (g Gate) Validate() error {
 type Judge struct {
 	failOn     []string
 	severities []robots.Severity
-	codes      []audit.Code
-	ignores    []audit.Ignore
-	baseline   *audit.Baseline
+	codes      []checks.Code
+	ignores    []checks.Ignore
+	baseline   *checks.Baseline
 }
 
 func (g Gate) parse() (*Judge, error) {
@@ -45,14 +46,14 @@ func (g Gate) parse() (*Judge, error) {
 			j.severities = append(j.severities, all[i:]...)
 			continue
 		}
-		code, err := audit.ParseCode(text)
+		code, err := checks.ParseCode(text)
 		if err != nil {
 			errs = append(errs, option.Errorf("%s takes error, warning or a code, and %w", option.Name("fail-on"), err))
 		}
 		j.codes = append(j.codes, code)
 	}
 	for _, text := range g.Ignore {
-		ignore, err := audit.ParseIgnore(text)
+		ignore, err := checks.ParseIgnore(text)
 		if err != nil {
 			errs = append(errs, option.Errorf("%s: %w", option.Name("ignore"), err))
 		}
@@ -70,24 +71,25 @@ func About(which string, notices []string) []string {
 }
 
 // Counted returns those of a view's findings that are neither ignored nor in the baseline.
-func (j *Judge) Counted(view *audit.View, findings []audit.Finding) []audit.Finding {
-	findings = audit.WithoutIgnored(findings, j.ignores)
+// The notices tell of those that the baseline cannot call new or old.
+func (j *Judge) Counted(view *audit.View, findings []checks.Finding) (counted []checks.Finding, notices []string) {
+	findings = checks.WithoutIgnored(findings, j.ignores)
 	if j.baseline != nil {
-		return j.baseline.New(view, findings)
+		return j.baseline.New(view, findings), j.baseline.Notices(view, findings)
 	}
-	return findings
+	return findings, nil
 }
 
 // GateResult is how a crawl stands against [Gate.FailOn].
 type GateResult struct {
 	FailOn  []string // the test; empty if there was none
-	Failing []audit.Finding
+	Failing []checks.Finding
 	// Unchecked says, in sentences, what the crawl could not test.
 	Unchecked []string
 }
 
 // Test applies [Gate.FailOn] to the findings that count.
-func (j *Judge) Test(view *audit.View, counted []audit.Finding) GateResult {
+func (j *Judge) Test(view *audit.View, counted []checks.Finding) GateResult {
 	r := GateResult{FailOn: j.failOn}
 	for _, f := range counted {
 		if slices.Contains(j.severities, f.Severity) || slices.Contains(j.codes, f.Code) {
@@ -101,8 +103,8 @@ func (j *Judge) Test(view *audit.View, counted []audit.Finding) GateResult {
 		return r
 	}
 	for _, code := range j.codes {
-		found := slices.ContainsFunc(r.Failing, func(f audit.Finding) bool { return f.Code == code })
-		if why := view.NotSought(code); why != "" && !found {
+		found := slices.ContainsFunc(r.Failing, func(f checks.Finding) bool { return f.Code == code })
+		if why := checks.NotSought(view, code); why != "" && !found {
 			r.Unchecked = append(r.Unchecked, fmt.Sprintf("%s was not sought, because %s.", code, why))
 		}
 	}

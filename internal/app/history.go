@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 )
@@ -87,11 +88,11 @@ func auditRun(ctx context.Context, db *store.DB, name string, run int, agent rob
 		return store.Info{}, store.Summary{}, err
 	}
 	view := crawl.View(agent, nil)
-	return snapshot.Info, count(view, view.Findings()), nil
+	return snapshot.Info, count(view, checks.Findings(view)), nil
 }
 
 // count gives the figures of a history row.
-func count(view *audit.View, findings []audit.Finding) (s store.Summary) {
+func count(view *audit.View, findings []checks.Finding) (s store.Summary) {
 	for p := range view.All {
 		if p.IsPage() {
 			s.URLs++

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
@@ -47,7 +48,7 @@ type AuditSummary struct {
 
 // FindingKind sums up the findings of one code and severity.
 type FindingKind struct {
-	Code     audit.Code
+	Code     checks.Code
 	Severity robots.Severity
 	Summary  string
 	// URLs is zero for findings about the text of a robots.txt.
@@ -104,13 +105,13 @@ func (j *Job) audit(ctx context.Context, db *store.DB, hooks Hooks, result *Resu
 		return row, err
 	}
 	view := crawl.View(j.agent, nil)
-	findings := view.Findings()
+	findings := checks.Findings(view)
 	if result.Totals.Fetched > 0 || len(j.judge.failOn) > 0 {
 		result.Audit = summarize(view, findings, j.judge)
 	}
 	if !isDefault(j.agent) {
 		view = crawl.View(defaultAgent(), nil)
-		findings = view.Findings()
+		findings = checks.Findings(view)
 	}
 	return count(view, findings), nil
 }
@@ -140,11 +141,11 @@ func (r *Result) read(ctx context.Context, db *store.DB, name string) error {
 	return err
 }
 
-func summarize(view *audit.View, findings []audit.Finding, judge *Judge) *AuditSummary {
-	counted := judge.Counted(view, findings)
+func summarize(view *audit.View, findings []checks.Finding, judge *Judge) *AuditSummary {
+	counted, notices := judge.Counted(view, findings)
 	s := &AuditSummary{
 		Agent: view.Agent.Token, Summary: count(view, counted), BeyondBaseline: judge.baseline != nil,
-		Kinds: kindsOf(counted), Notices: view.AgentNotices(), Gate: judge.Test(view, counted),
+		Kinds: kindsOf(counted), Notices: append(view.AgentNotices(), notices...), Gate: judge.Test(view, counted),
 	}
 	s.Infos = len(counted) - s.Errors - s.Warnings
 	for p := range view.All {
@@ -157,7 +158,7 @@ func summarize(view *audit.View, findings []audit.Finding, judge *Judge) *AuditS
 }
 
 // kindsOf groups findings that are in order of severity and code.
-func kindsOf(findings []audit.Finding) (kinds []FindingKind) {
+func kindsOf(findings []checks.Finding) (kinds []FindingKind) {
 	for len(findings) > 0 {
 		kind := FindingKind{Code: findings[0].Code, Severity: findings[0].Severity}
 		for _, f := range findings {
@@ -167,7 +168,7 @@ func kindsOf(findings []audit.Finding) (kinds []FindingKind) {
 			kind.Findings++
 			kind.URLs += len(f.Affected)
 		}
-		kind.Summary = audit.Summarize(findings[:kind.Findings])
+		kind.Summary = checks.Summarize(findings[:kind.Findings])
 		kinds, findings = append(kinds, kind), findings[kind.Findings:]
 	}
 	return kinds

@@ -70,12 +70,12 @@ type field struct {
 func comparedFields() []field {
 	content := func(name string, value func(s *side, p *Page) string) field {
 		return field{name, func(s *side, p *Page) (string, bool) {
-			if p.Status()/100 != 2 || page.Challenge.Of(p.Response.Facts) != "" {
+			if p.Status()/100 != 2 || p.IsChallenge() {
 				return "", false // the change of status says it all
 			}
 			found := value(s, p)
 			// The rest of a page that was cut may hold what its start lacks, and more directives.
-			return found, !p.isCut() || name == "content_type" || found != "" && name != "hash" && name != "directives"
+			return found, !p.IsCut() || name == "content_type" || found != "" && name != "hash" && name != "directives"
 		}}
 	}
 	return []field{
@@ -106,11 +106,11 @@ func comparedFields() []field {
 			return strconv.Itoa(p.Depth), s.whole && p.IsPage()
 		}},
 		content("content_type", func(_ *side, p *Page) string { return p.Response.ContentType }),
-		content("title", func(_ *side, p *Page) string { return page.Title.Of(p.Response.Facts) }),
-		content("description", func(_ *side, p *Page) string { return page.Description.Of(p.Response.Facts) }),
-		content("h1", func(_ *side, p *Page) string { return page.H1.Of(p.Response.Facts) }),
-		content("language", func(_ *side, p *Page) string { return page.Language.Of(p.Response.Facts) }),
-		content("hash", func(_ *side, p *Page) string { return ContentHash(p.Response) }),
+		content("title", func(_ *side, p *Page) string { return page.Title.Of(p.Facts()) }),
+		content("description", func(_ *side, p *Page) string { return page.Description.Of(p.Facts()) }),
+		content("h1", func(_ *side, p *Page) string { return page.H1.Of(p.Facts()) }),
+		content("language", func(_ *side, p *Page) string { return page.Language.Of(p.Facts()) }),
+		content("hash", func(_ *side, p *Page) string { return p.Response.ContentHash() }),
 	}
 }
 

@@ -39,7 +39,7 @@ func (c *Crawl) Notices() []string {
 
 func (c *Crawl) cutPages() (n int) {
 	for i := range c.URLs {
-		if u := &c.URLs[i]; u.isCut() && u.IsPage() {
+		if u := &c.URLs[i]; u.IsCut() && u.IsPage() {
 			n++
 		}
 	}
@@ -48,37 +48,40 @@ func (c *Crawl) cutPages() (n int) {
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
-// coverage counts the pages that the agent can reach but whose links we lack.
-type coverage struct {
-	blockedForUs, opened, failed, leftOut, cut int
-	// doubtful pages answered, but may have links that we could not see.
-	doubtful, read int
-	startDoubtful  bool
-	homeUnreached  bool
+// Coverage counts the pages that the agent can reach, by how much we know of their links.
+type Coverage struct {
+	// Read pages gave all their links, and Cut ones those before the cut.
+	Read, Cut int
+	// Doubtful pages answered, but may have links that we could not see.
+	Doubtful int
+
+	blockedForUs, openedByDraft, failed, leftOut int
+	startDoubtful                                bool
+	homeUnreached                                bool
 }
 
-func (v *View) measureCoverage() coverage {
-	var c coverage
+func (v *View) measureCoverage() Coverage {
+	var c Coverage
 	for p := range v.All {
 		switch {
 		case !p.IsPage() || p.Verdict == Blocked || p.Want == store.WantTrap:
 		case p.State == store.Blocked && v.Drafted(p.Origin) && v.wasBlocked(p):
-			c.opened++
+			c.openedByDraft++
 		case p.State == store.Blocked:
 			c.blockedForUs++
 		case p.Depth == Unreached:
 			c.homeUnreached = c.homeUnreached || p.Target() == "/" && p.Origin.Role.Waits() && p.Indexable == Yes
-		case p.isCut():
-			c.cut++
-		case p.Cause == Challenged || isShell(p.URL):
-			c.doubtful++
+		case p.IsCut():
+			c.Cut++
+		case p.Cause == Challenged || p.IsShell():
+			c.Doubtful++
 			c.startDoubtful = c.startDoubtful || p.Depth == 0
 		case p.State == store.Failed:
 			c.failed++
 		case p.State == store.Skipped:
 			c.leftOut++
 		case p.Status()/100 == 2:
-			c.read++
+			c.Read++
 		}
 	}
 	return c
@@ -96,14 +99,14 @@ func (v *View) Notices() []string { return append(v.Crawl.Notices(), v.AgentNoti
 // AgentNotices are the notices that depend on the agent and the draft.
 func (v *View) AgentNotices() []string {
 	var notices []string
-	c := v.coverage
+	c := v.Coverage
 	if c.blockedForUs > 0 {
 		notices = append(notices, fmt.Sprintf("the audit is partial: robots.txt blocks our crawler from %s open to %s; the site's owner can crawl with --obey %[2]s",
 			plain.Count(c.blockedForUs, "URL"), v.Agent.Token))
 	}
-	if c.opened > 0 {
+	if c.openedByDraft > 0 {
 		notices = append(notices, fmt.Sprintf("%s opens %s that the crawl did not fetch, so what lies there is not known; the site's owner can crawl with --robots %[1]s",
-			v.Draft.Name, plain.Count(c.opened, "URL")))
+			v.Draft.Name, plain.Count(c.openedByDraft, "URL")))
 	}
 	return notices
 }
@@ -111,52 +114,27 @@ func (v *View) AgentNotices() []string {
 // LinkGap says why the site's links are not all known, or returns "" if they are.
 // With a gap, a depth may be too high, and no orphan or deep page is claimed.
 func (v *View) LinkGap() string {
-	switch c := v.coverage; {
+	switch c := v.Coverage; {
 	case v.Status != store.Complete:
 		return "the crawl is partial"
 	case v.Settings.Scope.NoFollow:
 		return "--no-follow follows no links"
 	case len(v.Settings.Seeds) == 0 || v.Settings.ListSize > 0:
 		return "the crawl began at a list of URLs"
-	case c.blockedForUs+c.opened > 0:
+	case c.blockedForUs+c.openedByDraft > 0:
 		return "some pages open to " + v.Agent.Token + " were blocked for our crawler"
-	case c.cut > 0:
-		return "the crawl read only the start of " + plain.Count(c.cut, "page")
-	case c.read == 0:
+	case c.Cut > 0:
+		return "the crawl read only the start of " + plain.Count(c.Cut, "page")
+	case c.Read == 0:
 		return v.Agent.Token + " can read no page from where the crawl began"
 	case c.failed > 0:
 		return plain.Count(c.failed, "page") + " gave no answer"
 	case c.leftOut > 0:
 		return "the crawl left out " + plain.Count(c.leftOut, "linked page")
-	case c.startDoubtful || c.doubtful*10 > c.read:
-		return "the links of " + plain.Count(c.doubtful, "page") + " could not be read"
+	case c.startDoubtful || c.Doubtful*10 > c.Read:
+		return "the links of " + plain.Count(c.Doubtful, "page") + " could not be read"
 	case c.homeUnreached:
 		return "no link leads from where the crawl began to the home page"
-	}
-	return ""
-}
-
-// NotSought says why the absence of a code's findings proves nothing, or returns "".
-func (v *View) NotSought(code Code) string {
-	if gap := v.LinkGap(); gap != "" && (code == CodeOrphan || code == CodeDeepPage) {
-		return gap
-	}
-	switch code {
-	case CodeOrphan, CodeMissingFromSitemap, CodeBlockedInSitemap, CodeNoindexInSitemap, CodeNon200InSitemap, CodeNonCanonicalInSitemap, CodeBadSitemap:
-		if v.SitemapsKnown() {
-			return ""
-		}
-		for range v.Sitemaps {
-			if code == CodeOrphan || code == CodeMissingFromSitemap {
-				return "not every sitemap was read"
-			}
-			return ""
-		}
-		return "no sitemap was read"
-	case CodeSoft404, CodeNeedsJavaScript, CodeMissingTitle, CodeDuplicateTitle, CodeDuplicateContent, CodeHreflang:
-		if cut := v.coverage.cut; cut > 0 && v.coverage.read == 0 {
-			return "the crawl read only the start of " + plain.Count(cut, "page") + ", and none whole"
-		}
 	}
 	return ""
 }

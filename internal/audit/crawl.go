@@ -1,8 +1,10 @@
 // Package audit turns a stored crawl into answers: what one agent may crawl and
-// index, why not, and what to fix. It sends no request and stores nothing.
+// index, and why not. It sends no request and stores nothing. Package checks
+// finds the faults in those answers.
 //
-// [Load] reads the facts into a [Crawl], and [Crawl.View] judges them for one
-// agent. Everything is ordered by URL, never by when it was fetched.
+// [Load] reads a [Crawl], and [Crawl.View] judges it for one agent. Everything is
+// ordered by URL, never by when it was fetched. Memory holds the addresses, the
+// links and a few numbers for each page; text is read when it is asked for.
 package audit
 
 import (
@@ -15,7 +17,7 @@ import (
 	"github.com/crawlvet/crawlvet/robotscache"
 )
 
-// Crawl is the facts of one crawl, in memory. It never changes, so it may be
+// Crawl is what one crawl saw. It never changes, so it may be
 // shared, and it outlasts its snapshot.
 type Crawl struct {
 	store.Info
@@ -28,8 +30,9 @@ type Crawl struct {
 	URLs         []URL     // by address; a sitemap file follows a page at the same one
 
 	home   *Origin
-	refs   []Ref    // by store.ID
 	labels []string // by Link.label
+	// pagesByFacts counts the pages of the site that answered 2xx, by the facts that they have.
+	pagesByFacts map[page.FactSet]int
 }
 
 // Origin is a scheme, host and port, with its robots.txt.
@@ -38,7 +41,7 @@ type Origin struct {
 	Role    store.Role
 	InScope bool
 	Robots  *robotscache.Result // its File is nil when the rules are not known
-	index   int                 // in Crawl.Origins
+	Index   int                 // in Crawl.Origins
 }
 
 // RobotsURL is where the origin's robots.txt is asked for.
@@ -51,8 +54,7 @@ type Ref int32
 type URL struct {
 	Address  string
 	Origin   *Origin
-	Response *store.Response // nil if no answer came
-	Links    []Link
+	Response *Response // nil if no answer came
 	// Note is the rule that blocked our crawler, the error, or why it was skipped.
 	Note  string
 	Ref   Ref
@@ -62,32 +64,13 @@ type URL struct {
 	Given, IsSeed bool
 	IsSitemap     bool
 
-	id    store.ID
-	holds kinds // of its own links
-	uses  kinds // of the links that lead here, directly or through redirects
-	// aside is set by LoadOne where the links matter to nothing but depths.
-	aside bool
+	// Holds are the kinds of its own links, and Uses those of the links that lead
+	// here, directly or through redirects.
+	Holds, Uses Kinds
+
+	id    int32 // its store.ID
+	links linkList
 }
-
-// Link is a reference from one URL to another, in eight bytes.
-type Link struct {
-	To    Ref
-	Kind  page.Kind
-	Flags page.Flags
-	label uint16 // a hreflang's code or a refresh's delay
-}
-
-// kinds is a set of page.Kind.
-type kinds uint16
-
-const (
-	assetKinds    kinds = 1<<page.Style | 1<<page.Script | 1<<page.Image
-	redirectKinds kinds = 1<<page.Redirect | 1<<page.Refresh
-	clickKinds    kinds = 1<<page.Anchor | 1<<page.Frame
-	hintKinds     kinds = 1<<page.Canonical | 1<<page.Hreflang
-)
-
-func (k kinds) has(kind page.Kind) bool { return k&(1<<kind) != 0 }
 
 // Target returns the path and query.
 func (u *URL) Target() string { return u.Address[len(u.Origin.Name):] }
@@ -98,23 +81,13 @@ func (u *URL) Path() string {
 	return path
 }
 
-// Status returns the HTTP status, or 0 if no answer came.
-func (u *URL) Status() int {
-	if u.Response == nil {
-		return 0
-	}
-	return u.Response.Status
-}
-
-const cutLimits = "--max-body or at the limit on links"
-
-// isCut reports whether the URL gave a page of which only the start was read.
-func (u *URL) isCut() bool { return u.Status()/100 == 2 && u.Response.HTML && u.Response.Truncated }
-
 // IsAsset reports whether the URL is used only as a style, script or image.
 func (u *URL) IsAsset() bool {
-	return !u.Given && u.uses&assetKinds != 0 && u.uses&^(assetKinds|redirectKinds) == 0
+	return !u.Given && u.Uses&AssetKinds != 0 && u.Uses&^(AssetKinds|RedirectKinds) == 0
 }
+
+// IsOnlyFramed reports whether the URL is shown only inside the frames of other pages.
+func (u *URL) IsOnlyFramed() bool { return u.Uses == 1<<page.Frame }
 
 // IsPage reports whether the URL is one of the site's own, and neither an asset nor a sitemap.
 func (u *URL) IsPage() bool { return u.Origin.InScope && !u.IsSitemap && !u.IsAsset() }
@@ -131,8 +104,14 @@ func (c *Crawl) Home() *Origin { return c.home }
 
 // Find returns the page at a prepared address, else the sitemap there, else nil.
 func (c *Crawl) Find(address string) *URL {
-	return cmp.Or(c.find(address, false), c.find(address, true))
+	return cmp.Or(c.FindPage(address), c.FindSitemap(address))
 }
+
+// FindPage returns the URL at a prepared address that is no sitemap, or nil.
+func (c *Crawl) FindPage(address string) *URL { return c.find(address, false) }
+
+// FindSitemap returns the sitemap at a prepared address, or nil.
+func (c *Crawl) FindSitemap(address string) *URL { return c.find(address, true) }
 
 func compareURL(u *URL, address string, isSitemap bool) int {
 	switch order := strings.Compare(u.Address, address); {

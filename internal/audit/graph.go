@@ -7,19 +7,19 @@ import (
 	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
-func (p *Page) followableKinds() kinds {
+func (p *Page) followableKinds() Kinds {
 	switch {
 	case p.Verdict != Allowed:
 		return 0
 	case p.Directives.Nofollow:
-		return ^kinds(1 << page.Anchor)
+		return ^Kinds(1 << page.Anchor)
 	}
-	return ^kinds(0)
+	return ^Kinds(0)
 }
 
-// follows reports whether the agent would see one of p's links and go on along it.
-func (p *Page) follows(link Link) bool {
-	return p.followable.has(link.Kind) && link.Flags&(page.Nofollow|page.Ignored) == 0
+// Follows reports whether the agent would see one of p's links and go on along it.
+func (p *Page) Follows(link Link) bool {
+	return p.followable.Has(link.Kind) && link.Flags&(page.Nofollow|page.Ignored) == 0
 }
 
 // measureDepth walks the links breadth first. Each level is taken in order of
@@ -32,12 +32,14 @@ func (v *View) measureDepth() {
 			p.Depth, reached[i], level = 0, true, append(level, p.Ref)
 		}
 	}
-	spread := func(p *Page, along kinds, depth int, into []Ref) []Ref {
-		if p.holds&along == 0 {
+	spread := func(p *Page, along Kinds, depth int, into []Ref) []Ref {
+		if p.Holds&along == 0 {
 			return into
 		}
-		for _, link := range p.Links {
-			if !reached[link.To] && along.has(link.Kind) && p.follows(link) {
+		for at := 0; at < len(p.links); {
+			var link Link
+			link, at = p.links.at(at)
+			if !reached[link.To] && along.Has(link.Kind) && p.Follows(link) {
 				to := &v.Pages[link.To]
 				to.Depth, to.Via, reached[link.To], into = depth, p, true, append(into, link.To)
 			}
@@ -47,12 +49,12 @@ func (v *View) measureDepth() {
 	for depth := 0; len(level) > 0; depth++ {
 		slices.Sort(level)
 		for i := 0; i < len(level); i++ {
-			level = spread(&v.Pages[level[i]], redirectKinds, depth, level)
+			level = spread(&v.Pages[level[i]], RedirectKinds, depth, level)
 		}
 		slices.Sort(level)
 		var next []Ref
 		for _, ref := range level {
-			next = spread(&v.Pages[ref], clickKinds, depth+1, next)
+			next = spread(&v.Pages[ref], ClickKinds, depth+1, next)
 		}
 		level = next
 	}
@@ -69,18 +71,15 @@ type inbound struct {
 
 // The high bits of a closeness, which outrank any depth.
 const (
-	direct   = 1 << 30 // not a mere canonical or hreflang
-	followed = 1 << 31
+	isDirect   = 1 << 30 // not a mere canonical or hreflang
+	isFollowed = 1 << 31
 )
 
-// readLinks fills in what follows from each single link.
+// readLinks fills in what Follows from each single link.
 func (v *View) readLinks() {
 	in := make([]inbound, len(v.Pages))
 	for i := range v.Pages {
 		p := &v.Pages[i]
-		if p.aside {
-			continue
-		}
 		if p.IsSitemap {
 			v.readEntries(p)
 			continue
@@ -90,7 +89,9 @@ func (v *View) readLinks() {
 			shallowness = uint32(math.MaxInt32>>1 - p.Depth)
 		}
 		canonicals, self, reached := 0, p.Ref, p.Depth != Unreached
-		for _, link := range p.Links {
+		for at := 0; at < len(p.links); {
+			var link Link
+			link, at = p.links.at(at)
 			if link.Kind != page.Anchor {
 				canonicals += v.readOwnLink(p, link)
 			}
@@ -98,9 +99,9 @@ func (v *View) readLinks() {
 				continue
 			}
 			to, closeness := &in[link.To], shallowness
-			if !hintKinds.has(link.Kind) {
-				if closeness |= direct; reached && p.follows(link) {
-					closeness |= followed
+			if !HintKinds.Has(link.Kind) {
+				if closeness |= isDirect; reached && p.Follows(link) {
+					closeness |= isFollowed
 				}
 				if to.last != self+1 {
 					to.count, to.last = to.count+1, self+1
@@ -126,7 +127,7 @@ func (v *View) readLinks() {
 // placeAssets puts an asset one step below the first page that loads it.
 func (v *View) placeAssets(in []inbound) {
 	for i := range v.Pages {
-		if p := &v.Pages[i]; p.IsAsset() && in[i].closeness&followed != 0 {
+		if p := &v.Pages[i]; p.IsAsset() && in[i].closeness&isFollowed != 0 {
 			p.Depth, p.Via = p.FoundOn.Depth+1, p.FoundOn
 		}
 	}
@@ -148,7 +149,7 @@ func (v *View) readOwnLink(p *Page, link Link) int {
 }
 
 func (v *View) readEntries(sitemap *Page) {
-	for _, link := range sitemap.Links {
+	for link := range sitemap.Links {
 		switch to := &v.Pages[link.To]; {
 		case link.Kind == page.Redirect:
 			sitemap.RedirectTo = to
@@ -158,9 +159,9 @@ func (v *View) readEntries(sitemap *Page) {
 	}
 }
 
-// discoverable marks every URL that the agent can come upon by any kind of
+// Discoverable marks every URL that the agent can come upon by any kind of
 // link, starting from the given URLs and from some sitemaps.
-func (v *View) discoverable(sitemaps []Ref) []bool {
+func (v *View) Discoverable(sitemaps []Ref) []bool {
 	reached, starts := make([]bool, len(v.Pages)), slices.Clone(sitemaps)
 	for i := range v.Pages {
 		if p := &v.Pages[i]; p.Given && !p.IsSitemap {
@@ -180,13 +181,29 @@ func (v *View) reach(reached []bool, starts ...Ref) (marked []Ref) {
 	}
 	for i := 0; i < len(marked); i++ {
 		p := &v.Pages[marked[i]]
-		for _, link := range p.Links {
-			if !reached[link.To] && p.follows(link) {
+		for at := 0; at < len(p.links); {
+			var link Link
+			link, at = p.links.at(at)
+			if !reached[link.To] && p.Follows(link) {
 				reached[link.To], marked = true, append(marked, link.To)
 			}
 		}
 	}
 	return marked
+}
+
+// EachNeed visits every style and script of every page that the agent may fetch.
+func (v *View) EachNeed(visit func(p, asset *Page)) {
+	for p := range v.All {
+		if p.Verdict != Allowed || p.Cause == Challenged || p.Holds&NeededKinds == 0 {
+			continue
+		}
+		for link := range p.Links {
+			if NeededKinds.Has(link.Kind) {
+				visit(p, &v.Pages[link.To])
+			}
+		}
+	}
 }
 
 // ClickPath returns a shortest way from a given URL to p, both included, or nil.
@@ -202,8 +219,8 @@ func (p *Page) ClickPath() []*Page {
 	return path
 }
 
-// next returns where the agent is sent at once, or nil.
-func (p *Page) next() *Page {
+// NextHop returns where the agent is sent at once, or nil.
+func (p *Page) NextHop() *Page {
 	if p.delayedRefresh || p.Verdict == Blocked || p.Cause == Challenged {
 		return nil
 	}
@@ -212,8 +229,8 @@ func (p *Page) next() *Page {
 
 // Redirects returns p and each hop after it. In a loop, the last is an earlier one again.
 func (p *Page) Redirects() (hops []*Page, loops bool) {
-	const longest = 50 // far more than any crawler follows
-	for ; p != nil && !loops && len(hops) < longest; p = p.next() {
+	const longest = 50 // far more than any crawler Follows
+	for ; p != nil && !loops && len(hops) < longest; p = p.NextHop() {
 		loops = slices.Contains(hops, p)
 		hops = append(hops, p)
 	}

@@ -1,16 +1,12 @@
 package audit_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"testing"
 
-	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/crawl/engine"
-	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testaudit"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
-	"github.com/crawlvet/crawlvet/weburl"
 )
 
 type edge struct {
@@ -53,13 +49,13 @@ func relax(edges []edge, blocked string) map[string]int {
 
 func TestDepthAndCutOffAgreeWithBruteForce(t *testing.T) {
 	t.Parallel()
-	paths, cutOff := append(numbered("/p%d", 25), "/"), 0
+	paths, cutOff := append(Numbered("/p%d", 25), "/"), 0
 	for seed := range uint64(10) {
 		routes, edges := randomSite(rand.New(rand.NewPCG(seed, 1)), paths)
-		c := crawl(t, routes, setup{})
-		live, liveDepths := as(c, "Googlebot"), relax(edges, "")
+		c := Crawl(t, routes, Setup{})
+		live, liveDepths := As(c, "Googlebot"), relax(edges, "")
 		for _, blocked := range paths {
-			v, depths := drafted(c, "User-agent: *", "Disallow: "+blocked+"$"), relax(edges, blocked)
+			v, depths := Drafted(c, "User-agent: *", "Disallow: "+blocked+"$"), relax(edges, blocked)
 			lost := 0
 			for p := range v.All {
 				want, reached := depths[p.Target()]
@@ -81,38 +77,5 @@ func TestDepthAndCutOffAgreeWithBruteForce(t *testing.T) {
 	}
 	if cutOff == 0 {
 		t.Error("no site had a page to cut off")
-	}
-}
-
-func TestLoadOneAgreesWithLoad(t *testing.T) {
-	t.Parallel()
-	paths := append(numbered("/p%d", 15), "/")
-	routes, _ := randomSite(rand.New(rand.NewPCG(3, 1)), paths)
-	routes["/sitemap.xml"] = urlset("/p1", "/p2")
-	site, db := Start(t, routes), testpg.OpenStore(t)
-	defer db.Close()
-	snapshot := crawlInto(t, db, &engine.Plan{Seeds: []weburl.URL{must(weburl.Parse(site.URL))}}, engine.Bounds{}, fetch.Options{})
-	defer snapshot.Close()
-	describe := func(c *audit.Crawl, address string) string {
-		v := as(c, "Googlebot")
-		p := v.Find(address)
-		text := fmt.Sprint(p.Depth, p.Inlinks, p.Sitemap != nil, v.Reason(p), v.LinkGap(), len(p.ClickPath()))
-		for _, link := range v.LinksTo(p) {
-			text += fmt.Sprint(" ", link.From.Address, link.Kind, link.Followed)
-		}
-		return text
-	}
-	whole := must(audit.Load(snapshot))
-	for _, u := range whole.URLs {
-		for _, firstGuess := range []string{u.Address, ""} {
-			answers := []string{firstGuess, u.Address}
-			one := must(audit.LoadOne(snapshot, func(*audit.Crawl) (address string, _ error) {
-				address, answers = answers[0], answers[1:]
-				return address, nil
-			}))
-			if got, want := describe(one, u.Address), describe(whole, u.Address); got != want {
-				t.Errorf("%s:\n got %s\nwant %s", u.Address, got, want)
-			}
-		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -46,7 +45,7 @@ func causeOf(p *Page) Cause {
 		return BlockedByRobots
 	case p.Verdict == Unknown && p.Origin.Robots.Failure != nil:
 		return RulesNotKnown
-	case p.Response != nil && page.Challenge.Of(p.Response.Facts) != "":
+	case p.IsChallenge():
 		return Challenged
 	case p.State == store.Failed:
 		return NoAnswer
@@ -66,11 +65,11 @@ func causeOf(p *Page) Cause {
 		return Noindex
 	case !p.Origin.InScope:
 		return OffSite
-	case p.Canonical != nil && p.Canonical != p && (!p.isCut() || page.TextBytes.Of(p.Response.Facts) > 0): // a head that is cut may hold a second one
+	case p.Canonical != nil && p.Canonical != p && (!p.IsCut() || p.Response.TextBytes > 0): // a head that is cut may hold a second one
 		return Canonicalized
-	case p.isCut():
+	case p.IsCut():
 		return PartlyRead
-	case errorWording(p.URL) != "":
+	case p.Response.saysNotFound:
 		return SoftError
 	}
 	return ""
@@ -81,23 +80,23 @@ func causeOf(p *Page) Cause {
 func (v *View) Reason(p *Page) string {
 	switch p.Cause {
 	case BlockedByRobots:
-		return "blocked by " + v.citeRule(p)
+		return "blocked by " + v.CiteRule(p)
 	case RulesNotKnown:
 		return p.Origin.Robots.Describe()
 	case NotFetched:
-		return "not fetched: " + v.whyNotFetched(p)
+		return "not fetched: " + v.WhyNotFetched(p)
 	case NoAnswer:
 		return "no usable answer: " + p.Note
 	case Challenged:
-		return "a bot check (" + page.Challenge.Of(p.Response.Facts) + ") answered in its place"
+		return "a bot check (" + p.Response.Challenge + ") answered in its place"
 	case OffSite:
 		return "on another site, so only its status and headers were read"
 	case PartlyRead:
 		return "cut at " + cutLimits + ", and a noindex may lie in the rest"
 	case Redirected:
-		return redirectReason(p)
+		return p.DescribeRedirect()
 	case ClientError, ServerError, NoContent:
-		return "answers " + statusText(p.Status())
+		return "answers " + StatusText(p.Status())
 	case Noindex:
 		if p.Directives.Expired {
 			return "unavailable_after has passed: " + p.Directives.Source.String()
@@ -106,12 +105,13 @@ func (v *View) Reason(p *Page) string {
 	case Canonicalized:
 		return "its canonical is " + p.Canonical.Address
 	case SoftError:
-		return fmt.Sprintf("soft 404: it answers %d but says %q", p.Status(), errorWording(p.URL))
+		return fmt.Sprintf("soft 404: it answers %d but says %q", p.Status(), p.ErrorWording())
 	}
 	return ""
 }
 
-func (v *View) whyNotFetched(p *Page) string {
+// WhyNotFetched says in a clause why the crawler did not ask for p.
+func (v *View) WhyNotFetched(p *Page) string {
 	switch p.State {
 	case store.Queued:
 		return "it is still in the queue"
@@ -121,12 +121,13 @@ func (v *View) whyNotFetched(p *Page) string {
 	return p.Note
 }
 
-func redirectReason(p *Page) string {
+// DescribeRedirect says in a clause where a 3xx or an instant refresh leads.
+func (p *Page) DescribeRedirect() string {
 	switch status := p.Status(); {
 	case p.RedirectTo == nil && p.Response.BadLocation != "":
-		return fmt.Sprintf("answers %s with a Location that is no usable URL: %q", statusText(status), p.Response.BadLocation)
+		return fmt.Sprintf("answers %s with a Location that is no usable URL: %q", StatusText(status), p.Response.BadLocation)
 	case p.RedirectTo == nil:
-		return "answers " + statusText(status) + " with no Location"
+		return "answers " + StatusText(status) + " with no Location"
 	case status < 300:
 		return "redirects (instant refresh) to " + p.RedirectTo.Address
 	case status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect:
@@ -135,8 +136,8 @@ func redirectReason(p *Page) string {
 	return fmt.Sprintf("redirects (%d, temporary, so this URL may stay in results) to %s", p.Status(), p.RedirectTo.Address)
 }
 
-// citeRule names the line that decided p's verdict.
-func (v *View) citeRule(p *Page) string {
+// CiteRule names the line that decided p's verdict.
+func (v *View) CiteRule(p *Page) string {
 	return fmt.Sprintf("%s line %d (%s)", v.FileName(p.Origin), p.Line, p.Rule)
 }
 
@@ -153,6 +154,7 @@ func (v *View) FileName(origin *Origin) string {
 	return "robots.txt"
 }
 
-func statusText(status int) string {
+// StatusText returns a status with its name: "404 Not Found".
+func StatusText(status int) string {
 	return strings.TrimSpace(fmt.Sprintf("%d %s", status, http.StatusText(status)))
 }

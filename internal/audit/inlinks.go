@@ -14,7 +14,7 @@ type Inlink struct {
 	Kind page.Kind
 	// Followed is whether the agent would go along it.
 	Followed bool
-	index    int // in From.Links
+	index    int // among From's links
 }
 
 // LinksTo returns the links to p from other pages and from sitemaps, the shallowest first.
@@ -22,14 +22,13 @@ func (v *View) LinksTo(p *Page) []Inlink {
 	var inlinks []Inlink
 	target := p.Ref
 	for i := range v.Pages {
-		from, seen := &v.Pages[i], kinds(0)
-		if from.aside {
-			continue
-		}
-		for j, link := range from.Links {
-			if link.To == target && from != p && !seen.has(link.Kind) {
+		from, seen := &v.Pages[i], Kinds(0)
+		for at, j := 0, 0; at < len(from.links); j++ {
+			var link Link
+			link, at = from.links.at(at)
+			if link.To == target && from != p && !seen.Has(link.Kind) {
 				seen |= 1 << link.Kind
-				inlinks = append(inlinks, Inlink{from, link.Kind, from.follows(link), j})
+				inlinks = append(inlinks, Inlink{from, link.Kind, from.Follows(link), j})
 			}
 		}
 	}
@@ -37,23 +36,9 @@ func (v *View) LinksTo(p *Page) []Inlink {
 	return inlinks
 }
 
-// Label returns a hreflang's code or a refresh's delay.
-func (c *Crawl) Label(link Link) string { return c.labels[link.label] }
-
-// Entries counts what a sitemap lists.
-func (u *URL) Entries() int {
-	n := 0
-	for _, link := range u.Links {
-		if link.Kind == page.Listed || link.Kind == page.Sitemap {
-			n++
-		}
-	}
-	return n
-}
-
 // Words reads the link's text and rel from the snapshot that the crawl was loaded from.
 func (l Inlink) Words(s *store.Snapshot) (text, rel string, err error) {
-	_, links, err := s.Response(l.From.id)
+	_, links, err := s.Response(store.ID(l.From.id))
 	if err != nil {
 		return "", "", err
 	}
@@ -72,13 +57,14 @@ type LinkRow struct {
 func (c *Crawl) EachLink(s *store.Snapshot, visit func(*LinkRow) error) error {
 	var row LinkRow
 	for i := range c.URLs {
-		if row.From = &c.URLs[i]; len(row.From.Links) == 0 {
+		if row.From = &c.URLs[i]; len(row.From.links) == 0 {
 			continue
 		}
-		_, links, err := s.Response(row.From.id)
-		for j := 0; j < len(links) && err == nil; j++ {
-			link := &links[j]
-			row.To, row.Kind, row.Text, row.Rel = &c.URLs[row.From.Links[j].To], link.Kind, link.Text, link.Rel
+		_, stored, err := s.Response(store.ID(row.From.id))
+		for at, j := 0, 0; j < len(stored) && err == nil; j++ {
+			var link Link
+			link, at = row.From.links.at(at)
+			row.To, row.Kind, row.Text, row.Rel = &c.URLs[link.To], link.Kind, stored[j].Text, stored[j].Rel
 			err = visit(&row)
 		}
 		if err != nil {

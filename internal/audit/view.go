@@ -15,8 +15,9 @@ type View struct {
 	Draft *Draft // nil for the files that the crawl met
 	Pages []Page // one for each of Crawl.URLs
 
-	files    []*robots.File // by Origin.index
-	coverage coverage
+	Coverage Coverage
+
+	files []*robots.File // by Origin.Index
 }
 
 // Draft is a robots.txt that stands in for the site's own.
@@ -49,13 +50,18 @@ func (a Answer) String() string { return [...]string{"not known", "yes", "no"}[a
 // Unreached is the Depth of a URL that no followable link leads to.
 const Unreached = -1
 
+// Decision is what robots.txt says of a URL. The URLs that one line decides share it.
+type Decision struct {
+	Verdict verdict.Verdict
+	// Line and Rule are those that decided; 0 and "" if none did.
+	Line int
+	Rule string
+}
+
 // Page is one URL as the agent sees it.
 type Page struct {
 	*URL
-	Verdict verdict.Verdict
-	// Line and Rule are those of robots.txt that decided; 0 and "" if none did.
-	Line int
-	Rule string
+	*Decision
 
 	// Depth is the fewest clicks from a given URL, or Unreached. A redirect adds none.
 	Depth int
@@ -81,34 +87,18 @@ type Page struct {
 	Cause Cause
 
 	delayedRefresh bool
-	followable     kinds // of its links, for the agent
+	followable     Kinds // of its links, for the agent
 }
 
 // View judges the crawl for an agent. The draft may be nil.
 func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 	v := &View{Crawl: c, Agent: agent, Draft: draft, Pages: makeLarge[Page](len(c.URLs))}
 	v.chooseFiles()
-	rules := make([]*robots.Rules, len(c.Origins))
-	for i, file := range v.files {
-		if file != nil {
-			rules[i] = file.For(agent)
-		}
-	}
-	noDirectives := new(page.Rules)
 	for i := range v.Pages {
-		p := &v.Pages[i]
-		p.URL, p.Verdict, p.Depth, p.Directives = &c.URLs[i], Unknown, Unreached, noDirectives
-		if r := rules[p.Origin.index]; r != nil {
-			decision := r.Decide(p.Target())
-			p.Verdict, p.Line, p.Rule = verdict.Of(decision), decision.Line, decision.Rule
-		}
-		if p.Response != nil {
-			if directives := page.Directives.Of(p.Response.Facts); len(directives) > 0 {
-				p.Directives = new(page.RulesFor(directives, agent, c.Updated))
-			}
-		}
-		p.followable = p.followableKinds()
+		v.Pages[i].URL, v.Pages[i].Depth = &c.URLs[i], Unreached
 	}
+	v.decide()
+	v.readDirectives()
 	v.measureDepth()
 	v.readLinks()
 	for i := range v.Pages {
@@ -116,8 +106,45 @@ func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 		p.Cause = causeOf(p)
 		p.Indexable = p.Cause.answer()
 	}
-	v.coverage = v.measureCoverage()
+	v.Coverage = v.measureCoverage()
 	return v
+}
+
+func (v *View) decide() {
+	rules := make([]*robots.Rules, len(v.Origins))
+	for i, file := range v.files {
+		if file != nil {
+			rules[i] = file.For(v.Agent)
+		}
+	}
+	shared := map[Decision]*Decision{}
+	for i := range v.Pages {
+		p, decision := &v.Pages[i], Decision{Verdict: Unknown}
+		if r := rules[p.Origin.Index]; r != nil {
+			d := r.Decide(p.Target())
+			decision = Decision{verdict.Of(d), d.Line, d.Rule}
+		}
+		if p.Decision = shared[decision]; p.Decision == nil {
+			p.Decision = new(decision)
+			shared[decision] = p.Decision
+		}
+	}
+}
+
+func (v *View) readDirectives() {
+	shared := map[*Profile]*page.Rules{nil: {}}
+	for i := range v.Pages {
+		p := &v.Pages[i]
+		var profile *Profile
+		if p.Response != nil {
+			profile = p.Response.Profile
+		}
+		if p.Directives = shared[profile]; p.Directives == nil {
+			p.Directives = new(page.RulesFor(page.Directives.Of(profile.directives), v.Agent, v.Updated))
+			shared[profile] = p.Directives
+		}
+		p.followable = p.followableKinds()
+	}
 }
 
 // chooseFiles puts the draft in place of the file of each origin that the crawl
@@ -144,7 +171,7 @@ func (v *View) chooseFiles() {
 }
 
 // File returns the robots.txt that binds an origin in this view, or nil if it is not known.
-func (v *View) File(origin *Origin) *robots.File { return v.files[origin.index] }
+func (v *View) File(origin *Origin) *robots.File { return v.files[origin.Index] }
 
 // Drafted reports whether the draft stands in for the origin's own file.
 func (v *View) Drafted(origin *Origin) bool { return v.Draft != nil && v.File(origin) == v.Draft.File }
@@ -166,10 +193,7 @@ func (v *View) All(yield func(*Page) bool) {
 	}
 }
 
-// Short returns p's address as seen from an origin: only the path, if it is there.
-func (p *Page) Short(from *Origin) string {
-	if p.Origin == from {
-		return p.Target()
-	}
-	return p.Address
+// HidesNoindex reports whether p has a noindex that the agent is blocked from seeing.
+func (p *Page) HidesNoindex() bool {
+	return p.Verdict == Blocked && p.Status()/100 == 2 && p.Directives.Noindex && !p.IsChallenge()
 }

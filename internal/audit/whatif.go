@@ -69,7 +69,7 @@ func WhatIf(before, after *View) *Impact {
 	}
 	var effects groups[key, *Page]
 	details := map[key]string{}
-	put := func(kind EffectKind, cause, p *Page, detail string) {
+	put := func(kind EffectKind, cause *Decision, p *Page, detail string) {
 		k := key{kind, cause.Line, cause.Rule}
 		if i, known := effects.index[k]; !known {
 			details[k] = detail
@@ -82,7 +82,7 @@ func WhatIf(before, after *View) *Impact {
 
 	oldSitemaps, _ := before.knownSitemaps()
 	newSitemaps, unread := after.knownSitemaps()
-	wasReached, isReached := before.discoverable(oldSitemaps), after.discoverable(newSitemaps)
+	wasReached, isReached := before.Discoverable(oldSitemaps), after.Discoverable(newSitemaps)
 	dropped, accounted := map[Ref]*Page{}, slices.Clone(isReached) // the sitemap, no longer named, that led to a URL
 	for _, sitemap := range oldSitemaps {
 		for _, ref := range before.reach(accounted, sitemap) {
@@ -94,42 +94,42 @@ func WhatIf(before, after *View) *Impact {
 		switch p, old := &after.Pages[i], &before.Pages[i]; {
 		case p.IsSitemap:
 			if closes(p) && p.Entries() > 0 {
-				put(SitemapConflict, p, p, "")
+				put(SitemapConflict, p.Decision, p, "")
 			}
 		case !p.InAudit():
 		case closes(p):
-			put(NewlyBlocked, p, p, "")
-			if p.hidesNoindex() {
-				put(HidesNoindex, p, p, "")
+			put(NewlyBlocked, p.Decision, p, "")
+			if p.HidesNoindex() {
+				put(HidesNoindex, p.Decision, p, "")
 			}
 			if p.Sitemap != nil {
-				put(SitemapConflict, p, p, "")
+				put(SitemapConflict, p.Decision, p, "")
 			}
 		case p.Verdict == Allowed && old.Verdict == Blocked:
-			put(NewlyAllowed, old, p, "")
+			put(NewlyAllowed, old.Decision, p, "")
 		case p.Verdict == Allowed && p.IsPage() && p.Status()/100 == 2 && wasReached[i] && !isReached[i]:
 			if blocker := blockerOf(old, after, blockers); blocker != nil {
-				put(CutOff, blocker, p, "reached until now through "+blocker.Short(p.Origin))
+				put(CutOff, blocker.Decision, p, "reached until now through "+blocker.Short(p.Origin))
 			} else if sitemap := dropped[p.Ref]; sitemap != nil {
 				detail := "reached until now through " + sitemap.Short(p.Origin) + ", which is no longer named"
 				if unread != "" {
 					detail += " (the crawl did not read " + unread + ", which may list them)"
 				}
-				put(CutOff, &Page{Rule: "Sitemap: " + sitemap.Address}, p, detail)
+				put(CutOff, &Decision{Rule: "Sitemap: " + sitemap.Address}, p, detail)
 			} else {
-				put(CutOff, &Page{}, p, "")
+				put(CutOff, &Decision{}, p, "")
 			}
 		}
 	}
-	after.eachNeed(func(p, asset *Page) {
+	after.EachNeed(func(p, asset *Page) {
 		if closes(asset) && before.Pages[p.Ref].Verdict == Allowed {
-			put(LosesAsset, asset, p, "they need "+asset.Short(p.Origin))
+			put(LosesAsset, asset.Decision, p, "they need "+asset.Short(p.Origin))
 		}
 	})
 
 	impact := &Impact{Before: before, After: after}
 	for k, pages := range effects.all {
-		evidence := examples(pages, after.Home())
+		evidence := Examples(pages, after.Home())
 		if details[k] != "" {
 			evidence += "; " + details[k]
 		}
@@ -147,8 +147,8 @@ func WhatIf(before, after *View) *Impact {
 // unasked. unread is one that is named but that the crawl never sought.
 func (v *View) knownSitemaps() (known []Ref, unread string) {
 	for _, origin := range v.Origins {
-		for _, address := range origin.sitemapsIn(v.File(origin)) {
-			if u := v.find(address, true); u != nil {
+		for _, address := range origin.SitemapsIn(v.File(origin)) {
+			if u := v.FindSitemap(address); u != nil {
 				known = append(known, u.Ref)
 			} else if unread == "" {
 				unread = address

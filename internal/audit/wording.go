@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
-	"github.com/crawlvet/crawlvet/internal/store"
 )
 
 // An error page with the site's menus around it still has less text than this,
@@ -15,21 +14,20 @@ import (
 const errorPageText = 2500
 
 // errorWording returns the words by which a 2xx page says that it does not exist, or "".
-func errorWording(u *URL) string {
-	r := u.Response
-	if !r.HTML {
+func errorWording(u *URL, facts page.Facts) string {
+	if !u.Response.HTML {
 		return ""
 	}
-	texts := []string{page.Title.Of(r.Facts), page.H1.Of(r.Facts)}
-	if page.TextBytes.Of(r.Facts) <= len(page.Lead.Of(r.Facts)) && len(u.Links) < 5 {
-		texts = append(texts, page.Lead.Of(r.Facts))
+	texts := []string{page.Title.Of(facts), page.H1.Of(facts)}
+	if page.TextBytes.Of(facts) <= len(page.Lead.Of(facts)) && u.hasFewerLinks(5) {
+		texts = append(texts, page.Lead.Of(facts))
 	}
 	for _, text := range texts {
 		if !mayTellOfError(text) {
 			continue
 		}
 		path := strings.ToLower(u.Path())
-		if page.TextBytes.Of(r.Facts) > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
+		if page.TextBytes.Of(facts) > errorPageText && (strings.Contains(path, "404") || strings.Contains(path, "found")) {
 			return ""
 		}
 		for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, " - ", "|"), endsClause) {
@@ -82,25 +80,24 @@ const shellText = 200
 
 // isShell reports whether a page has scripts, nothing to follow, and no text
 // but "Loading…" or a request for JavaScript.
-func isShell(u *URL) bool {
-	r := u.Response
-	if u.Status()/100 != 2 || u.isCut() || page.Scripts.Of(r.Facts) == 0 || page.TextBytes.Of(r.Facts) > shellText || u.holds&(clickKinds|redirectKinds) != 0 {
+func isShell(u *URL, facts page.Facts) bool {
+	if u.IsCut() || page.Scripts.Of(facts) == 0 || page.TextBytes.Of(facts) > shellText || u.Holds&(ClickKinds|RedirectKinds) != 0 {
 		return false
 	}
-	text := strings.ToLower(page.Lead.Of(r.Facts))
+	text := strings.ToLower(page.Lead.Of(facts))
 	return text == "" || strings.Contains(text, "javascript") || strings.Contains(text, "please wait") ||
 		strings.HasPrefix(text, "loading") || strings.HasSuffix(strings.TrimRight(text, ".… "), " loading")
 }
 
 // isBlank reports whether a page shows nothing, and has no script that could.
-func isBlank(u *URL) bool {
-	return u.Response.HTML && page.Scripts.Of(u.Response.Facts) == 0 && page.TextBytes.Of(u.Response.Facts) == 0 && u.holds&(clickKinds|redirectKinds|1<<page.Image) == 0
+func isBlank(u *URL, facts page.Facts) bool {
+	return u.Response.HTML && page.Scripts.Of(facts) == 0 && page.TextBytes.Of(facts) == 0 && u.Holds&(ClickKinds|RedirectKinds|1<<page.Image) == 0
 }
 
 // ContentHash is the same for pages that differ only in markup. It is empty for what is not HTML.
-func ContentHash(r *store.Response) string {
+func (r *Response) ContentHash() string {
 	if !r.HTML {
 		return ""
 	}
-	return fmt.Sprintf("%016x", page.Hash.Of(r.Facts))
+	return fmt.Sprintf("%016x", r.Hash)
 }

@@ -33,8 +33,11 @@ func (w *write) saveResponses(results []*Result) {
 	w.insert("@responses (id, "+responseColumns+", links, labels)", args)
 }
 
+// IsZero reports whether there are no remarks.
+func (r *Remarks) IsZero() bool { return reflect.ValueOf(r).Elem().IsZero() }
+
 func (t *txn) encodeRemarks(remarks *Remarks) string {
-	if reflect.ValueOf(remarks).Elem().IsZero() {
+	if remarks.IsZero() {
 		return ""
 	}
 	return toJSON(t, remarks)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/robots"
 )
@@ -12,7 +13,7 @@ import (
 // problem is the findings of one code and severity.
 type problem struct {
 	Title           string
-	Lead            *audit.Finding // the one that affects the most URLs
+	Lead            *checks.Finding // the one that affects the most URLs
 	Where, Evidence string
 	Findings, URLs  set
 }
@@ -36,7 +37,7 @@ func (r *Report) problems() (problems []problem) {
 }
 
 // where is what goes before the evidence, unless that names the place itself.
-func (r *Report) where(f *audit.Finding) string {
+func (r *Report) where(f *checks.Finding) string {
 	switch f.URL {
 	case r.home.RobotsURL():
 		return ""
@@ -46,19 +47,19 @@ func (r *Report) where(f *audit.Finding) string {
 	return r.short(f.URL)
 }
 
-func (r *Report) evidence(f *audit.Finding) string {
+func (r *Report) evidence(f *checks.Finding) string {
 	// Where the fault may lie in how an address is written, it stays as written.
-	if len(f.Affected) == 0 || f.Code == audit.CodeHreflang || f.Code == audit.CodeBadSitemap {
+	if len(f.Affected) == 0 || f.Check.Verbatim {
 		return plain.Text(f.Evidence)
 	}
 	return r.sentence(f.Evidence)
 }
 
-func titleOfFindings(findings []audit.Finding) string {
-	if robots.Code(findings[0].Code).Summary() != "" {
-		return "robots.txt: " + audit.Summarize(findings)
+func titleOfFindings(findings []checks.Finding) string {
+	if findings[0].Check.Topic == checks.RobotsTxt {
+		return "robots.txt: " + checks.Summarize(findings)
 	}
-	return audit.Summarize(findings)
+	return checks.Summarize(findings)
 }
 
 // firstToFix picks the few gravest problems, one for each code.
@@ -76,18 +77,18 @@ func firstToFix(problems []problem) (first []problem) {
 func (r *Report) newFindingTable() *table {
 	t := &table{Layout: Layout{Base: r.home.Name}, name: "findings", size: len(r.findings)}
 	t.notable = func(row int) bool { return r.findings[row].Severity > robots.Info }
-	add := func(column Column, cell func(*audit.Finding) string) {
+	add := func(column Column, cell func(*checks.Finding) string) {
 		t.add(column, func(row int) string { return cell(&r.findings[row]) })
 	}
 	var severities []Tone
 	for _, s := range []robots.Severity{robots.Error, robots.Warning, robots.Info} {
 		severities = append(severities, Tone{s.String(), s.String()})
 	}
-	add(Column{Name: "Severity", Kind: badgeKind, Tones: severities}, func(f *audit.Finding) string { return f.Severity.String() })
-	add(Column{Name: "Code", Kind: wordKind}, func(f *audit.Finding) string { return string(f.Code) })
-	add(Column{Name: "URL", Kind: urlKind}, func(f *audit.Finding) string { return r.short(f.URL) })
+	add(Column{Name: "Severity", Kind: badgeKind, Tones: severities}, func(f *checks.Finding) string { return f.Severity.String() })
+	add(Column{Name: "Code", Kind: wordKind}, func(f *checks.Finding) string { return string(f.Code) })
+	add(Column{Name: "URL", Kind: urlKind}, func(f *checks.Finding) string { return r.short(f.URL) })
 	add(Column{Name: "Evidence and fix", Kind: textKind}, r.evidence)
-	add(Column{Name: "Fix", Kind: textKind, Under: true}, func(f *audit.Finding) string { return "Fix: " + plain.Text(f.Fix) })
+	add(Column{Name: "Fix", Kind: textKind, Under: true}, func(f *checks.Finding) string { return "Fix: " + plain.Text(f.Fix) })
 
 	affected := make([]string, len(r.findings))
 	for i, f := range r.findings {

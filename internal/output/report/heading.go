@@ -56,7 +56,7 @@ func isNameless(origin string) bool {
 
 func (r *Report) homeTitle() string {
 	if p := r.view.Find(r.home.Name + "/"); p != nil && p.Indexable == audit.Yes {
-		return page.Title.Of(p.Response.Facts)
+		return page.Title.Of(p.Facts())
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/output/theme"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
@@ -35,7 +36,7 @@ var templates = sync.OnceValue(func() *template.Template {
 type Report struct {
 	view     *audit.View
 	home     *audit.Origin
-	findings []audit.Finding
+	findings []checks.Finding
 
 	// urls are the rows of the URL table, and pages those that are pages of the site.
 	urls, pages []*audit.Page
@@ -63,7 +64,7 @@ type body struct {
 
 // New works out everything that the report shows.
 func New(view *audit.View) *Report {
-	r := &Report{view: view, home: view.Home(), findings: view.Findings()}
+	r := &Report{view: view, home: view.Home(), findings: checks.Findings(view)}
 	r.chooseRows()
 	r.urlTable = r.newURLTable()
 	r.findingTable = r.newFindingTable() // it adds sets to the URL table

@@ -109,7 +109,7 @@ func TestFigures(t *testing.T) {
 		}
 		return fmt.Sprint(l.Number, " ", l.Text, " ", l.Decides.Tone, " ", l.Decides.Count)
 	}), "3 Disallow: /admin/ blocked 2", "4 Allow: /shop/a/ allowed 15")
-	if b.First[0].Lead.Code != audit.CodeBrokenLink || b.First[0].Where != "/gone" {
+	if b.First[0].Lead.Code != "broken-link" || b.First[0].Where != "/gone" {
 		t.Errorf("first to fix: %+v", b.First[0])
 	}
 }

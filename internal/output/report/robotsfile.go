@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
@@ -97,7 +98,7 @@ func (r *Report) robotsFile(origin *audit.Origin, urls []*audit.Page) robotsFile
 }
 
 // citesFileOf reports whether f's line is surely one of the origin's file.
-func citesFileOf(f *audit.Finding, origin *audit.Origin) bool {
+func citesFileOf(f *checks.Finding, origin *audit.Origin) bool {
 	if len(f.Affected) == 0 {
 		return f.URL == origin.RobotsURL()
 	}

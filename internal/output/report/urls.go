@@ -70,7 +70,7 @@ func titleOf(p *audit.Page) string {
 	case p.Response == nil:
 		return ""
 	}
-	return plain.Text(page.Title.Of(p.Response.Facts))
+	return plain.Text(page.Title.Of(p.Facts()))
 }
 
 func numberIf(known bool, n int) string {

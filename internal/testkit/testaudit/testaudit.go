@@ -1,4 +1,5 @@
-package audit_test
+// Package testaudit crawls small sites for the tests of the audit and its checks.
+package testaudit
 
 import (
 	"cmp"
@@ -11,7 +12,9 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
@@ -19,63 +22,69 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-const home = "http://a.test"
+// Home is the origin of a site in memory.
+const Home = "http://a.test"
 
-// setup is how a site is crawled. The zero value crawls all of it from home.
-type setup struct {
-	seed   string
-	plan   engine.Plan
-	bounds engine.Bounds
+// Setup is how a site is crawled. The zero value crawls all of it from home.
+type Setup struct {
+	Seed   string
+	Plan   engine.Plan
+	Bounds engine.Bounds
 }
 
-func must[T any](value T, err error) T {
+// Must panics at an error.
+func Must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return value
 }
 
-// crawl runs the real crawler on a site in memory, under a fake clock, and loads what it stored.
-func crawl(t *testing.T, routes Routes, s setup) (loaded *audit.Crawl) {
+// Crawl runs the real crawler on a site in memory, under a fake clock, and loads what it stored.
+func Crawl(t *testing.T, routes Routes, s Setup) (loaded *audit.Crawl) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		site := InMemory(t, routes)
-		s.plan.Seeds = []weburl.URL{must(weburl.Parse(cmp.Or(s.seed, home)))}
-		loaded = crawlWith(t, &s.plan, s.bounds, fetch.Options{Dial: site.Dial, LookupIP: site.LookupIP})
+		s.Plan.Seeds = []weburl.URL{Must(weburl.Parse(cmp.Or(s.Seed, Home)))}
+		loaded = CrawlWith(t, &s.Plan, s.Bounds, fetch.Options{Dial: site.Dial, LookupIP: site.LookupIP})
 	})
 	return loaded
 }
 
-func crawlWith(t *testing.T, plan *engine.Plan, bounds engine.Bounds, network fetch.Options) *audit.Crawl {
+// CrawlWith is Crawl for any plan and network.
+func CrawlWith(t *testing.T, plan *engine.Plan, bounds engine.Bounds, network fetch.Options) *audit.Crawl {
 	db := testpg.OpenStore(t)
 	defer db.Close()
 	snapshot := crawlInto(t, db, plan, bounds, network)
 	defer snapshot.Close()
-	return must(audit.Load(snapshot))
+	return Must(audit.Load(snapshot))
 }
 
 func crawlInto(t *testing.T, db *store.DB, plan *engine.Plan, bounds engine.Bounds, network fetch.Options) *store.Snapshot {
-	base := must(fetch.NewBase(plan.Network(network)))
+	base := Must(fetch.NewBase(plan.Network(network)))
 	defer base.CloseIdleConnections()
 	opts := engine.Options{Bounds: bounds, Pacer: fetch.NewPacer(base, fetch.Limits{Rate: fetch.Unlimited})}
-	must(engine.RunLocal(t.Context(), db, plan, opts, nil))
-	return must(db.Snapshot(t.Context(), ""))
+	Must(engine.RunLocal(t.Context(), db, plan, opts, nil))
+	return Must(db.Snapshot(t.Context(), ""))
 }
 
-func as(c *audit.Crawl, agent string) *audit.View { return c.View(robots.LookupAgent(agent), nil) }
+// As is an agent's view.
+func As(c *audit.Crawl, agent string) *audit.View { return c.View(robots.LookupAgent(agent), nil) }
 
-func google(t *testing.T, routes Routes) *audit.View {
+// Google crawls a whole site, and returns Googlebot's view.
+func Google(t *testing.T, routes Routes) *audit.View {
 	t.Helper()
-	return as(crawl(t, routes, setup{}), "Googlebot")
+	return As(Crawl(t, routes, Setup{}), "Googlebot")
 }
 
-func drafted(c *audit.Crawl, lines ...string) *audit.View {
+// Drafted is Googlebot's view under a draft of these lines.
+func Drafted(c *audit.Crawl, lines ...string) *audit.View {
 	return c.View(robots.LookupAgent("Googlebot"), &audit.Draft{Name: "draft.txt", File: robots.Parse([]byte(strings.Join(lines, "\n")))})
 }
 
-// doc gives a sound page with a title and text of its own. A part that starts
+// Doc gives a sound page with a title and text of its own. A part that starts
 // with "/" or "http" is a link; any other goes into the head.
-func doc(parts ...string) http.HandlerFunc {
+func Doc(parts ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		head, body := "", ""
 		for _, part := range parts {
@@ -90,15 +99,19 @@ func doc(parts ...string) http.HandlerFunc {
 	}
 }
 
-const noindex = `<meta name="robots" content="noindex">`
+// Noindex is a part for Doc.
+const Noindex = `<meta name="robots" content="noindex">`
 
-func canonical(path string) string { return `<link rel="canonical" href="` + home + path + `">` }
+// Canonical is a part for Doc.
+func Canonical(path string) string { return `<link rel="canonical" href="` + Home + path + `">` }
 
-func alternate(code, path string) string {
-	return `<link rel="alternate" hreflang="` + code + `" href="` + home + path + `">`
+// Alternate is a hreflang, as a part for Doc.
+func Alternate(code, path string) string {
+	return `<link rel="alternate" hreflang="` + code + `" href="` + Home + path + `">`
 }
 
-func withHeader(line string, next http.HandlerFunc) http.HandlerFunc {
+// WithHeader adds a line such as "Name: value" to an answer.
+func WithHeader(line string, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		name, value, _ := strings.Cut(line, ": ")
 		w.Header().Add(name, value)
@@ -106,34 +119,42 @@ func withHeader(line string, next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func xml(root, entries string) http.HandlerFunc {
+// XML gives a sitemap with that root element.
+func XML(root, entries string) http.HandlerFunc {
 	return Answer(200, `<?xml version="1.0" encoding="UTF-8"?>`+"\n<"+root+` xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:xhtml="http://www.w3.org/1999/xhtml">`+
 		"\n"+entries+"</"+root+">", "Content-Type: application/xml")
 }
 
-func locs(element string, paths []string) (entries string) {
+// Locs writes a sitemap's entries.
+func Locs(element string, paths []string) (entries string) {
 	for _, path := range paths {
 		if strings.HasPrefix(path, "/") {
-			path = home + path
+			path = Home + path
 		}
 		entries += "<" + element + "><loc>" + path + "</loc></" + element + ">\n"
 	}
 	return entries
 }
 
-func urlset(paths ...string) http.HandlerFunc { return xml("urlset", locs("url", paths)) }
-func index(paths ...string) http.HandlerFunc  { return xml("sitemapindex", locs("sitemap", paths)) }
+// URLSet gives a sitemap of pages.
+func URLSet(paths ...string) http.HandlerFunc { return XML("urlset", Locs("url", paths)) }
 
-func numbered(format string, n int) (paths []string) {
+// SitemapIndex gives a sitemap of sitemaps.
+func SitemapIndex(paths ...string) http.HandlerFunc {
+	return XML("sitemapindex", Locs("sitemap", paths))
+}
+
+// Numbered fills a format with the numbers below n.
+func Numbered(format string, n int) (paths []string) {
 	for i := range n {
 		paths = append(paths, fmt.Sprintf(format, i))
 	}
 	return paths
 }
 
-// expect needs exactly the findings wanted, each written "severity code path",
+// Expect needs exactly the findings wanted, each written "severity code path",
 // then "×N" if it affects several URLs, then " | " before each text that its evidence holds.
-func expect(t *testing.T, findings []audit.Finding, origin string, want ...string) {
+func Expect(t *testing.T, findings []checks.Finding, origin string, want ...string) {
 	t.Helper()
 	want = slices.Clone(want)
 	for _, f := range findings {
@@ -156,3 +177,6 @@ func expect(t *testing.T, findings []audit.Finding, origin string, want ...strin
 		t.Errorf("missing: %s", missing)
 	}
 }
+
+// Within is the setup for a crawl with those rules of scope.
+func Within(rules scope.Rules) Setup { return Setup{Plan: engine.Plan{Scope: rules}} }

@@ -1,27 +1,28 @@
-package audit_test
+package checks_test
 
 import (
 	"slices"
 	"testing"
 
 	"github.com/crawlvet/crawlvet/fetch"
-	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/demosite"
+	. "github.com/crawlvet/crawlvet/internal/testkit/testaudit"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-func auditShop(t *testing.T, site *demosite.Site) ([]audit.Finding, *demosite.Server) {
+func auditShop(t *testing.T, site *demosite.Site) ([]checks.Finding, *demosite.Server) {
 	t.Parallel()
-	server := must(site.Serve())
+	server := Must(site.Serve())
 	defer server.Close()
-	plan := engine.Plan{Seeds: []weburl.URL{must(weburl.Parse(server.URL))}}
-	return as(crawlWith(t, &plan, engine.Bounds{}, fetch.Options{}), "Googlebot").Findings(), server
+	plan := engine.Plan{Seeds: []weburl.URL{Must(weburl.Parse(server.URL))}}
+	return checks.Findings(As(CrawlWith(t, &plan, engine.Bounds{}, fetch.Options{}), "Googlebot")), server
 }
 
 func TestEveryPlantedFaultIsFound(t *testing.T) {
 	findings, server := auditShop(t, demosite.Faulty())
-	expect(t, findings, server.URL,
+	Expect(t, findings, server.URL,
 		"info blocked-page /cart | line 8 (Disallow: /cart$) | linked from / and 50 other pages",
 		"info blocked-page /search?q=decaf | line 10 | linked from /coffee/",
 		"info blocked-page /guides/espresso-at-home | line 11 | linked from /guides/",
@@ -63,9 +64,10 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 		"warning bot-challenge /wholesale | Cloudflare | 403",
 		"warning needs-javascript /quiz | 1 script",
 	)
-	for _, code := range audit.Codes() {
+	for _, check := range checks.All() {
+		code := check.Code
 		// A site with no start page could show no other fault.
-		if code != audit.CodeNoStartPage && !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Code == code }) {
+		if code != "no-start-page" && !slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Code == code }) {
 			t.Errorf("the site plants no %s", code)
 		}
 	}
@@ -73,5 +75,5 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 
 func TestSoundTwinHasOnlyItsIntendedBlocks(t *testing.T) {
 	findings, server := auditShop(t, demosite.Sound())
-	expect(t, findings, server.URL, "info blocked-page /cart", "info blocked-page /search?q=decaf")
+	Expect(t, findings, server.URL, "info blocked-page /cart", "info blocked-page /search?q=decaf")
 }

@@ -1,0 +1,119 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// Baseline is the findings of an earlier crawl, URL by URL.
+//
+// A finding that the baseline lacks is new, even if the baseline's crawl was too
+// partial to seek it: nothing shows that it is old. The exception is a finding that
+// rests on a fact which that crawl never collected. Otherwise each upgrade that
+// brings a new check would fail the build of a site that has not changed.
+type Baseline struct {
+	known     map[uint64]robots.Severity // by findingKey
+	notSought map[Code]string
+	// uncollected are the facts that some page lacks. If there are any, collected
+	// has the facts of every URL, by urlKey.
+	uncollected page.FactSet
+	collected   map[uint64]page.FactSet
+	complete    bool
+}
+
+// urlKey leaves out the site's own origin, so that a crawl of production can be
+// the baseline for one of staging. It is a hash, since a baseline can be large.
+func urlKey(address string, home *audit.Origin) uint64 {
+	if strings.HasPrefix(address, home.Name+"/") {
+		address = address[len(home.Name):]
+	}
+	return xxhash.Sum64String(address)
+}
+
+func findingKey(f *Finding, address string, home *audit.Origin) uint64 {
+	return urlKey(address, home) ^ xxhash.Sum64String(string(f.Code)+" "+f.fault.variant)
+}
+
+// NewBaseline remembers the findings of a view, and what it could not seek.
+func NewBaseline(v *audit.View) *Baseline {
+	b := &Baseline{known: map[uint64]robots.Severity{}, notSought: map[Code]string{}, complete: v.Status == store.Complete}
+	for _, f := range Findings(v) {
+		remember := func(address string) {
+			key := findingKey(&f, address, v.Home())
+			b.known[key] = max(b.known[key], f.Severity)
+		}
+		if f.hasOwnURL() {
+			remember(f.URL)
+			continue
+		}
+		for _, p := range f.Affected {
+			remember(p.Address)
+		}
+	}
+	for _, check := range list {
+		missing, _ := v.Uncollected(check.neededFacts())
+		b.uncollected |= missing
+		b.notSought[check.Code] = NotSought(v, check.Code)
+	}
+	if b.uncollected == 0 {
+		return b
+	}
+	b.collected = map[uint64]page.FactSet{}
+	for p := range v.All {
+		var collected page.FactSet
+		if p.Response != nil {
+			collected = p.Response.Collected
+		}
+		b.collected[urlKey(p.Address, v.Home())] = collected
+	}
+	return b
+}
+
+// New narrows a view's findings to the URLs that had no such finding before, or only a milder one.
+func (b *Baseline) New(v *audit.View, findings []Finding) []Finding {
+	return narrow(findings, func(f *Finding, address string) bool {
+		before, known := b.known[findingKey(f, address, v.Home())]
+		return (!known || before < f.Severity) && !b.lacksFacts(f, address, v.Home())
+	})
+}
+
+// lacksFacts reports whether the URL may have had the finding in the baseline, unseen.
+func (b *Baseline) lacksFacts(f *Finding, address string, home *audit.Origin) bool {
+	needed := f.Check.neededFacts() & b.uncollected
+	if needed == 0 {
+		return false
+	}
+	collected, met := b.collected[urlKey(address, home)]
+	return collected&needed != needed && (met || !b.complete)
+}
+
+// Notices says, in clauses, which of a view's findings the baseline cannot call new or old.
+func (b *Baseline) Notices(v *audit.View, findings []Finding) (notices []string) {
+	var leftOut, counted []string
+	for _, f := range findings {
+		if slices.ContainsFunc(f.Affected, func(p *audit.Page) bool { return b.lacksFacts(&f, p.Address, v.Home()) }) {
+			leftOut = append(leftOut, string(f.Code))
+		} else if b.notSought[f.Code] != "" && f.Check.neededFacts()&b.uncollected == 0 {
+			counted = append(counted, string(f.Code))
+		}
+	}
+	if n := len(leftOut); n > 0 {
+		slices.Sort(leftOut)
+		notices = append(notices, fmt.Sprintf("the baseline lacks the facts to tell whether %s (%s) would be new, so they are left out; a fresh baseline has them",
+			plain.Count(n, "finding"), strings.Join(slices.Compact(leftOut), ", ")))
+	}
+	slices.Sort(counted)
+	for _, code := range slices.Compact(counted) {
+		notices = append(notices, fmt.Sprintf("%s was not sought in the baseline, because %s, so an old one may count as new", code, b.notSought[Code(code)]))
+	}
+	return notices
+}

@@ -1,0 +1,5 @@
+package checks
+
+import "github.com/crawlvet/crawlvet/internal/read/page"
+
+func (c *Check) NeededFacts() page.FactSet { return c.neededFacts() }

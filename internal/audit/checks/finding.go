@@ -1,0 +1,93 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/robots"
+)
+
+// Finding is one cause of trouble, with every URL that it affects.
+type Finding struct {
+	Check    *Check
+	Code     Code
+	Severity robots.Severity
+	// URL is where to look: the first of Affected, a robots.txt, or the page where a trap starts.
+	URL           string
+	Evidence, Fix string
+	// Line is the line of robots.txt behind it, or 0.
+	Line int
+	// Affected is in order of URL. It is empty for a finding about the text of a robots.txt.
+	Affected []*audit.Page
+
+	fault      fault
+	evidenceOf func(*audit.Page) string
+}
+
+func newFinding(check *Check, what fault, affected []*audit.Page, evidenceOf func(*audit.Page) string) Finding {
+	first := affected[0]
+	f := Finding{
+		Check: check, Code: check.Code, Severity: what.severity, URL: cmp.Or(what.at, first.Address), Evidence: evidenceOf(first),
+		Fix: what.fix, Line: what.line, Affected: affected, fault: what, evidenceOf: evidenceOf,
+	}
+	if len(affected) > 1 && what.countOnly {
+		f.Evidence += " (" + plain.Count(len(affected), "URL") + " in all)"
+	} else if len(affected) > 1 {
+		f.Evidence += "; likewise " + audit.Examples(affected[1:], first.Origin)
+	}
+	return f
+}
+
+func compareFindings(a, b Finding) int {
+	if a.Severity != b.Severity || a.Code != b.Code {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), compareChecks(a.Check, b.Check))
+	}
+	return cmp.Or(cmp.Compare(len(b.Affected), len(a.Affected)), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Line, b.Line))
+}
+
+// Summarize says in a line what is wrong in some findings of one code.
+func Summarize(findings []Finding) string {
+	first := &findings[0]
+	if slices.ContainsFunc(findings, func(f Finding) bool { return f.fault.summary != first.fault.summary }) {
+		return first.Check.Summary
+	}
+	return cmp.Or(first.fault.summary, first.Check.Summary)
+}
+
+// Split visits a finding for each affected URL, with that URL's own evidence.
+func (f *Finding) Split(yield func(*Finding) bool) {
+	if len(f.Affected) == 0 {
+		yield(f)
+	}
+	what := f.fault
+	what.at = ""
+	for i := range f.Affected {
+		if part := newFinding(f.Check, what, f.Affected[i:i+1], f.evidenceOf); !yield(&part) {
+			return
+		}
+	}
+}
+
+// narrow returns the findings for only the URLs that keep accepts, and drops those that are left with none.
+func narrow(findings []Finding, keep func(f *Finding, address string) bool) []Finding {
+	var kept []Finding
+	for i := range findings {
+		f := &findings[i]
+		if f.hasOwnURL() && !keep(f, f.URL) {
+			continue
+		}
+		left := slices.DeleteFunc(slices.Clone(f.Affected), func(p *audit.Page) bool { return !keep(f, p.Address) })
+		if len(left) == len(f.Affected) {
+			kept = append(kept, *f)
+		} else if len(left) > 0 {
+			kept = append(kept, newFinding(f.Check, f.fault, left, f.evidenceOf))
+		}
+	}
+	slices.SortStableFunc(kept, compareFindings)
+	return kept
+}
+
+// hasOwnURL reports whether the finding's URL is more than the first that it affects.
+func (f *Finding) hasOwnURL() bool { return len(f.Affected) == 0 || f.fault.at != "" }

@@ -1,0 +1,44 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/robots"
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Ignore silences a code, everywhere or for the URLs that match a pattern.
+type Ignore struct {
+	code    Code
+	pattern robots.Pattern
+}
+
+// ParseIgnore reads CODE or CODE=PATTERN, where the pattern is as in robots.txt.
+func ParseIgnore(text string) (Ignore, error) {
+	name, pattern, narrowed := strings.Cut(text, "=")
+	code, err := ParseCode(name)
+	if err != nil {
+		return Ignore{}, err
+	}
+	if !narrowed {
+		pattern = "*"
+	}
+	compiled, ok := robots.NewPattern(pattern)
+	if !ok {
+		return Ignore{}, fmt.Errorf("%q would match nothing: a pattern is a path that starts with / or *", pattern)
+	}
+	return Ignore{code, compiled}, nil
+}
+
+// WithoutIgnored drops the URLs that are ignored, and the findings that are left with none.
+func WithoutIgnored(findings []Finding, ignores []Ignore) []Finding {
+	if len(ignores) == 0 {
+		return findings
+	}
+	return narrow(findings, func(f *Finding, address string) bool {
+		u, _ := weburl.Parse(address) // a stored URL always parses
+		return !slices.ContainsFunc(ignores, func(i Ignore) bool { return i.code == f.Code && i.pattern.Match(u.Target()) })
+	})
+}

@@ -1,0 +1,109 @@
+package audit
+
+import "github.com/crawlvet/crawlvet/internal/read/page"
+
+// Link is a reference from one URL to another.
+type Link struct {
+	To    Ref
+	Kind  page.Kind
+	Flags page.Flags
+	label uint16 // in Crawl.labels
+}
+
+// Kinds is a set of page.Kind.
+type Kinds uint16
+
+// Sets of kinds.
+const (
+	AssetKinds Kinds = 1<<page.Style | 1<<page.Script | 1<<page.Image
+	// NeededKinds are the assets without which a page renders differently.
+	NeededKinds   Kinds = 1<<page.Style | 1<<page.Script
+	RedirectKinds Kinds = 1<<page.Redirect | 1<<page.Refresh
+	// ClickKinds add one to the depth.
+	ClickKinds Kinds = 1<<page.Anchor | 1<<page.Frame
+	// HintKinds name a URL for search engines, and lead no visitor there.
+	HintKinds Kinds = 1<<page.Canonical | 1<<page.Hreflang
+	// labelledKinds have their meaning in their text, which is therefore loaded.
+	labelledKinds Kinds = 1<<page.Refresh | 1<<page.Hreflang
+)
+
+// Has reports whether a kind is in the set.
+func (k Kinds) Has(kind page.Kind) bool { return k&(1<<kind) != 0 }
+
+// linkList is one URL's links, which take most of an audit's memory. Each is a
+// word of To<<5 | hasDetails<<4 | Kind. The few that have flags or a label are
+// followed by a word of label<<16 | Flags.
+type linkList []uint32
+
+const (
+	kindBits    = 1<<4 - 1
+	hasDetails  = 1 << 4
+	targetShift = 5
+	labelShift  = 16
+	// maxURLs is as many as a word can tell apart.
+	maxURLs = 1 << (32 - targetShift)
+)
+
+func (l linkList) append(link Link) linkList {
+	word := uint32(link.To)<<targetShift | uint32(link.Kind)
+	if link.Flags == 0 && !labelledKinds.Has(link.Kind) {
+		return append(l, word)
+	}
+	return append(l, word|hasDetails, uint32(link.label)<<labelShift|uint32(link.Flags))
+}
+
+// at returns the link that starts at a word, and where the next one starts. A loop
+// over every link of the crawl is quicker with it than with [URL.Links].
+func (l linkList) at(i int) (link Link, next int) {
+	word := l[i]
+	link = Link{To: Ref(word >> targetShift), Kind: page.Kind(word & kindBits)}
+	if word&hasDetails == 0 {
+		return link, i + 1
+	}
+	link.Flags, link.label = page.Flags(l[i+1]), uint16(l[i+1]>>labelShift)
+	return link, i + 2
+}
+
+// Links visits the URL's own links, in source order.
+func (u *URL) Links(yield func(Link) bool) {
+	for i := 0; i < len(u.links); {
+		var link Link
+		if link, i = u.links.at(i); !yield(link) {
+			return
+		}
+	}
+}
+
+// LeadsTo reports whether the URL has a link of any kind to another.
+func (u *URL) LeadsTo(target Ref) bool {
+	for link := range u.Links {
+		if link.To == target {
+			return true
+		}
+	}
+	return false
+}
+
+func (u *URL) hasFewerLinks(than int) bool {
+	at := 0
+	for n := 1; n < than && at < len(u.links); n++ {
+		_, at = u.links.at(at)
+	}
+	return at == len(u.links)
+}
+
+// Entries counts what a sitemap lists.
+func (u *URL) Entries() (n int) {
+	for link := range u.Links {
+		if link.Kind == page.Listed || link.Kind == page.Sitemap {
+			n++
+		}
+	}
+	return n
+}
+
+// Label returns a hreflang's code or a refresh's delay.
+func (c *Crawl) Label(link Link) string { return c.labels[link.label] }
+
+// Labels returns every label that some link has.
+func (c *Crawl) Labels() []string { return c.labels[1:] }

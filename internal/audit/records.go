@@ -1,0 +1,75 @@
+package audit
+
+import (
+	"os"
+	"sync/atomic"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
+)
+
+// recordFile holds the pages' records of facts outside memory, in a temporary file
+// that goes when the crawl or the process does. They are not read from the store
+// again, since that takes a query for each page, and a snapshot that stays open
+// keeps a store from dropping old runs. Once filled, it is safe for concurrent use.
+type recordFile struct {
+	file    *os.File // nil while all records fit in tail
+	written int64
+	tail    []byte // what follows the written bytes
+	// inMemory is set where there is no room for the file. The audit then only takes more memory.
+	inMemory bool
+	last     atomic.Pointer[record]
+}
+
+// tailSize is the most that is gathered before a write, so a small crawl makes no file.
+const tailSize = 1 << 20
+
+type recordPlace struct {
+	offset int64
+	size   int32
+}
+
+type record struct {
+	place recordPlace
+	facts page.Facts
+}
+
+func (f *recordFile) add(facts page.Facts) recordPlace {
+	if len(f.tail)+len(facts) > tailSize && !f.inMemory {
+		f.inMemory = f.flush() != nil
+	}
+	place := recordPlace{f.written + int64(len(f.tail)), int32(len(facts))}
+	f.tail = append(f.tail, facts...)
+	return place
+}
+
+func (f *recordFile) flush() (err error) {
+	if f.file == nil {
+		if f.file, err = createUnnamed(); err != nil {
+			return err
+		}
+	}
+	if _, err := f.file.Write(f.tail); err != nil {
+		return err
+	}
+	f.written, f.tail = f.written+int64(len(f.tail)), f.tail[:0]
+	return nil
+}
+
+func (f *recordFile) read(place recordPlace) page.Facts {
+	if last := f.last.Load(); last != nil && last.place == place {
+		return last.facts
+	}
+	var data []byte
+	if at := place.offset - f.written; at >= 0 {
+		data = f.tail[at:][:place.size]
+	} else {
+		data = make([]byte, place.size)
+		if _, err := f.file.ReadAt(data, place.offset); err != nil {
+			// Only a failing disk gets here, and to go on would give wrong findings.
+			panic("audit: a temporary file cannot be read back: " + err.Error())
+		}
+	}
+	read := &record{place, page.Facts(data)}
+	f.last.Store(read)
+	return read.facts
+}

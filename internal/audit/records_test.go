@@ -1,0 +1,35 @@
+package audit
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
+)
+
+func TestRecordsComeBackAndLeaveNoFile(t *testing.T) {
+	for _, hasRoom := range []bool{true, false} {
+		dir := t.TempDir()
+		if t.Setenv("TMPDIR", dir); !hasRoom {
+			t.Setenv("TMPDIR", filepath.Join(dir, "missing"))
+		}
+		var file recordFile
+		random, want := rand.New(rand.NewPCG(1, 2)), map[recordPlace]page.Facts{}
+		for i := range 3000 {
+			facts := page.Facts(strings.Repeat(fmt.Sprint(i), random.IntN(700)))
+			want[file.add(facts)] = facts
+		}
+		for place, facts := range want {
+			if file.read(place) != facts {
+				t.Fatalf("the record at %v differs", place)
+			}
+		}
+		if left, _ := os.ReadDir(dir); len(left) > 0 || hasRoom != (len(file.tail) <= tailSize) {
+			t.Errorf("with room %t: %d bytes in memory, and the files %v", hasRoom, len(file.tail), left)
+		}
+	}
+}
