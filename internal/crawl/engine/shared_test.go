@@ -107,3 +107,14 @@ func TestALimitersRefusalOfRobotsAllowsNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestASitesOwnRefusalStandsBesideASlowWitness(t *testing.T) {
+	routes := Routes{"/robots.txt": Answer(403, ""), "shared0.test/robots.txt": Text("User-agent: *", "Crawl-delay: 600"), "/page": Links()}
+	withSite(t, routes, func(r *rig) {
+		r.shareAddress(10)
+		r.plan.Seeds = nil
+		r.run(store.Stopped) // for the delay
+		r.requested("/page", 9)
+		r.requested("shared0.test/robots.txt", 1)
+	})
+}

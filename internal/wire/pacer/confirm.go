@@ -210,6 +210,7 @@ func (d *doubt) askWitness() (refused bool, err error) {
 	}
 	resp, err := d.ask(u)
 	if err != nil {
+		watch.dropWitness()
 		return false, err
 	}
 	resp.Body.Close()

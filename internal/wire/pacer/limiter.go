@@ -63,6 +63,16 @@ func (w *limiterWatch) witnessOf(c *Client) (u weburl.URL, found bool) {
 	return w.witness, w.witnessClient == c.id
 }
 
+// dropWitness forgets one that cannot be asked, such as for its Crawl-delay. One
+// that has just been refused is kept, since nothing else would show that a ban goes on.
+func (w *limiterWatch) dropWitness() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.witnessRefused {
+		w.witnessClient = 0
+	}
+}
+
 func (w *limiterWatch) noteWitness(refused bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
