@@ -5,6 +5,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
 // Response is the little that stays in memory of a [store.Response]. Its size does
@@ -31,6 +32,7 @@ type Profile struct {
 	HTML, Truncated bool
 	// Challenge names the bot check that answered, if one did.
 	Challenge string
+	Defects   wire.Defects
 	// Collected are the facts that its record holds.
 	Collected page.FactSet
 
@@ -119,7 +121,7 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 func (d *digester) profile(stored *store.Response) *Profile {
 	key := Profile{
 		Status: stored.Status, ContentType: stored.ContentType, HTML: stored.HTML, Truncated: stored.Truncated,
-		Challenge: page.Challenge.Of(stored.Facts), Collected: stored.Facts.Collected(),
+		Challenge: page.Challenge.Of(stored.Facts), Defects: page.Defects.Of(stored.Facts), Collected: stored.Facts.Collected(),
 		directives: stored.Facts.Only(page.Directives.Set()), records: d.records,
 	}
 	shared := d.profiles[key]

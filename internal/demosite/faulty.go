@@ -64,6 +64,8 @@ func (s *Site) plantResponses() {
 	s.pages["/coffee/yemen-haraaz"] = notFound()
 
 	s.pages["/guides/water-for-coffee"].body += `<img alt="Hardness by region" src="data:image/png;base64,` + strings.Repeat("AAAA", 600_000) + `">`
+
+	s.pages["/blog/cupping-night"].body += "<p>Tickets are \xa35.</p>" // a pound sign, pasted in as Latin-1
 }
 
 func (s *Site) unlist(path string) {

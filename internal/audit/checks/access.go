@@ -18,7 +18,7 @@ var _ = define(Check{
 	Code: "robots-unreachable", Topic: Access, Rank: 10,
 	Severity: robots.Error, Exceptions: "for other origins than a seed's, warning within its domain or with `--external`, and else info",
 	Summary:   "robots.txt cannot be fetched",
-	FoundWhen: "robots.txt answers 429 or 5xx, or not at all",
+	FoundWhen: "robots.txt answers 429 or 5xx, with a bot check, or not at all",
 	Why:       "A crawler that cannot read the rules takes the whole host as blocked.",
 	Fix:       "Make /robots.txt answer 200, or 404 if there are no rules. " + robotscache.GoogleStages + ".",
 	needs:     needsNothing,
@@ -34,6 +34,7 @@ var _ = define(Check{
 func reportUnreachable(c *pass, p *audit.Page) {
 	origin, f := p.Origin, c.usual()
 	f.cause, f.at = oneCause, origin.RobotsURL()
+	f.fix = cmp.Or(fixForCause(origin.Robots.Failure), f.fix)
 	switch {
 	case origin.Role != store.NoRole:
 	case strings.Contains(origin.Robots.Failure.Reason, "--allow-private"):
@@ -55,6 +56,25 @@ func reportUnreachable(c *pass, p *audit.Page) {
 		}
 		return fmt.Sprintf("%s, so there is no verdict on %s, %s", origin.Robots.Describe(), p.Address, source(p))
 	})
+}
+
+// fixForCause is the advice for a failure that is no fault of robots.txt itself, or "".
+// A store keeps only the words of a failure, so those tell its kind.
+func fixForCause(failure *robotscache.Failure) string {
+	says := func(words string) bool { return strings.Contains(failure.Reason, words) }
+	switch {
+	case failure.BotCheck != "":
+		return "Exempt /robots.txt from the bot check: a bot that cannot read the rules cannot obey them."
+	case says("intermediate certificate"):
+		return "Have the server send the full chain of certificates: browsers fetch a missing one, and most bots do not. If the authority is your own, crawl with --ca FILE."
+	case says("TLS 1.0"), says("TLS handshake:"):
+		return "Turn on TLS 1.2 or 1.3 for this host name."
+	case says("x509:"):
+		return "Install a valid certificate for this host name. If the authority is your own, crawl with --ca FILE."
+	case says("does not look like a TLS handshake"):
+		return "Turn on TLS on this port, or use the http URL."
+	}
+	return ""
 }
 
 // isOurs reports whether an origin is within the site's registrable domain, as its own CDN is.

@@ -42,6 +42,7 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 		"warning redirect-to-blocked /subscriptions | /account/subscriptions | line 9",
 		`warning soft-404 /coffee/yemen-haraaz | "Page not found" | linked from /blog/harvest-notes`,
 		"warning over-fetch-limit /guides/water-for-coffee | 2,400, | 2 MB",
+		"warning malformed-response /blog/cupping-night | holds bytes that are not",
 
 		"error blocked-in-sitemap /guides/espresso-at-home | /sitemap-pages.xml | line 11",
 		"error noindex-in-sitemap /coffee/kenya-nyeri | X-Robots-Tag: googlebot: noindex",
