@@ -44,6 +44,7 @@ type Config struct {
 	Subdomains       bool
 	Include, Exclude []string // robots.txt patterns
 	DropParams       []string // query parameters to remove from links; "utm_*" is a prefix
+	KeepParams       []string // parameters never to take for a trap; "*" stands for all
 	NoFollow         bool     // fetch only the seeds and their redirects
 	FollowNofollow   bool     // follow nofollow links too
 	Sitemaps         []string // to read besides those that the site names
@@ -74,7 +75,7 @@ func (cfg Config) spec() (app.Spec, error) {
 	spec.Location, spec.Keep, spec.Obey = app.Location{DB: cfg.Store, Name: cfg.Name}, cmp.Or(cfg.Keep, spec.Keep), cfg.Agent
 	spec.Resume, spec.RetryFailed, spec.Fresh = cfg.Resume, cfg.RetryFailed, cfg.Fresh
 	spec.Scope = app.Scope{
-		Subdomains: cfg.Subdomains, Include: cfg.Include, Exclude: cfg.Exclude, DropParams: cfg.DropParams,
+		Subdomains: cfg.Subdomains, Include: cfg.Include, Exclude: cfg.Exclude, DropParams: cfg.DropParams, KeepParams: cfg.KeepParams,
 		NoFollow: cfg.NoFollow, FollowNofollow: cfg.FollowNofollow, Sitemaps: cfg.Sitemaps, NoSitemaps: cfg.NoSitemaps,
 		Assets: cfg.Assets, External: cfg.External,
 	}
@@ -97,7 +98,7 @@ func (cfg Config) spec() (app.Spec, error) {
 
 // renamed has the fields whose names are not those of their options.
 var renamed = map[option.Name]string{
-	"db": "Store", "obey": "Agent", "drop-param": "DropParams", "sitemap": "Sitemaps", "max-depth": "DepthLimit", "user": "Network.Header",
+	"db": "Store", "obey": "Agent", "drop-param": "DropParams", "keep-param": "KeepParams", "sitemap": "Sitemaps", "max-depth": "DepthLimit", "user": "Network.Header",
 }
 
 // asFieldsOf makes an error name the fields of a struct, and not the command's flags.

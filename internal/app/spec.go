@@ -194,6 +194,7 @@ type Scope struct {
 	Include        []string `toml:"include" help:"fetch only paths that match a robots.txt <PATTERN>; repeats"`
 	Exclude        []string `toml:"exclude" help:"leave out paths that match a robots.txt <PATTERN>; repeats"`
 	DropParams     []string `toml:"drop-param" split:"," help:"remove the query parameter <NAME> from links; utm_* is a prefix; repeats"`
+	KeepParams     []string `toml:"keep-param" split:"," help:"never take the parameter <NAME> for a trap; * stands for all; repeats"`
 	NoFollow       bool     `toml:"no-follow" help:"fetch only the URLs given, and their redirects"`
 	FollowNofollow bool     `toml:"follow-nofollow" help:"follow nofollow links too"`
 	Sitemaps       []string `toml:"sitemap" help:"also read the sitemap at <URL>; repeats"`

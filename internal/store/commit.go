@@ -22,6 +22,7 @@ type Batch struct {
 	Roots   []Root
 	Found   []Discovery // URLs found other than by a link
 	Results []Result
+	Lesson  Lesson
 	// Unfinished, if set, is a page still being read. Its targets so far get
 	// their rows, so that it can keep their IDs and let them go.
 	Unfinished *LinksBuilder
@@ -118,8 +119,8 @@ func (w *write) committed() Committed {
 
 func (w *write) saveTotals() {
 	s := w.totals
-	w.exec("UPDATE crawls SET ("+totalsColumns+", updated) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-		int64(s.URLs), s.Roots, s.Queued, s.Fetched, s.Blocked, s.Failed, time.Now().UnixMilli(), w.crawl.id)
+	w.exec("UPDATE crawls SET ("+totalsColumns+", updated) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+		int64(s.URLs), s.Roots, s.Queued, s.Fetched, s.Blocked, s.Failed, s.Lessons, time.Now().UnixMilli(), w.crawl.id)
 }
 
 // count adds n URLs in a state to the totals.
@@ -169,6 +170,7 @@ func (w *write) apply(batch *Batch) {
 	if batch.Unfinished != nil {
 		batch.Unfinished.compact()
 	}
+	w.learn(batch)
 }
 
 // saveRobots stores a file. If it differs from the one before, what that one

@@ -134,10 +134,10 @@ type crawlRow struct {
 
 func prefixOf(id int64) string { return fmt.Sprintf("crawl%d_", id) }
 
-const totalsColumns = "urls, roots, queued, fetched, blocked, failed"
+const totalsColumns = "urls, roots, queued, fetched, blocked, failed, lessons"
 
 func (s *Totals) places() values {
-	return values{&s.URLs, &s.Roots, &s.Queued, &s.Fetched, &s.Blocked, &s.Failed}
+	return values{&s.URLs, &s.Roots, &s.Queued, &s.Fetched, &s.Blocked, &s.Failed, &s.Lessons}
 }
 
 // crawlsNamed returns the runs of one name that are kept, newest first. Only the
@@ -145,14 +145,15 @@ func (s *Totals) places() values {
 func (t *txn) crawlsNamed(name string) []crawlRow {
 	var all []crawlRow
 	var row crawlRow
-	var settings string
+	var settings, learnt string
 	var started, updated int64
-	into := append(values{&row.id, &row.Run, &settings, &row.Status, &row.Limit, &started, &updated}, row.Totals.places()...)
-	t.each("SELECT id, run, settings, status, stopped_by, started, updated, "+totalsColumns+
+	into := append(values{&row.id, &row.Run, &settings, &learnt, &row.Status, &row.Limit, &started, &updated}, row.Totals.places()...)
+	t.each("SELECT id, run, settings, learnt, status, stopped_by, started, updated, "+totalsColumns+
 		" FROM crawls WHERE name = ? ORDER BY id DESC", values{name}, into, func() {
 		found := row
 		found.Name, found.Started, found.Updated = name, time.UnixMilli(started), time.UnixMilli(updated)
 		t.fail(json.Unmarshal([]byte(settings), &found.Settings))
+		t.fail(json.Unmarshal([]byte(learnt), &found.Learnt))
 		if found.Status > Complete {
 			t.fail(damaged("the crawl's status is %d", found.Status))
 		}

@@ -12,6 +12,8 @@ const sharedTables2 = `
 ALTER TABLE crawls DROP COLUMN revalidates;
 ALTER TABLE crawls ADD run INTEGER NOT NULL DEFAULT 0; -- from 1, among those of its name
 ALTER TABLE crawls ADD summary TEXT NOT NULL DEFAULT ''; -- JSON, once the run has been audited
+ALTER TABLE crawls ADD learnt TEXT NOT NULL DEFAULT '{}'; -- JSON
+ALTER TABLE crawls ADD lessons INTEGER NOT NULL DEFAULT 0;
 UPDATE crawls SET run = (SELECT COUNT(*) FROM crawls older WHERE older.name = crawls.name AND older.id <= crawls.id);
 CREATE TABLE dropped_runs (
 	name TEXT NOT NULL, run INTEGER NOT NULL, status INTEGER NOT NULL,
@@ -27,6 +29,7 @@ CREATE UNLOGGED TABLE addresses (
 )`
 
 var crawlTables2 = []string{
+	`UPDATE @urls SET want = want + 1 WHERE want >= 7`, // which makes room for WantAction
 	`ALTER TABLE @responses RENAME TO @responses1`,
 	`CREATE TABLE @responses (
 		id INTEGER PRIMARY KEY, status INTEGER NOT NULL, content_type TEXT NOT NULL,

@@ -44,6 +44,7 @@ const (
 	WantNofollow
 	WantTooDeep
 	WantTrap
+	WantAction  // it would act in the name of the user who is signed in
 	WantVerdict // a style, script or image: its robots.txt is needed, its body is not
 	WantFetch
 )
@@ -57,6 +58,7 @@ func (w Want) SkipReason() string {
 		WantNofollow:   "only nofollow links lead to it; --follow-nofollow follows them",
 		WantTooDeep:    "not within --max-depth clicks of a seed",
 		WantTrap:       "it looks like a crawler trap",
+		WantAction:     "with credentials or cookies, links that sign out or change something are not followed",
 		WantVerdict:    "a style, script or image; --assets fetches it",
 		WantFetch:      "",
 	}[w]
@@ -119,6 +121,7 @@ type ScopeRules struct {
 	Include    []string `json:"include,omitempty"` // robots.txt patterns
 	Exclude    []string `json:"exclude,omitempty"`
 	DropParams []string `json:"drop_params,omitempty"`
+	KeepParams []string `json:"keep_params,omitempty"` // never taken for a trap
 
 	NoFollow       bool     `json:"no_follow,omitempty"` // only the URLs given, and their redirects
 	FollowNofollow bool     `json:"follow_nofollow,omitempty"`
@@ -152,6 +155,8 @@ type Totals struct {
 	// URLs is the highest ID, and Roots the number of origins with a Role.
 	URLs  ID
 	Roots int
+	// Lessons counts the changes to what the crawl has [Learnt].
+	Lessons int
 }
 
 // Info describes a crawl, which is one run of its name.
@@ -164,6 +169,7 @@ type Info struct {
 	Started  time.Time
 	Updated  time.Time
 	Totals   Totals
+	Learnt   Learnt
 	// First is false while an older, finished crawl of this name is in the store.
 	First bool
 }

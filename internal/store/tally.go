@@ -14,7 +14,7 @@ type Tally struct {
 	Sitemaps  int // files read
 
 	Blocked, Failed []Group // largest first
-	Skipped         [WantFetch + 1]int
+	Skipped         [WantFetch]int
 	// GivenFailed counts the URLs that the user gave and that failed.
 	GivenFailed int
 }
@@ -38,7 +38,12 @@ func (s *Snapshot) Tally() (Tally, error) {
 	var g Group
 	groups := map[State][]Group{}
 	s.t.each("SELECT want, COUNT(*) FROM @urls WHERE state = ? AND "+isPage+" GROUP BY 1", values{int64(Skipped)}, values{&want, &g.URLs},
-		func() { tally.Skipped[min(want, WantFetch)] += g.URLs })
+		func() {
+			if want >= WantFetch { // found to be an action only when its turn came
+				want = WantAction
+			}
+			tally.Skipped[want] += g.URLs
+		})
 	s.t.each("SELECT state, given, origin, reason, line, COUNT(*) FROM @urls u JOIN @origins o ON o.id = origin_id"+
 		" WHERE state IN (?, ?) AND "+isPage+" GROUP BY 1, 3, 4, 5, 2 ORDER BY 1, 3, 4, 5", values{int64(Blocked), int64(Failed)},
 		values{&state, &given, &g.Origin, &g.Reason, &g.Line, &g.URLs}, func() {

@@ -224,6 +224,7 @@ func differences(old, new store.Settings) (names option.Names) {
 	differ("include", sameSet(a.Include, b.Include))
 	differ("exclude", sameSet(a.Exclude, b.Exclude))
 	differ("drop-param", sameSet(a.DropParams, b.DropParams))
+	differ("keep-param", sameSet(a.KeepParams, b.KeepParams))
 	differ("no-follow", a.NoFollow == b.NoFollow)
 	differ("follow-nofollow", a.FollowNofollow == b.FollowNofollow)
 	differ("sitemap", sameSet(a.Sitemaps, b.Sitemaps))

@@ -75,15 +75,17 @@ type Engine struct {
 	scope   *scope.Scope
 	rules   *rulebook
 	targets *targetCache
-	copies  *copyCounter
+	learner *scope.Learner
+	lessons atomic.Pointer[lessons]
 	budget  budget
 	workers sync.Pool
 	spool   spool
 	readers *readers
 
-	uncommitted atomic.Int64 // the weight of all turns' batches
-	turns       atomic.Int32 // under way
-	notified    sync.Map     // the keys of notices already given
+	uncommitted  atomic.Int64 // the weight of all turns' batches
+	turns        atomic.Int32 // under way
+	notified     sync.Map     // the keys of notices already given
+	lostSessions sync.Map     // by origin, why its session is taken to have ended
 
 	rootsMu sync.Mutex
 	roots   int // that the scope has been told of
@@ -102,10 +104,11 @@ func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error)
 	e := &Engine{
 		opts: opts, clock: systemClock, client: (*pacer.Client)(opts.Pacer), crawl: crawl, scope: sc, rules: rules,
 		targets: newTargetCache(sc),
-		copies:  newCopyCounter(),
+		learner: scope.NewLearner(sc.Rules),
 		budget:  budget{limit: opts.MaxPages},
 		readers: newReaders(),
 	}
+	e.lessons.Store(new(lessons))
 	e.workers.New = func() any { return newWorker(e) }
 	totals, err := crawl.CurrentTotals(ctx)
 	if err != nil {
@@ -119,8 +122,9 @@ func (e *Engine) catchUp(ctx context.Context, totals store.Totals) error {
 	e.budget.settle(totals.Fetched, 0)
 	e.rootsMu.Lock()
 	defer e.rootsMu.Unlock()
-	if totals.Roots <= e.roots {
-		return nil
+	err := e.catchUpOnLessons(ctx, totals)
+	if err != nil || totals.Roots <= e.roots {
+		return err
 	}
 	roots, err := e.crawl.Roots(ctx, e.roots)
 	for _, root := range roots {

@@ -24,21 +24,14 @@ type follower struct {
 	role   store.Role // of the job's origin
 	onSite bool
 
+	watchesSession bool
+	standing       standing // if it does
+
 	nofollow bool   // the page tells the agent that we obey not to follow its links
 	trap     string // why the page's links are taken for a trap
 	year     int
 	// weight is that of all links so far, and pending of those not committed midway.
 	weight, pending int
-}
-
-func (f *follower) readFacts(facts page.Facts) {
-	now := f.engine.clock.now()
-	f.year = now.Year()
-	f.nofollow = page.RulesFor(page.Directives.Of(facts), f.engine.rules.agent, now).Nofollow
-	copies := f.engine.copies.add(f.job.URL, page.Hash.Of(facts))
-	if copies > scope.MaxQueryCopies {
-		f.trap = "it is linked from one of over 500 URLs that differ only in the query and show the same page"
-	}
 }
 
 func (f *follower) followPage(doc *page.Document, response *store.Response) {
@@ -50,6 +43,11 @@ func (f *follower) followPage(doc *page.Document, response *store.Response) {
 	}
 	inBody := newResolver(f.engine.targets, base, doc.Encoding)
 	inHeader := newResolver(f.engine.targets, f.job.URL, nil)
+	now := f.engine.clock.now()
+	rules := page.RulesFor(page.Directives.Of(doc.Facts), f.engine.rules.agent, now)
+	f.year, f.nofollow = now.Year(), rules.Nofollow
+	f.trap = f.engine.learner.Endless(f.job.URL, doc)
+	anchors := f.reader.anchors[:0]
 	var targets [linksAtOnce]*target
 	for links := range slices.Chunk(doc.Links, linksAtOnce) {
 		inBody.lookUp(links, &targets)
@@ -64,13 +62,20 @@ func (f *follower) followPage(doc *page.Document, response *store.Response) {
 			case target == nil || !target.onSite:
 				target = inBody.resolve(link.Ref)
 			}
-			if target != nil {
-				f.follow(target, link)
-			} else if link.Kind == page.Canonical {
-				response.BadCanonical = fmt.Sprintf("%.200s", link.Ref)
+			if target == nil {
+				if link.Kind == page.Canonical {
+					response.BadCanonical = fmt.Sprintf("%.200s", link.Ref)
+				}
+				continue
+			}
+			f.follow(target, link)
+			if link.Kind == page.Anchor && target.URL.Origin() == f.job.URL.Origin() {
+				anchors = append(anchors, target.URL)
 			}
 		}
 	}
+	f.engine.learner.Observe(scope.Page{URL: f.job.URL, Doc: doc, Noindex: rules.Noindex, Links: anchors})
+	f.reader.anchors = anchors
 }
 
 // followRedirect makes the target of a redirect a URL of its own, which is
@@ -98,6 +103,11 @@ func (f *follower) followRedirect(x *exchange, response *store.Response) {
 }
 
 func (f *follower) follow(to *target, link *page.Link) {
+	harm := f.engine.harmOf(to.URL, link.Text) // before a trap takes the nonce off
+	var trap string
+	if harm == "" {
+		to, trap = f.pastTraps(to, link)
+	}
 	d := store.Discovery{Target: &to.Target, Depth: int32(f.job.Depth + store.Clicks(link.Kind))}
 	if store.Clicks(link.Kind) == 0 {
 		d.Redirects = int32(f.job.Redirects + 1)
@@ -105,6 +115,12 @@ func (f *follower) follow(to *target, link *page.Link) {
 		d.Depth = 1
 	}
 	d.Want, d.Why = f.want(to, link, &d)
+	switch {
+	case harm != "" && (d.Want == store.WantFetch || d.Want == store.WantNofollow):
+		d.Want, d.Why = store.WantAction, harm
+	case trap != "" && d.Want == store.WantFetch:
+		d.Want, d.Why = store.WantTrap, trap
+	}
 	followed := d.Want == store.WantFetch && !link.Kind.IsAsset() && to.onSite
 	// A sitemap is no click, so its pages are too deep until a link brings them within reach.
 	if followed && f.engine.opts.MaxDepth != nil && (int(d.Depth) > *f.engine.opts.MaxDepth || f.job.IsSitemap) {
@@ -116,7 +132,6 @@ func (f *follower) follow(to *target, link *page.Link) {
 // want is the scope's decision on one link, but for --max-depth.
 func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.Want, string) {
 	rules, moves := &f.engine.scope.Rules, store.Clicks(link.Kind) == 0
-	nofollow := f.nofollow && link.Kind == page.Anchor || link.Flags&page.Nofollow != 0
 	switch {
 	case !to.isWeb:
 		return store.WantOffSite, notWeb
@@ -137,7 +152,7 @@ func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.
 		return store.WantExcluded, ""
 	case rules.NoFollow && link.Kind != page.Redirect && link.Kind != page.Listed || !to.onSite:
 		return store.WantUnfollowed, ""
-	case nofollow && !rules.FollowNofollow:
+	case f.isNofollow(link) && !rules.FollowNofollow:
 		return store.WantNofollow, ""
 	case f.job.IsSitemap: // the owner listed it, whatever it looks like
 		return store.WantFetch, ""
@@ -146,6 +161,10 @@ func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.
 		return store.WantTrap, why
 	}
 	return store.WantFetch, ""
+}
+
+func (f *follower) isNofollow(link *page.Link) bool {
+	return f.nofollow && link.Kind == page.Anchor || link.Flags&page.Nofollow != 0
 }
 
 func (f *follower) trapOf(to *target, d *store.Discovery) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // What bounds memory once a body has arrived, however many hosts send large ones at once.
@@ -33,6 +34,7 @@ type reader struct {
 	buffer  []byte
 	scanner page.Scanner
 	links   store.LinksBuilder
+	anchors []weburl.URL // for the learner
 }
 
 // readers lends a few readers at a time. Their holders wait for the processor

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/text/encoding"
 
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
@@ -89,6 +87,23 @@ func (c *targetCache) add(key targetKey, t *target) {
 	if t != nil {
 		c.youngText += len(t.URL.String())
 	}
+}
+
+func (c *targetCache) clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.young, c.old, c.youngText = map[targetKey]*target{}, nil, 0
+}
+
+// targetOf is classify for a URL that many links will lead to.
+func (c *targetCache) targetOf(u weburl.URL) *target {
+	key := c.keyOf(u.String())
+	t, ok := c.get(key)
+	if !ok {
+		t = c.classify(u)
+		c.put(key, t)
+	}
+	return t
 }
 
 // prepare is classify after --drop-param.
@@ -181,32 +196,4 @@ func (r *resolver) resolveAnew(ref []byte) *target {
 		return nil
 	}
 	return r.cache.prepare(u)
-}
-
-// copyCounter counts the URLs that differ only in the query and show the same
-// content, as a session id in every link makes them.
-type copyCounter struct {
-	mu     sync.Mutex
-	counts *simplelru.LRU[[2]uint64, int]
-}
-
-func newCopyCounter() *copyCounter {
-	counts, _ := simplelru.NewLRU[[2]uint64, int](1<<14, nil) // the only error is for a size below one
-	return &copyCounter{counts: counts}
-}
-
-func (c *copyCounter) add(u weburl.URL, content uint64) int {
-	address, _, varies := strings.Cut(u.String(), "?")
-	if before, _, found := strings.Cut(address, ";"); found { // ;jsessionid=
-		address, varies = before, true
-	}
-	if !varies {
-		return 1
-	}
-	key := [2]uint64{xxhash.Sum64String(address), content}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	n, _ := c.counts.Get(key)
-	c.counts.Add(key, n+1)
-	return n + 1
 }

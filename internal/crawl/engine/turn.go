@@ -68,6 +68,7 @@ func (e *Engine) Turn(ctx context.Context, claim Claim) (report Report, err erro
 	t.batch = newBatch(storeCtx, e, &t.claim, gate)
 	t.admission = newAdmission(ctx, e, &t.claim, gate, t.batch, end)
 	robotsWait := t.work(host)
+	t.learnTraps(host)
 	if report, err = t.commit(robotsWait); err != nil {
 		return Report{Pace: gate.Pace()}, err
 	}
@@ -107,8 +108,11 @@ func (t *turn) work(host store.Host) (robotsWait *Wait) {
 	return robotsWait
 }
 
-// workOn settles what it can of one origin's queue, or returns the wait for its robots.txt.
+// workOn settles what it can of one origin's queue, or returns the wait for its robots.txt or a new session.
 func (t *turn) workOn(origin store.Origin) *Wait {
+	if lost := t.lostSession(origin); lost != nil {
+		return lost
+	}
 	rules := t.knownRobots(origin)
 	fresh, unreachable := rules.Fresh(t.engine.clock.now()), rules.File == nil && rules.Failure != nil
 	switch reason := t.reasonToGiveUp(origin, rules); {
@@ -124,7 +128,8 @@ func (t *turn) workOn(origin store.Origin) *Wait {
 			return nil
 		}
 		allowed := t.settleUnrequested(jobs, rules)
-		t.fetchAll(origin, rules, allowed)
+		t.fetchAll(origin, rules, t.skipHarmful(allowed))
+		return t.lostSession(origin)
 	}
 	return nil
 }
@@ -156,6 +161,7 @@ func (t *turn) settleUnrequested(jobs []store.Job, rules *robotscache.Result) (a
 
 func (t *turn) fetchAll(origin store.Origin, rules *robotscache.Result, jobs []*store.Job) {
 	t.admission.offer(jobs, rules)
+	session := t.watchSession(origin)
 	var group sync.WaitGroup
 	for range min(len(jobs), t.engine.client.Limits().Conns) {
 		group.Go(func() {
@@ -164,11 +170,14 @@ func (t *turn) fetchAll(origin store.Origin, rules *robotscache.Result, jobs []*
 				if job == nil {
 					return
 				}
-				t.visit(origin, job, pass)
+				t.visit(origin, job, pass, session)
 			}
 		})
 	}
 	group.Wait()
+	if session != nil {
+		session.settle(rules)
+	}
 }
 
 // commit makes the turn's last commit.

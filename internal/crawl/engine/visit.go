@@ -14,12 +14,12 @@ import (
 )
 
 // visit sends one admitted request and records what came of it.
-func (t *turn) visit(origin store.Origin, job *store.Job, pass pacer.Pass) {
+func (t *turn) visit(origin store.Origin, job *store.Job, pass pacer.Pass, session *sessionWatch) {
 	e := t.engine
 	w := e.workers.Get().(*worker)
 	defer w.done()
 	pass.Repeat = job.Attempts > 0
-	f := &follower{engine: e, batch: t.batch, job: job, role: origin.Role, onSite: e.scope.Contains(origin.Origin), body: &w.body}
+	f := &follower{engine: e, batch: t.batch, job: job, role: origin.Role, onSite: e.scope.Contains(origin.Origin), body: &w.body, watchesSession: session != nil}
 
 	var x *exchange
 	sent := e.clock.now()
@@ -41,8 +41,13 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass pacer.Pass) {
 		// The reader is kept until the links are counted, or there would be no bound on those that are not.
 		e.readers.lend(w.body.size, job.IsSitemap, func(r *reader) {
 			f.reader = r
+			f.standing.status = x.status
 			f.read(x, &result)
-			t.batch.addResult(result)
+			if session != nil {
+				session.add(result, f.standing)
+			} else {
+				t.batch.addResult(result)
+			}
 			t.batch.addWeight(f.pending + len(result.Response.Facts) + factWeight*(1+len(result.Response.Problems)))
 		})
 	}
@@ -133,8 +138,10 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	doc := f.reader.scanner.Scan(x.header, html)
 	response := x.response()
 	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
+	if f.watchesSession {
+		f.standing = standingOf(f.job.URL, x, doc, html)
+	}
 	if f.onSite && x.status/100 == 2 {
-		f.readFacts(response.Facts)
 		f.followPage(doc, response)
 	}
 	return response

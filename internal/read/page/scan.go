@@ -23,6 +23,8 @@ type Document struct {
 	Facts Facts
 	// Links holds the headers' links, then the page's in source order.
 	Links []Link
+	// Text is the visible text, with white space folded.
+	Text []byte
 	// Base is the first <base href>. It does not apply to links FromHeader.
 	Base string
 	// Encoding is what a browser would encode the links' queries in; nil for UTF-8.
@@ -68,7 +70,7 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 		}
 		s.readHTML(body)
 	}
-	s.doc.Facts = s.recorder.finish(s)
+	s.doc.Facts, s.doc.Text = s.recorder.finish(s), s.text
 	return &s.doc
 }
 

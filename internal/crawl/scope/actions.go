@@ -1,0 +1,166 @@
+package scope
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/crawlvet/crawlvet/weburl"
+)
+
+// Action is what following a link would do for a visitor whom the site knows.
+type Action uint8
+
+// The actions that a link can be told to have.
+const (
+	NoAction Action = iota
+	SignIn          // only shows a form, so it is harmless
+	SignOut
+	Delete
+	ChangeCart
+	Change
+	Guarded // it carries a nonce, with which sites guard links that change something
+)
+
+// Harms reports whether a crawl with credentials must leave the link alone.
+func (a Action) Harms() bool { return a > SignIn }
+
+// Reason says why a link that harms is left out.
+func (a Action) Reason() string {
+	return "with credentials or cookies, a link that " + [...]string{
+		SignOut: "signs out", Delete: "deletes", ChangeCart: "changes a cart or a list of wishes",
+		Change: "changes something", Guarded: "carries the nonce of an action",
+	}[a] + " is not followed"
+}
+
+// The words of actions, without the marks that may stand within them.
+var (
+	actionWords = wordsByAction(map[Action]string{
+		SignIn:     "login signin logon wplogin anmelden connexion iniciarsesion",
+		SignOut:    "logout signout logoff signoff endsession abmelden ausloggen deconnexion déconnexion sedéconnecter cerrarsesion cerrarsesión uitloggen выйти",
+		Delete:     "delete del remove destroy trash purge erase",
+		ChangeCart: "addtocart addtobasket addtobag addcart cartadd buynow removeitem removefromcart emptycart clearcart undoitem addtowishlist addtocompare",
+		Change:     "unsubscribe deactivate activate approve unapprove unpublish revoke revert rollback markread markallread unwatch unfollow upvote downvote",
+	})
+	cartWords  = newWordSet("cart basket bag wishlist")
+	cartVerbs  = newWordSet("add change update clear empty")
+	nonceNames = newWordSet("sectok sesskey formkey authenticitytoken requestverificationtoken csrfmiddlewaretoken formtoken logouthash")
+	// readingWords start the paths of pages that tell about an action, such as /docs/api/logout.
+	readingWords = newWordSet("doc docs documentation help manual guide guides reference blog wiki faq kb tag tags category glossary")
+)
+
+func wordsByAction(lists map[Action]string) map[string]Action {
+	words := map[string]Action{}
+	for action, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			words[word] = action
+		}
+	}
+	return words
+}
+
+// squeeze makes one word of "Log out", "log_out" and "log-out".
+func squeeze(text string) string {
+	return strings.ToLower(strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || r == ' ' {
+			return -1
+		}
+		return r
+	}, text))
+}
+
+// ActionOfLink tells an action by a link's whole text, and by its URL's whole
+// segments, names and values, so that /how-to-log-out and ?q=logout are none.
+func ActionOfLink(u weburl.URL, text []byte) (action Action) {
+	bare, params := splitParams(u.Target())
+	if !isForReading(bare, len(params) > 0) {
+		action = graver(actionOfPath(bare, len(params) > 0), actionOfText(text))
+	}
+	for _, p := range params {
+		name := squeeze(p.name)
+		action = graver(action, actionWords[name])
+		if verbNames.has(name) || name == "a" || name == "method" || name == "event" {
+			value, _ := url.QueryUnescape(p.value)
+			action = graver(action, actionOfVerb(value))
+		}
+		isNonce := nonceNames[name] || strings.HasSuffix(name, "nonce") || strings.Contains(name, "csrf") || strings.Contains(name, "xsrf")
+		if isNonce && p.value != "" && !action.Harms() {
+			action = Guarded
+		}
+	}
+	return action
+}
+
+// graver prefers what harms, and among that the more telling.
+func graver(a, b Action) Action {
+	if a.Harms() && b.Harms() {
+		return min(a, b)
+	}
+	return max(a, b)
+}
+
+// actionOfVerb reads a value such as "logout", "delete_post" or "account/logout".
+func actionOfVerb(value string) Action {
+	if value == "edit" { // which locks the page for everybody else
+		return Change
+	}
+	action := graver(actionWords[squeeze(value)], actionOfPath(value, true))
+	for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		action = graver(action, actionWords[word])
+	}
+	return action
+}
+
+func segmentsOf(bare string) []string {
+	return strings.FieldsFunc(bare, func(r rune) bool { return r == '/' })
+}
+
+// isID reports whether a segment could pick the record that an action is on.
+func isID(segment string) bool { return strings.Trim(segment, digits) == "" || isToken(segment) }
+
+// isForReading reports whether a path is that of an article, such as /2024/05/logout/ or /docs/api/delete.
+func isForReading(bare string, hasParams bool) bool {
+	segments := segmentsOf(bare)
+	if len(segments) < 2 || hasParams {
+		return false
+	}
+	return isDated(path.Dir(strings.TrimSuffix(bare, "/"))) ||
+		!slices.ContainsFunc(segments, isID) && slices.ContainsFunc(segments[:min(2, len(segments)-1)], readingWords.has)
+}
+
+func actionOfPath(bare string, hasParams bool) (action Action) {
+	segments := segmentsOf(bare)
+	isAboutRecord := hasParams || slices.ContainsFunc(segments, isID)
+	for i, segment := range segments {
+		extension := path.Ext(segment)
+		if extension != "" && !scriptExtensions.has(extension) {
+			continue // such as delete.png
+		}
+		name := strings.TrimSuffix(segment, extension)
+		action = graver(action, actionWords[squeeze(name)])
+		if i > 0 && cartWords.has(segments[i-1]) && cartVerbs.has(name) {
+			action = graver(action, ChangeCart)
+		}
+		// delete_post.php?id=7 acts, and /delete-your-account tells how to.
+		words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' })
+		if len(words) == 2 && (isAboutRecord || extension != "" && !strings.HasPrefix(extension, ".htm")) {
+			action = graver(action, graver(actionWords[squeeze(words[0])], actionWords[squeeze(words[1])]))
+		}
+	}
+	return action
+}
+
+var scriptExtensions = newWordSet(".php .asp .aspx .ashx .jsp .do .action .cgi .pl .cfm .html .htm")
+
+// actionOfText tells signing in and out by a link's whole text. Other words, such as
+// "Delete", head too many pages of manuals.
+func actionOfText(text []byte) Action {
+	const longest = 20
+	if len(text) <= longest {
+		if action := actionWords[squeeze(string(text))]; action <= SignOut {
+			return action
+		}
+	}
+	return NoAction
+}

@@ -1,0 +1,89 @@
+package trapsite
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Large returns sites with many URLs of one kind, all of which are real.
+func Large() []Site {
+	return []Site{
+		chain("a catalogue", "/item?id=%d", 20_000, 100, func(n int) page { return page{title: fmt.Sprint("Item ", n), text: "In stock." + renderTime()} }),
+		chain("a list", "/news?page=%d", 2000, 1, func(n int) page { return page{title: "News", text: fmt.Sprint("Page ", n)} }),
+		chain("a catalogue with one title, that differs in a number", "/item?art=%d", 600, 2, func(n int) page {
+			return page{title: "Item", text: fmt.Sprint("Part ", 7*n, renderTime())}
+		}),
+		chain("a gallery, that differs in its picture", "/view?photo=%d", 600, 2, func(n int) page {
+			return page{title: "Photo", text: fmt.Sprintf(`<img src="/img.php?n=%d">`, n)}
+		}),
+		chain("a catalogue whose first items are sold", "/item?art=%d", 700, 700, func(n int) page {
+			if n < 600 {
+				return page{title: "Sold", text: "This item is sold."}
+			}
+			return page{title: fmt.Sprint("Item ", n), text: "In stock."}
+		}),
+		grid("books, chapters and verses", "/read?book=%d&chapter=%d&verse=%d", false),
+		grid("a staging site, all noindex", "/index.php?cat=%d&shelf=%d&item=%d", true),
+		manual(),
+	}
+}
+
+// chain is n pages in a tree, of which each has that many children.
+func chain(name, format string, n, children int, content func(n int) page) Site {
+	all := numbered(format, n)
+	return Site{Name: name, Real: all, serve: func(r *http.Request) page {
+		var own int
+		_, _ = fmt.Sscanf(r.RequestURI, format, &own) // 0 is the home page
+		p := content(own)
+		p.links = all[min(own*children, n):min((own+1)*children, n)]
+		return p
+	}}
+}
+
+// grid has three numbers in each URL, and links that change any one of them.
+func grid(name, format string, noindex bool) Site {
+	const side = 10
+	var all []string
+	for n := range side * side * side {
+		all = append(all, fmt.Sprintf(format, n/side/side, n/side%side, n%side))
+	}
+	return Site{Name: name, Real: all, serve: func(r *http.Request) page {
+		var a, b, c int
+		_, _ = fmt.Sscanf(r.RequestURI, format, &a, &b, &c) // the home page links as the first does
+		return page{title: fmt.Sprint("Text ", a, b, c), text: "A text.", noindex: noindex, links: []string{
+			all[0], fmt.Sprintf(format, (a+1)%side, b, c), fmt.Sprintf(format, a, (b+1)%side, c), fmt.Sprintf(format, a, b, (c+1)%side),
+		}}
+	}}
+}
+
+// manual has a language, a version and a topic in the path, each of which may be left out.
+func manual() Site {
+	parts := [][]string{{"", "/fr", "/de", "/pt-br"}, append(numbered("/v%d.0", 5), ""), append(numbered("/topic-%d", 40), "")}
+	var all []string
+	for _, language := range parts[0] {
+		for _, version := range parts[1] {
+			for _, topic := range parts[2] {
+				all = append(all, language+version+topic+"/")
+			}
+		}
+	}
+	return Site{Name: "a manual in several languages and versions", Real: all, serve: func(r *http.Request) page {
+		own := make([]string, len(parts))
+		for i, options := range parts {
+			for segment := range strings.SplitSeq(r.URL.Path, "/") {
+				if slices.Contains(options, "/"+segment) {
+					own[i] = "/" + segment
+				}
+			}
+		}
+		p := page{title: "Manual " + own[2], text: "A text."}
+		for i, options := range parts {
+			for _, option := range options {
+				p.links = append(p.links, strings.Join(slices.Concat(own[:i], []string{option}, own[i+1:]), "")+"/")
+			}
+		}
+		return p
+	}}
+}
