@@ -19,7 +19,6 @@ func Work(ctx context.Context, db *DB, config Config, wanted func(name string) b
 	if err != nil {
 		return err
 	}
-	defer n.stop()
 	n.config.Log.Info("worker started", "db", db.String(), "worker", db.id, "concurrency", n.config.Concurrency)
 
 	var group sync.WaitGroup
@@ -46,6 +45,7 @@ func Work(ctx context.Context, db *DB, config Config, wanted func(name string) b
 	n.config.Log.Info("draining")
 	n.leave()
 	group.Wait()
+	n.stop()
 	n.config.Log.Info("worker stopped")
 	return nil
 }
