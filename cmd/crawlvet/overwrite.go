@@ -93,6 +93,8 @@ func namedFiles(cmd *cobra.Command, args []string) (inputs, outputs []namedFile)
 				if path != "-" {
 					outputs = append(outputs, fileAt(flagName(flag)+" "+path, path))
 				}
+			case flag.Name == "db" && fileAt(as, path).info != nil && refuseStore(path) == nil:
+				outputs = append(outputs, fileAt(as, path)) // which is no store yet, and may be made one
 			case flag.Name == "db": // which the command may be about to make
 				for _, suffix := range storeSuffixes {
 					inputs = append(inputs, fileAt(as, path+suffix))

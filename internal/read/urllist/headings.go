@@ -102,7 +102,8 @@ func isClicksHeading(heading string) bool {
 	words := strings.Fields(normal(heading))
 	return !slices.Contains(words, "previous") && !slices.Contains(words, "difference") && !slices.Contains(words, "per") &&
 		slices.ContainsFunc(words, func(word string) bool {
-			return slices.Contains([]string{"clicks", "klicks", "clics", "clic", "cliques", "klikken", "kliknięcia", "クリック数"}, word)
+			return slices.Contains([]string{"clicks", "klicks", "clics", "clic", "cliques", "klikken", "kliknięcia", "クリック数",
+				"клики", "кліки", "kliknutí", "tıklamalar", "kattintások", "klik", "klick", "klikk", "클릭수", "点击次数", "點擊", "النقرات"}, word)
 		})
 }
 

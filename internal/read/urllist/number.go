@@ -4,12 +4,17 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
 
 // parseNumber reads traffic as spreadsheets write it: 1234, 1,234.5, 1.234,5,
 // 1 234, 1.2K or 1.2E+05. decimalMark settles only what could be either, like 1,234.
 func parseNumber(cell string, decimalMark byte) (float64, bool) {
+	if strings.HasPrefix(cell, "\xef\xbc") { // full-width digits, as typed in Japanese
+		cell = width.Narrow.String(cell)
+	}
 	if cell == "" || cell[0] != '.' && (cell[0] < '0' || cell[0] > '9') {
 		return 0, false
 	}

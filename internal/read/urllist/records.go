@@ -56,14 +56,28 @@ func (s *splitter) learnShape(cells []string) {
 	}
 }
 
-// isRow reports whether a line inside quotes has the shape of the table's own
-// rows. If so the opening quote was a stray one, as in a title that was cut short.
-func (s *splitter) isRow(text string) bool {
-	r := record{cells: s.appendUnquoted(nil, text)}
+// swallowsRow reports whether the next line of a quoted cell is a row of its own, so that
+// the quote was a stray one, as in a title that was cut short. opening is the cell's first line.
+func (s *splitter) swallowsRow(opening, next string) bool {
+	first, r := record{cells: s.appendUnquoted(slices.Clone(s.cells), opening)}, record{cells: s.appendUnquoted(nil, next)}
 	if s.width == 0 {
-		return len(r.cells) > max(len(s.cells), 1) && r.hasURL()
+		s.learnShape(first.cells)
 	}
-	return len(r.cells) > 1 && 2*len(r.cells) > s.width && (isURLCell(r.cell(s.urlColumn)) || len(r.cells) == s.width && s.separator == '\t')
+	inside, closes := next, closingQuote(next) >= 0
+	if closes {
+		inside = next[:closingQuote(next)]
+	}
+	switch url := first.cell(s.urlColumn); {
+	case len(r.cells) < 2:
+		return false
+	case s.separator == '\t' && strings.Contains(opening+inside, "\t") && (r.hasURL() || len(r.cells) == s.width):
+		return true // text holds commas, but seldom tabs
+	case s.width == 0:
+		return !closes && r.hasURL()
+	case closes && !isURLCell(url) && (!isBlank(url) || len(first.cells) != s.width):
+		return false // the two lines are one row between them
+	}
+	return 2*len(r.cells) > s.width && isURLCell(r.cell(s.urlColumn))
 }
 
 func (s *splitter) cut(text string) (cell, rest string, more bool) {
@@ -78,13 +92,14 @@ func (s *splitter) cut(text string) (cell, rest string, more bool) {
 	return text, "", false
 }
 
+// judgedLines is how many lines of a quoted cell are tried as rows, which keeps the time linear.
+const judgedLines = 20
+
 // cutQuoted reads on to the closing quote, over as many lines as it takes.
 func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
 	var taken []textfile.Line
 	var parts []string
-	if closingQuote(text) < 0 && s.width == 0 {
-		s.learnShape(s.appendUnquoted(slices.Clone(s.cells), text))
-	}
+	opening := text
 	for size := 0; size < textfile.MaxLine; size += len(text) + 64 {
 		if end := closingQuote(text); end >= 0 {
 			if rest = strings.TrimLeft(text[end+1:], " "); rest != "" && rest[0] != s.separator {
@@ -100,7 +115,7 @@ func (s *splitter) cutQuoted(text string) (cell, rest string, ok bool) {
 			break
 		}
 		taken, parts, text = append(taken, next), append(parts, text), next.Text
-		if s.isRow(text) {
+		if strings.IndexByte(text, s.separator) >= 0 && len(taken) <= judgedLines && s.swallowsRow(opening, text) {
 			break
 		}
 	}

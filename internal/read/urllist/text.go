@@ -3,10 +3,12 @@ package urllist
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/read/accesslog"
@@ -133,14 +135,23 @@ func unquote(text string) string {
 
 // readJSONLines reads what crawlvet's own commands write.
 func (l *list) readJSONLines(source *textfile.Lines) error {
+	if !slices.Contains([]string{"", noWeight, "weight", "traffic", "clicks"}, l.Weight) {
+		return fmt.Errorf("--weight %q: in JSON Lines, traffic is the field weight, traffic or clicks", l.Weight)
+	}
 	for next, ok := source.Next(); ok; next, ok = source.Next() {
 		if textfile.Trim(next.Text) == "" {
 			continue
 		}
-		var object struct{ URL string }
+		var object struct {
+			URL                     string
+			Weight, Traffic, Clicks *float64
+		}
 		var err error
 		if json.Unmarshal([]byte(next.Text), &object) != nil || object.URL == "" {
 			err = l.addInvalid(next.Number, "", errors.New(`not a JSON object with a "url" field`))
+		} else if traffic := cmp.Or(object.Weight, object.Traffic, object.Clicks); traffic != nil && l.Weight != noWeight {
+			l.stats.countsIn(estimated)
+			err = l.add(next.Number, object.URL, *traffic)
 		} else {
 			err = l.add(next.Number, object.URL, -1)
 		}

@@ -51,10 +51,10 @@ func numericColumns(t *layout, data []record) []int {
 // the URL come clicks, impressions, click-through rate and position. A comparison
 // has each of them twice, or three times with the difference.
 func isPerformanceTable(t *layout, data []record) bool {
-	periods := (t.width - 1) / 4
-	if t.url != 0 || t.width != 1+4*periods || periods < 1 || periods > 3 {
-		return false
-	}
+	return t.url == 0 && slices.ContainsFunc([]int{1, 2, 3}, func(periods int) bool { return t.width > 3*periods && hasPerformance(t, data, periods) })
+}
+
+func hasPerformance(t *layout, data []record, periods int) bool {
 	namesRate := strings.Contains(t.header.cell(1+2*periods), "CTR")
 	return 2*count(data, func(r record) bool {
 		clicks, hasClicks := parseNumber(r.cell(1), 0)
