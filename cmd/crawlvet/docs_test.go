@@ -53,6 +53,8 @@ func documentedCommands(t *testing.T) (commands []string) {
 
 const docsRobots = "User-agent: *\nDisallow: /admin/\n"
 
+const docsLog = `192.0.2.1 - - [02/Jan/2026:10:00:00 +0000] "GET /page HTTP/1.1" 200 512 "-" "Googlebot/2.1"` + "\n"
+
 // standIn returns the variables that lead every host name to one site on loopback.
 func standIn(t *testing.T) []string {
 	site := Start(t, Routes{"/robots.txt": Text(docsRobots), "/": Links("/page", "/shop/boots"), "/page": Links(), "/shop/boots": Links()})
@@ -97,6 +99,7 @@ func readersFiles(t *testing.T, env []string) string {
 	for name, content := range map[string]string{
 		"robots.txt": docsRobots, "old.txt": docsRobots, "draft.txt": docsRobots, "expectations.txt": "blocked Googlebot /admin/\n",
 		"Pages.csv": pages, "search-console.zip": archive.String(), "urls.txt": "https://example.com/page\n",
+		"access.log": docsLog, "own.log": "1767348000;200;/page;GPTBot/1.2\n", "common-crawlers.json": `{"prefixes":[{"ipv4Prefix":"192.0.2.0/24"}]}`,
 		"sites.txt": "https://example.com/\n", "sites.csv": "Site\nexample.com\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {

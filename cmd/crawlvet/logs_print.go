@@ -21,7 +21,7 @@ const shownLogLines = 10
 // printFindings follows the table of bots with what a reader would ask next.
 func (c *logsCommand) printFindings(out io.Writer) {
 	var broken, exempt, answers, failures, statuses, heavy []string
-	for _, v := range c.result.Violations() {
+	for _, v := range c.violations() {
 		line := fmt.Sprintf("%s, line %d (%s): %s, %s verified, on %s such as %s",
 			v.Bot.Token, v.Line, v.Rule, plain.Count(v.Forbidden, "hit"), plain.Number(v.Verified), plain.Count(v.URLs, "URL"), logs.Shown(v.Example))
 		if v.Bot.MayIgnoreRules() {

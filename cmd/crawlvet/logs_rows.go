@@ -21,15 +21,22 @@ func (c *logsCommand) writeRows(out io.Writer) error {
 		return writeTable(out, format, groupColumns(judged, textField("section", func(g *row) string { return g.Key }),
 			countField("urls", func(g *row) int { return c.result.URLsIn(g.Key) })), c.result.BySection())
 	case "status":
-		return writeTable(out, format, groupColumns(judged, countField("status", func(g *logs.Group[int]) int { return g.Key })), c.result.ByStatus())
+		return writeTable(out, format, groupColumns(judged, statusField("status", func(g *logs.Group[int]) int { return g.Key })), c.result.ByStatus())
 	case "day":
 		return writeTable(out, format, groupColumns(judged, textField("day", func(g *logs.Group[logs.Day]) string { return g.Key.String() })), c.result.ByDay())
 	case "rule":
-		return writeTable(out, format, violationColumns(), c.result.Violations())
+		return writeTable(out, format, violationColumns(), c.violations())
 	case "unlisted":
 		return writeTable(out, format, programColumns(), c.reading.Unlisted())
 	}
 	return writeTable(out, format, botColumns(judged), c.result.Bots())
+}
+
+func (c *logsCommand) violations() []*logs.Violation {
+	if !c.reading.Judged {
+		return nil
+	}
+	return c.result.Violations()
 }
 
 func writeTable[T any](out io.Writer, format rows.Format, columns []rows.Column[T], all []T) (err error) {
@@ -46,6 +53,15 @@ func textField[T any](name string, value func(*T) string) rows.Column[T] {
 
 func countField[T any, N int | int64](name string, value func(*T) N) rows.Column[T] {
 	return rows.Column[T]{Name: name, Right: true, Value: func(row *T) rows.Cell { return rows.Number(value(row)) }}
+}
+
+func statusField[T any](name string, value func(*T) int) rows.Column[T] {
+	return rows.Column[T]{Name: name, Right: true, Value: func(row *T) rows.Cell {
+		if value(row) == 0 {
+			return rows.Null()
+		}
+		return rows.Number(value(row))
+	}}
 }
 
 func momentField[T any](name string, value func(*T) time.Time) rows.Column[T] {
@@ -100,7 +116,7 @@ func botColumns(judged bool) []rows.Column[*logs.BotResult] {
 		return hits
 	}
 	return append(columns,
-		countField("days", func(b *row) int { return len((*b).Days) }),
+		countField("days", func(b *row) int { return (*b).ActiveDays() }),
 		asDetail(countField("sections", func(b *row) int { return len((*b).Sections) })),
 		momentField("first", func(b *row) time.Time { return (*b).First }),
 		momentField("last", func(b *row) time.Time { return (*b).Last }),
@@ -116,12 +132,7 @@ func urlHitColumns(judged bool) []rows.Column[*logs.URLResult] {
 		[]rows.Column[row]{textField("url", func(u *row) string { return logs.Shown((*u).URL) })},
 		hitColumns(judged, func(u *row) *logs.Counts { return &(*u).Counts }),
 		[]rows.Column[row]{
-			{Name: "last_status", Right: true, Value: func(u *row) rows.Cell {
-				if (*u).LastStatus == 0 {
-					return rows.Null()
-				}
-				return rows.Number((*u).LastStatus)
-			}},
+			statusField("last_status", func(u *row) int { return (*u).LastStatus }),
 			momentField("last", func(u *row) time.Time { return (*u).Last }),
 		})
 }

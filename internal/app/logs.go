@@ -46,12 +46,14 @@ type LogRun struct {
 // LogReading is what a [LogRun] found besides the hits.
 type LogReading struct {
 	logs.Totals
-	// Judged is false if no robots.txt was known, so that no hit could be called forbidden.
+	// Judged is false if the robots.txt of the hits was not known. What they say of being forbidden is then void.
 	Judged bool
 	// Notices qualify the result, each in a clause.
 	Notices []string
 	// Incomplete is set if a line was invalid, or something that was asked for could not be had.
 	Incomplete bool
+
+	todaysFile string // the robots.txt that judged, if one file did
 }
 
 // Read calls each for every hit of a bot, as [logs.NewScanner] does.
@@ -150,7 +152,7 @@ func (r LogRun) todaysRules(ctx context.Context, console Console, base weburl.UR
 		return nil, nil
 	}
 	reading.Notices = append(reading.Notices, file.Notices()...)
-	reading.notice("every hit was judged by today's file, %s. A hit from before a rule was added broke nothing", file.Name)
+	reading.todaysFile = file.Name
 	return func(weburl.URL, time.Time) *robots.File { return file.File }, nil
 }
 
@@ -220,7 +222,14 @@ func (r *LogReading) qualify(config logs.Config, seen []*logs.Bot) {
 		r.Incomplete = true
 	}
 	if len(r.Hosts) > 1 {
-		r.notice("the logs are of more than one site (%s), and all are counted and judged together. Choose one with --base", strings.Join(r.Hosts, ", "))
+		r.notice("the logs are of more than one site (%s), which are counted together. Choose one with --base", strings.Join(r.Hosts, ", "))
+	}
+	switch {
+	case r.todaysFile != "" && len(r.Hosts) > 1:
+		r.notice("no hit was judged by robots.txt, since %s can speak for only one of the sites", r.todaysFile)
+		r.Judged, r.Incomplete = false, true
+	case r.todaysFile != "":
+		r.notice("every hit was judged by today's file, %s. A hit from before a rule was added broke nothing", r.todaysFile)
 	}
 	if config.Verifier == nil && r.Hits > 0 {
 		r.notice("anyone can use a bot's name, and no claim was checked: add --verify or --ranges")

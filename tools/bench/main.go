@@ -29,6 +29,7 @@ func sections() []section {
 		{"hosts", (*bench).manyHosts},
 		{"match", (*bench).matchers},
 		{"check", (*bench).checks},
+		{"logs", (*bench).logs},
 		{"transport", (*bench).transport},
 		{"startup", (*bench).startup},
 		{"wide", (*bench).wide},

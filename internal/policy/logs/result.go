@@ -314,6 +314,14 @@ func (b *BotResult) RobotsTxt() []*RobotsAnswer {
 	})
 }
 
+// ActiveDays counts the days that have a hit.
+func (b *BotResult) ActiveDays() int {
+	if b.Days[NoDay] != nil {
+		return len(b.Days) - 1
+	}
+	return len(b.Days)
+}
+
 // Answered counts the hits, fakes left out, whose status starts with the digit class.
 func (b *BotResult) Answered(class int) (hits int64) {
 	for status, counts := range b.Statuses {

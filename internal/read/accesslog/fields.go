@@ -114,7 +114,7 @@ func (v *values) fill(c *clock, e *Entry) error {
 		stamp = t[dateField] + "T" + cmp.Or(t[timeField], "00:00:00") + "Z"
 	}
 	var ok bool
-	if e.Time, ok = c.parseAny(stamp); !ok && strings.IndexByte(stamp, ':') != 2 { // a time of day alone is no fault
+	if e.Time, ok = c.parseAny(stamp); !ok && (t[dateField] != "" || strings.IndexByte(stamp, ':') != 2) { // a time of day alone is no fault
 		return errTime
 	}
 	return nil

@@ -64,7 +64,7 @@ func (r *jsonReader) readObject(object gjson.Result, depth int) {
 			r.wrapped = strings.TrimSpace(value.Str)
 		case name.field == unusedField:
 		case value.Type == gjson.Number:
-			r.values.set(name, value.Raw)
+			r.values.set(name, strings.TrimSuffix(value.Raw, ".0"))
 		case value.IsArray(): // as Caddy gives a header
 			r.values.set(name, value.Get("0").Str)
 		default:

@@ -21,6 +21,7 @@ http {
 	default_type application/octet-stream;
 	log_format short '$status $uri';
 	access_log access.log short;
+	%s
 	sendfile on;
 	tcp_nopush on;
 	keepalive_requests 1000000;
@@ -36,8 +37,8 @@ type Server struct {
 	cmd *exec.Cmd
 }
 
-// Start serves root, and keeps its own files under scratch.
-func Start(ctx context.Context, scratch, root string) (*Server, error) {
+// Start serves root, and keeps its own files under scratch. The directives are added to its http block.
+func Start(ctx context.Context, scratch, root string, directives ...string) (*Server, error) {
 	dir, err := os.MkdirTemp(scratch, "nginx-")
 	if err != nil {
 		return nil, err
@@ -46,7 +47,7 @@ func Start(ctx context.Context, scratch, root string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, config, address, root), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, config, strings.Join(directives, "\n"), address, root), 0o644); err != nil {
 		return nil, err
 	}
 	program, err := exec.LookPath("nginx")
