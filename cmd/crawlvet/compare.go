@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,132 +13,120 @@ import (
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/rows"
+	"github.com/crawlvet/crawlvet/internal/output/tables"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
 type compareFlags struct {
-	agent string
-	names [2]string
-	hosts []string
-	out   formatFlags
+	store   storeFlags
+	agent   string
+	request app.CompareRequest
+	out     formatFlags
 }
 
 func newCompareCommand() *cobra.Command {
 	var flags compareFlags
 	cmd := &cobra.Command{
-		Use:   "compare OLD.db NEW.db",
+		Use:   "compare --db PATH | OLD.db NEW.db",
 		Short: "List what changed between two crawls",
-		Long: `List what changed between two crawls: URLs that came or went (the field
-"present"), robots.txt, and each URL's verdict, status, indexability, canonical,
-directives, title and more. What either crawl does not know is no change.
+		Long: `List what changed between two runs of a crawl, or between two stores: URLs that came
+or went (the field "present"), robots.txt, and each URL's verdict, status,
+indexability, canonical, directives, title and more. Changes are grouped by cause,
+with lost indexability first. What either crawl does not know is no change.
 
-Exit status 1 means that a verdict changed.`,
-		Example: `  crawlvet compare last-week.db example.com.db
+Exit status 1 means that a verdict changed, or that a page is no longer indexable.`,
+		Example: `  crawlvet compare --db example.com.db
+  crawlvet compare --db example.com.db --run 1 --only title,description
   crawlvet compare example.com.db staging.db --map staging.example.com=example.com -o changes.xlsx`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return errors.New("give two crawls: crawlvet compare OLD.db NEW.db")
-			}
-			return nil
-		},
+		Args: func(_ *cobra.Command, args []string) error { return flags.chooseRuns(args) },
 		RunE: flags.run,
 	}
+	flags.store.register(cmd)
+	cmd.Flags().Lookup("run").Usage = "with --db, compare the latest run with the run `N` (default: the one before)"
 	registerReportedAgent(cmd, &flags.agent)
-	cmd.Flags().StringArrayVar(&flags.hosts, "map", nil, "read one host or origin as another, in both crawls: `FROM=TO`; repeats")
-	cmd.Flags().StringVar(&flags.names[0], "old-name", "", "which crawl of OLD, where it holds several")
-	cmd.Flags().StringVar(&flags.names[1], "new-name", "", "which crawl of NEW, where it holds several")
+	r := &flags.request
+	cmd.Flags().StringSliceVar(&r.Only, "only", nil, "compare only this `FIELD`, such as indexable or title; repeats")
+	cmd.Flags().StringArrayVar(&r.Map, "map", nil, "read one host or origin as another, in both crawls: `FROM=TO`; repeats")
+	cmd.Flags().StringVar(&r.Old.Name, "old-name", "", "which crawl of OLD, where it holds several")
+	cmd.Flags().StringVar(&r.New.Name, "new-name", "", "which crawl of NEW, where it holds several")
 	flags.out.register(cmd)
 	return cmd
 }
 
-func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
-	hosts, err := audit.ParseHostMap(f.hosts)
-	if err != nil {
-		return fmt.Errorf("--map %w", err)
+func (f *compareFlags) chooseRuns(args []string) error {
+	r, source := &f.request, f.store.source()
+	switch {
+	case len(args) == 2 && source.DB == "" && source.Run == store.LatestRun:
+		r.Old.DB, r.New.DB = args[0], args[1]
+		r.Old.Name, r.New.Name = cmp.Or(r.Old.Name, source.Name), cmp.Or(r.New.Name, source.Name)
+	case len(args) == 2 && source.DB == "":
+		return errors.New("--run is for the runs of one store: crawlvet compare --db PATH --run N")
+	case len(args) > 0 || source.DB == "":
+		return errors.New("give two crawls, or one store with several runs: crawlvet compare OLD.db NEW.db, or crawlvet compare --db PATH")
+	case r.Old.Name != "" || r.New.Name != "":
+		return errors.New("--db compares two runs of one crawl, which --name picks; for two crawls, give the store twice, as OLD and NEW")
+	default:
+		r.Old, r.New = source, app.Source{Location: source.Location}
+		r.Old.Run = cmp.Or(source.Run, store.PreviousRun)
 	}
-	agent, err := reportedAgent(cmd, f.agent)
+	return nil
+}
+
+func (f *compareFlags) run(cmd *cobra.Command, _ []string) (err error) {
+	if f.request.Agent, err = reportedAgent(cmd, f.agent); err != nil {
+		return err
+	}
+	go paceCollector(cmd.Context())
+	c, err := useCases.Compare(cmd.Context(), consoleOf(cmd), f.request)
 	if err != nil {
 		return err
 	}
-	var views [2]*audit.View
-	for i, which := range [...]string{"the old crawl", "the new crawl"} {
-		stored := storeFlags{db: args[i], name: f.names[i]}
-		err := stored.read(cmd.Context(), func(snapshot *store.Snapshot) error {
-			crawl, err := audit.Load(snapshot)
-			if err == nil {
-				views[i] = crawl.View(agent, nil)
-				printNotices(cmd, app.About(which, views[i].Notices()))
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
+	if f.out.format() == rows.Text {
+		err = f.out.write(cmd, func(w io.Writer) error { return writeChangeGroups(w, c.Groups) })
+	} else {
+		err = writeEach(cmd, &f.out, tables.Changes(), c.Changes)
 	}
-	before, after := views[0], views[1]
-	if hosts, err = hosts.Fit(before.Crawl, after.Crawl); err != nil {
-		return fmt.Errorf("--map: %w", err)
-	}
-	if unused := hosts.Unused(before.Crawl, after.Crawl); len(unused) > 0 {
-		return fmt.Errorf("--map: neither crawl met %s; they are of %s and %s", strings.Join(unused, " or "), before.Home().Name, after.Home().Name)
-	}
-
-	changes := audit.Compare(before, after, hosts)
-	columns := []rows.Column[audit.Change]{
-		{Name: "url", Value: func(c *audit.Change) rows.Cell { return rows.String(c.URL) }},
-		{Name: "field", Value: func(c *audit.Change) rows.Cell { return rows.String(c.Field) }},
-		{Name: "before", Value: func(c *audit.Change) rows.Cell { return changeCell(c.Field, c.Before) }},
-		{Name: "after", Value: func(c *audit.Change) rows.Cell { return changeCell(c.Field, c.After) }},
-	}
-	if err := writeAll(cmd, &f.out, columns, changes); err != nil {
+	if err != nil {
 		return err
 	}
-	writeChangeCounts(f.out.summaries(cmd), changes)
-	// Last, since it would scroll away above the rows that it explains.
-	if old, now := hosts.Origin(before.Home().Name), hosts.Origin(after.Home().Name); old != now {
-		printNotices(cmd, []string{fmt.Sprintf("the crawls are of %s and %s; to compare them page by page, add --map %s=%[1]s", old, now, after.Home().Name)})
+	w := f.out.summaries(cmd)
+	if f.store.db != "" {
+		const day = "2006-01-02 15:04"
+		say(w, "Run %d, of %s, against run %d, of %s.", c.New.Run, c.New.Started.Local().Format(day), c.Old.Run, c.Old.Started.Local().Format(day))
 	}
-	return outcome(false, slices.ContainsFunc(changes, func(c audit.Change) bool { return c.Field == "verdict" }))
+	writeChangeCounts(w, c.Comparison)
+	printNotices(cmd, c.Notices) // last, since they would scroll away above the rows that they explain
+	return outcome(false, c.Fails())
 }
 
-// changeCell gives a value the type that its field has in the pages' export.
-func changeCell(field, text string) rows.Cell {
-	switch field {
-	case "status", "depth":
-		n, err := strconv.Atoi(text)
-		return numberIf(err == nil, n)
-	case audit.FieldPresent, "indexable", "in_sitemap":
-		if text == "" {
-			return rows.Null()
+func writeChangeGroups(out io.Writer, groups []*audit.ChangeGroup) error {
+	for _, g := range groups {
+		say(out, "%s (%s)", g.Cause, plain.Count(g.URLs, "URL"))
+		w := rows.NewWriter(out, rows.Text, tables.Changes())
+		if err := cmp.Or(writeSeq(w, g.Changes), w.Close()); err != nil {
+			return err
 		}
-		return rows.Bool(text == "true")
+		say(out, "")
 	}
-	return rows.String(text)
+	return nil
 }
 
-func writeChangeCounts(w io.Writer, changes []audit.Change) {
-	if len(changes) == 0 {
-		say(w, "No change.")
-		return
-	}
-	var labels []string
-	counts, urls := map[string]int{}, 0
-	for i, c := range changes {
-		label := c.Field
-		if c.Field == audit.FieldPresent {
-			label = map[string]string{"true": "new", "false": "gone"}[c.After]
-		}
-		if counts[label]++; counts[label] == 1 {
-			labels = append(labels, label)
-		}
-		if i == 0 || changes[i-1].URL != c.URL {
-			urls++
-		}
-	}
-	slices.SortStableFunc(labels, func(a, b string) int { return counts[b] - counts[a] })
+func writeChangeCounts(w io.Writer, c *audit.Comparison) {
+	labels := slices.Sorted(maps.Keys(c.Counts))
+	slices.SortStableFunc(labels, func(a, b string) int { return c.Counts[b] - c.Counts[a] })
 	for i, label := range labels {
-		labels[i] = label + " " + plain.Number(counts[label])
+		labels[i] = label + " " + plain.Number(c.Counts[label])
 	}
-	say(w, "%s changed: %s.", plain.Count(urls, "URL"), strings.Join(labels, ", "))
+	if c.URLs == 0 {
+		say(w, "No change.")
+	} else {
+		say(w, "%s changed: %s.", plain.Count(c.URLs, "URL"), strings.Join(labels, ", "))
+	}
+	if c.LostIndexability > 0 {
+		say(w, "No longer indexable: %s.", plain.Count(c.LostIndexability, "page"))
+	}
+	if c.NotReached > 0 {
+		say(w, "The new crawl did not reach %s of the old one, so what is there is not known.", plain.Count(c.NotReached, "URL"))
+	}
 }

@@ -89,13 +89,6 @@ func (f *viewFlags) with(cmd *cobra.Command, use func(*audit.View, *store.Snapsh
 		}
 		draft = &audit.Draft{Name: source.Name, File: source.File, Body: source.Body}
 	}
-	return f.read(cmd.Context(), func(snapshot *store.Snapshot) error {
-		crawl, err := audit.Load(snapshot)
-		if err != nil {
-			return err
-		}
-		view := crawl.View(agent, draft)
-		printNotices(cmd, view.Notices())
-		return use(view, snapshot)
-	})
+	go paceCollector(cmd.Context())
+	return useCases.View(cmd.Context(), consoleOf(cmd), f.source(), agent, draft, use)
 }

@@ -1,17 +1,15 @@
 package main
 
 import (
+	"bufio"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/store"
-	"github.com/crawlvet/crawlvet/weburl"
 )
 
 func newWhyCommand() *cobra.Command {
@@ -33,17 +31,11 @@ directives, canonical, sitemaps, and the pages that link to it.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return flags.with(cmd, func(view *audit.View, snapshot *store.Snapshot) error {
-				u, err := locate(view.Crawl, args[0])
+				story, err := app.Why(view, snapshot, args[0], all)
 				if err != nil {
 					return err
 				}
-				var text strings.Builder
-				w := &whyWriter{out: &text, view: view, snapshot: snapshot, all: all}
-				if err := w.write(u); err != nil {
-					return err
-				}
-				_, err = io.WriteString(cmd.OutOrStdout(), text.String())
-				return err
+				return writeStory(cmd.OutOrStdout(), story)
 			})
 		},
 	}
@@ -52,34 +44,14 @@ directives, canonical, sitemaps, and the pages that link to it.`,
 	return cmd
 }
 
-// locate reads a path as one on the site, and a bare host in the scheme that the crawl knows.
-func locate(crawl *audit.Crawl, arg string) (weburl.URL, error) {
-	if strings.HasPrefix(arg, "/") && !strings.HasPrefix(arg, "//") {
-		arg = crawl.Home().Name + arg
+func writeStory(out io.Writer, story *app.Story) error {
+	w := bufio.NewWriter(out)
+	say(w, "%s", story.URL)
+	for i, line := range story.Lines {
+		if i > 0 && story.Lines[i-1].Label == line.Label {
+			line.Label = ""
+		}
+		say(w, "  %-12s %s", line.Label, line.Text)
 	}
-	u, err := weburl.ParseInput(arg)
-	if asPath, isPath := pathWithoutSlash(crawl, arg); isPath {
-		u, err = asPath, nil
-	}
-	if err != nil {
-		return u, fmt.Errorf("%s is neither a URL nor a path: %w", arg, err)
-	}
-	if plainHTTP, err := weburl.Parse("http://" + arg); err == nil && !strings.Contains(arg, "://") && plainHTTP.Origin() == crawl.Home().Name {
-		u = plainHTTP
-	}
-	if crawl.Find(u.String()) == nil {
-		u = u.WithoutParams(crawl.Settings.Scope.DropParams)
-	}
-	return u, nil
-}
-
-// pathWithoutSlash reads blog/ as /blog/, unless its first part names a host.
-func pathWithoutSlash(crawl *audit.Crawl, arg string) (weburl.URL, bool) {
-	first, _, _ := strings.Cut(arg, "/")
-	u, err := weburl.Parse(crawl.Home().Name + "/" + strings.TrimPrefix(arg, "./"))
-	isHost := slices.ContainsFunc(crawl.Origins, func(o *audit.Origin) bool { return strings.HasSuffix(o.Name, "://"+strings.ToLower(first)) })
-	if err != nil || isHost || first == "" {
-		return u, false
-	}
-	return u, first == "." || !strings.ContainsAny(first, ".:") || crawl.Find(u.String()) != nil
+	return w.Flush()
 }

@@ -2,146 +2,265 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
-// Change is one field of one URL that differs between two crawls. Before and
-// After are empty where there is no value.
+// Change is one field of one URL that differs between two crawls.
 type Change struct {
 	URL, Field    string
-	Before, After string
+	Before, After Value
+	// Cause is that of the change's group.
+	Cause string
 }
 
-// The fields that are not a column of the pages' export.
+// The fields of a Change that are no column of the pages' export.
 const (
-	FieldPresent = "present" // "true" or "false"
+	FieldPresent = "present" // the URL came or went
 	FieldRobots  = "robots_txt"
 )
 
-// side is one of the two crawls, under its mapped names.
-type side struct {
-	*View
-	hosts  HostMap
-	pages  map[string]*Page
-	listed map[string]bool // staging often serves the sitemap of production
-	// whole is set if a URL that the crawl lacks is really not on the site.
-	whole        bool
-	readSitemaps bool
-}
-
-func newSide(v *View, hosts HostMap) *side {
-	s := &side{View: v, hosts: hosts, pages: make(map[string]*Page, len(v.Pages)), whole: v.Status == store.Complete && v.cutPages() == 0}
-	s.readSitemaps, s.listed = v.SitemapsKnown(), map[string]bool{}
-	for i := range v.Pages {
-		if p := &v.Pages[i]; p.Sitemap != nil && !p.IsSitemap {
-			s.listed[s.address(p)] = true
+// ComparedFields names every field that a Change can have.
+func ComparedFields() []string {
+	names := []string{FieldPresent, FieldRobots}
+	for _, f := range fields {
+		if f.compare != nil {
+			names = append(names, f.Name)
 		}
 	}
-	for p := range v.All {
-		// Staging may link to production, which then has the same name but was not crawled.
-		if address := s.address(p); s.pages[address] == nil || p.Origin.InScope && p.State == store.Fetched {
-			s.pages[address] = p
-		}
-	}
-	return s
+	return names
 }
 
-func (s *side) address(p *Page) string {
-	if p == nil {
-		return ""
-	}
-	if name := s.hosts.Origin(p.Origin.Name); name != p.Origin.Name {
-		return name + p.Target()
-	}
-	return p.Address
+// Comparison is what differs between two crawls.
+type Comparison struct {
+	// Groups are the gravest first.
+	Groups []*ChangeGroup
+	// URLs counts those that have a change.
+	URLs int
+	// Counts has the number of changes of each field, and for FieldPresent of "new" and "gone".
+	Counts map[string]int
+	// LostIndexability counts the pages that were indexable, and are not or are blocked.
+	LostIndexability int
+	// NotReached counts the URLs that only the earlier crawl met, but that need not be gone.
+	NotReached int
+
+	old, now *side
+	only     []string
+	byCause  map[string]*ChangeGroup
 }
 
-// field is a thing to compare. Its value is not known where that is false, and then nothing is claimed.
-type field struct {
-	name  string
-	value func(s *side, p *Page) (text string, known bool)
+// ChangeKind orders the groups of changes.
+type ChangeKind uint8
+
+// The kinds of change, the gravest first.
+const (
+	LostIndexability ChangeKind = iota
+	RobotsChanged
+	VerdictChanged
+	GainedIndexability
+	AnswerChanged
+	URLGone
+	URLNew
+	FieldChanged
+)
+
+// ChangeGroup is the changes that have one cause. Those of a page that loses or gains
+// indexability, or answers otherwise, all go with that.
+type ChangeGroup struct {
+	Kind  ChangeKind
+	Cause string
+	URLs  int
+
+	of         *Comparison
+	shallowest uint // the least depth of its pages
+	robots     []Change
+	entries    []changeEntry
 }
 
-func comparedFields() []field {
-	content := func(name string, value func(s *side, p *Page) string) field {
-		return field{name, func(s *side, p *Page) (string, bool) {
-			if p.Status()/100 != 2 || p.IsChallenge() {
-				return "", false // the change of status says it all
-			}
-			found := value(s, p)
-			// The rest of a page that was cut may hold what its start lacks, and more directives.
-			return found, !p.IsCut() || name == "content_type" || found != "" && name != "hash" && name != "directives"
-		}}
+// changeEntry stands for a Change, whose values are read again when it is shown.
+type changeEntry struct {
+	page  Ref // of the later crawl, unless the URL is gone
+	field int32
+}
+
+// Compare finds what differs between two crawls, in the fields named or else in all.
+// The map applies to both. What either crawl does not know is no change: a URL is not
+// called new or gone on the word of a crawl that could not have come to it.
+func Compare(before, after *View, hosts HostMap, only ...string) *Comparison {
+	c := &Comparison{
+		old: newSide(before, hosts), now: newSide(after, hosts), only: only,
+		Counts: map[string]int{}, byCause: map[string]*ChangeGroup{},
 	}
-	return []field{
-		{"verdict", func(_ *side, p *Page) (string, bool) {
-			return string(p.Verdict), p.Verdict != Unknown || p.Origin.Robots.Failure != nil
-		}},
-		{"state", func(_ *side, p *Page) (string, bool) { return p.State.String(), p.State != store.Queued }},
-		{"status", func(_ *side, p *Page) (string, bool) { return strconv.Itoa(p.Status()), p.Status() != 0 }},
-		{"indexable", func(s *side, p *Page) (string, bool) {
-			if p.Cause == Canonicalized && s.address(p.Canonical) == s.address(p) {
-				return "true", true // staging that names production as its canonical
-			}
-			return [...]string{NotKnown: "", Yes: "true", No: "false"}[p.Indexable], p.Cause != NotFetched && p.Cause != PartlyRead && !p.IsAsset()
-		}},
-		{"redirect_to", func(s *side, p *Page) (string, bool) { return s.address(p.RedirectTo), p.State == store.Fetched }},
-		content("canonical", func(s *side, p *Page) string { return s.address(p.Canonical) }),
-		content("directives", func(_ *side, p *Page) string {
-			return strings.Join(slices.Sorted(slices.Values(p.Directives.Directives)), ", ")
-		}),
-		{"in_sitemap", func(s *side, p *Page) (string, bool) {
-			listed := s.listed[s.address(p)]
-			return strconv.FormatBool(listed), listed || s.readSitemaps
-		}},
-		{"depth", func(s *side, p *Page) (string, bool) {
-			if p.Depth == Unreached {
-				return "", s.whole && p.IsPage()
-			}
-			return strconv.Itoa(p.Depth), s.whole && p.IsPage()
-		}},
-		content("content_type", func(_ *side, p *Page) string { return p.Response.ContentType }),
-		content("title", func(_ *side, p *Page) string { return page.Title.Of(p.Facts()) }),
-		content("description", func(_ *side, p *Page) string { return page.Description.Of(p.Facts()) }),
-		content("h1", func(_ *side, p *Page) string { return page.H1.Of(p.Facts()) }),
-		content("language", func(_ *side, p *Page) string { return page.Language.Of(p.Facts()) }),
-		content("hash", func(_ *side, p *Page) string { return p.Response.ContentHash() }),
+	pair(c.old, c.now)
+	if c.wants(FieldRobots) {
+		for _, change := range compareRobots(c.old, c.now) {
+			g := c.group(RobotsChanged, "robots.txt changed")
+			g.robots, g.URLs = append(g.robots, change), g.URLs+1
+			c.URLs++
+			c.Counts[FieldRobots]++
+		}
+	}
+	if c.wants(FieldPresent) {
+		c.NotReached = c.addOwnURLs(c.old, c.now, URLGone, "gone")
+		c.addOwnURLs(c.now, c.old, URLNew, "new")
+	}
+	var wanted []int
+	for i, f := range fields {
+		if f.compare != nil && c.wants(f.Name) {
+			wanted = append(wanted, i)
+		}
+	}
+	for _, p := range c.now.rows {
+		if was := c.now.match[p.Ref]; was != nil {
+			c.comparePage(was, p, wanted)
+		}
+	}
+	slices.SortFunc(c.Groups, compareGroups)
+	return c
+}
+
+// compareGroups puts the loss of a start page before that of many deep ones.
+func compareGroups(a, b *ChangeGroup) int {
+	order := cmp.Compare(a.Kind, b.Kind)
+	if a.Kind == LostIndexability {
+		order = cmp.Or(order, cmp.Compare(a.shallowest, b.shallowest))
+	}
+	return cmp.Or(order, cmp.Compare(b.URLs, a.URLs), cmp.Compare(a.Cause, b.Cause))
+}
+
+func (c *Comparison) wants(field string) bool {
+	return len(c.only) == 0 || slices.Contains(c.only, field)
+}
+
+func (c *Comparison) group(kind ChangeKind, cause string) *ChangeGroup {
+	g := c.byCause[cause]
+	if g == nil {
+		g = &ChangeGroup{Kind: kind, Cause: cause, of: c, shallowest: ^uint(0)}
+		c.byCause[cause], c.Groups = g, append(c.Groups, g)
+	}
+	return g
+}
+
+func (g *ChangeGroup) add(p *Page, field int) {
+	if n := len(g.entries); n == 0 || g.entries[n-1].page != p.Ref {
+		g.URLs++
+	}
+	g.entries = append(g.entries, changeEntry{p.Ref, int32(field)})
+}
+
+// addOwnURLs adds the URLs of one side that the other's site lacks, and counts those that it may only have missed.
+func (c *Comparison) addOwnURLs(own, other *side, kind ChangeKind, cause string) (missed int) {
+	unreached := own.unreachedBy(other)
+	for _, p := range own.rows {
+		switch {
+		case own.match[p.Ref] != nil:
+		case !other.whole || unreached[p.Ref]:
+			missed++
+		default:
+			c.group(kind, cause).add(p, 0)
+			c.URLs++
+			c.Counts[cause]++
+		}
+	}
+	return missed
+}
+
+func (c *Comparison) comparePage(was, p *Page, wanted []int) {
+	var changed []int
+	for _, i := range wanted {
+		before, knewIt := c.old.value(&fields[i], was)
+		if after, knowsIt := c.now.value(&fields[i], p); knewIt && knowsIt && before != after {
+			changed = append(changed, i)
+		}
+	}
+	if len(changed) == 0 {
+		return
+	}
+	c.URLs++
+	kind, cause := c.causeOf(was, p)
+	for _, i := range changed {
+		if kind == FieldChanged {
+			cause = fields[i].Name + " changed"
+		}
+		g := c.group(kind, cause)
+		g.add(p, i)
+		g.shallowest = min(g.shallowest, uint(was.Depth))
+		c.Counts[fields[i].Name]++
+	}
+	if kind == LostIndexability && (c.wants(FieldIndexable) || c.wants(FieldVerdict) && p.Verdict == Blocked) {
+		c.LostIndexability++
 	}
 }
 
-// Compare lists what differs between two crawls, in order of URL. The map
-// applies to both. What either crawl does not know is no change: a URL is not
-// called new or gone on the word of a partial crawl.
-func Compare(before, after *View, hosts HostMap) []Change {
-	old, now := newSide(before, hosts), newSide(after, hosts)
-	changes, fields := compareRobots(old, now), comparedFields()
-	for address := range old.pages {
-		if now.pages[address] == nil && now.whole {
-			changes = append(changes, Change{address, FieldPresent, "true", "false"})
+// causeOf names what happened to a page as a whole, or gives FieldChanged if nothing did.
+func (c *Comparison) causeOf(was, p *Page) (ChangeKind, string) {
+	before, after := c.old.indexable(was), c.now.indexable(p)
+	_, knewVerdict := compareVerdict(c.old, was, Value{})
+	_, knowsVerdict := compareVerdict(c.now, p, Value{})
+	switch {
+	case before == Yes && (after == No || p.Verdict == Blocked):
+		return LostIndexability, "no longer indexable: " + c.now.sharedReason(p)
+	case knewVerdict && knowsVerdict && was.Verdict != p.Verdict:
+		return VerdictChanged, fmt.Sprintf("was %s, is %s", was.Verdict, p.Verdict)
+	case before == No && after == Yes:
+		return GainedIndexability, "became indexable"
+	case p.State != was.State && p.State != store.Queued && was.State != store.Queued:
+		return AnswerChanged, fmt.Sprintf("was %s, is %s", was.State, p.State)
+	case p.Status() != was.Status() && p.Status() != 0 && was.Status() != 0:
+		return AnswerChanged, fmt.Sprintf("answered %d, answers %d", was.Status(), p.Status())
+	}
+	return FieldChanged, ""
+}
+
+// sharedReason is Reason without what is the page's own, such as the target of its redirect.
+func (v *View) sharedReason(p *Page) string {
+	switch p.Cause {
+	case BlockedByRobots, ClientError, ServerError, NoContent:
+		return v.Reason(p)
+	}
+	return string(p.Cause)
+}
+
+// Changes visits every change, group by group.
+func (c *Comparison) Changes(yield func(*Change) bool) {
+	for _, g := range c.Groups {
+		for change := range g.Changes {
+			if !yield(change) {
+				return
+			}
 		}
 	}
-	for address, p := range now.pages {
-		was := old.pages[address]
-		if was == nil {
-			if old.whole {
-				changes = append(changes, Change{address, FieldPresent, "false", "true"})
-			}
-			continue
-		}
-		for _, f := range fields {
-			a, knewIt := f.value(old, was)
-			if b, knowsIt := f.value(now, p); knewIt && knowsIt && a != b {
-				changes = append(changes, Change{address, f.name, a, b})
-			}
+}
+
+// Changes visits the group's changes, in order of URL.
+func (g *ChangeGroup) Changes(yield func(*Change) bool) {
+	for _, change := range g.robots {
+		if change.Cause = g.Cause; !yield(&change) {
+			return
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.URL, b.URL) })
-	return changes
+	for _, entry := range g.entries {
+		if change := g.change(entry); !yield(&change) {
+			return
+		}
+	}
+}
+
+func (g *ChangeGroup) change(entry changeEntry) Change {
+	old, now := g.of.old, g.of.now
+	if g.Kind == URLGone {
+		return Change{old.address(&old.Pages[entry.page]), FieldPresent, boolean(true), boolean(false), g.Cause}
+	}
+	p, f := &now.Pages[entry.page], &fields[entry.field]
+	if g.Kind == URLNew {
+		return Change{now.address(p), FieldPresent, boolean(false), boolean(true), g.Cause}
+	}
+	before, _ := old.value(f, now.match[p.Ref])
+	after, _ := now.value(f, p)
+	return Change{now.address(p), f.Name, before, after, g.Cause}
 }
 
 // compareRobots gives the stretch of lines in which the two files differ.
@@ -149,12 +268,12 @@ func compareRobots(old, now *side) []Change {
 	before := map[string][]string{}
 	for _, origin := range old.Origins {
 		if origin.InScope && old.File(origin) != nil {
-			before[old.hosts.Origin(origin.Name)] = old.robotsLines(origin)
+			before[old.names[origin.Index]] = old.robotsLines(origin)
 		}
 	}
 	var changes []Change
 	for _, origin := range now.Origins {
-		name := now.hosts.Origin(origin.Name)
+		name := now.names[origin.Index]
 		was, known := before[name]
 		if !known || !origin.InScope || now.File(origin) == nil {
 			continue
@@ -167,15 +286,15 @@ func compareRobots(old, now *side) []Change {
 			was, is = was[:len(was)-1], is[:len(is)-1]
 		}
 		if len(was)+len(is) > 0 {
-			changes = append(changes, Change{name + "/robots.txt", FieldRobots, joinFirst(was), joinFirst(is)})
+			changes = append(changes, Change{URL: name + "/robots.txt", Field: FieldRobots, Before: text(joinFirst(was)), After: text(joinFirst(is))})
 		}
 	}
 	return changes
 }
 
 func (s *side) robotsLines(origin *Origin) []string {
-	text := strings.ReplaceAll(s.File(origin).Source(), origin.Name+"/", s.hosts.Origin(origin.Name)+"/")
-	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	source := strings.ReplaceAll(s.File(origin).Source(), origin.Name+"/", s.names[origin.Index]+"/")
+	return strings.FieldsFunc(source, func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
 func joinFirst(lines []string) string {

@@ -33,6 +33,9 @@ type Crawl struct {
 	labels []string // by Link.label
 	// pagesByFacts counts the pages of the site that answered 2xx, by the facts that they have.
 	pagesByFacts map[page.FactSet]int
+	// spilled has the links after SpillLinks, at their places by Ref.
+	spilled   *recordFile
+	spilledAt []recordPlace
 }
 
 // Origin is a scheme, host and port, with its robots.txt.

@@ -39,7 +39,7 @@ func TestNothingIsClaimedOfWhatLiesPastTheCut(t *testing.T) {
 	if p := v.Find(Home + "/early-noindex"); p.Cause != audit.Noindex {
 		t.Errorf("a noindex before the cut gives %q", p.Cause)
 	}
-	for _, change := range audit.Compare(Google(t, routes), v, audit.HostMap{}) {
+	for change := range audit.Compare(Google(t, routes), v, audit.HostMap{}).Changes {
 		t.Errorf("the cut passes for a change: %+v", change)
 	}
 	if notices := strings.Join(v.Notices(), "\n"); !strings.Contains(notices, "cut 8 pages at --max-body") || checks.NotSought(v, "orphan") == "" {

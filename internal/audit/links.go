@@ -1,6 +1,10 @@
 package audit
 
-import "github.com/crawlvet/crawlvet/internal/read/page"
+import (
+	"encoding/binary"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
+)
 
 // Link is a reference from one URL to another.
 type Link struct {
@@ -107,3 +111,26 @@ func (c *Crawl) Label(link Link) string { return c.labels[link.label] }
 
 // Labels returns every label that some link has.
 func (c *Crawl) Labels() []string { return c.labels[1:] }
+
+// SpillLinks moves the links out of memory, to make room for a second crawl. It must
+// come before the crawl is shared. Its views are then good only for [Compare].
+func (c *Crawl) SpillLinks() {
+	c.spilled, c.spilledAt = &recordFile{}, make([]recordPlace, len(c.URLs))
+	var record []byte
+	for i := range c.URLs {
+		u := &c.URLs[i]
+		record, _ = binary.Append(record[:0], binary.NativeEndian, []uint32(u.links)) // fails only for other types
+		c.spilledAt[i], u.links = c.spilled.add(string(record)), nil
+	}
+}
+
+// withLinks returns a URL that has u's links, even if they were spilled.
+func (c *Crawl) withLinks(u *URL) *URL {
+	if c.spilled == nil {
+		return u
+	}
+	record := c.spilled.read(c.spilledAt[u.Ref])
+	links := make([]uint32, len(record)/4)
+	_, _ = binary.Decode([]byte(record), binary.NativeEndian, links) // the sizes agree
+	return &URL{links: links}
+}

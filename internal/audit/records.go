@@ -3,11 +3,9 @@ package audit
 import (
 	"os"
 	"sync/atomic"
-
-	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
-// recordFile holds the pages' records of facts outside memory, in a temporary file
+// recordFile holds records, such as the pages' facts, outside memory, in a temporary file
 // that goes when the crawl or the process does. They are not read from the store
 // again, since that takes a query for each page, and a snapshot that stays open
 // keeps a store from dropping old runs. Once filled, it is safe for concurrent use.
@@ -30,15 +28,15 @@ type recordPlace struct {
 
 type record struct {
 	place recordPlace
-	facts page.Facts
+	text  string
 }
 
-func (f *recordFile) add(facts page.Facts) recordPlace {
-	if len(f.tail)+len(facts) > tailSize && !f.inMemory {
+func (f *recordFile) add(text string) recordPlace {
+	if len(f.tail)+len(text) > tailSize && !f.inMemory {
 		f.inMemory = f.flush() != nil
 	}
-	place := recordPlace{f.written + int64(len(f.tail)), int32(len(facts))}
-	f.tail = append(f.tail, facts...)
+	place := recordPlace{f.written + int64(len(f.tail)), int32(len(text))}
+	f.tail = append(f.tail, text...)
 	return place
 }
 
@@ -55,9 +53,9 @@ func (f *recordFile) flush() (err error) {
 	return nil
 }
 
-func (f *recordFile) read(place recordPlace) page.Facts {
+func (f *recordFile) read(place recordPlace) string {
 	if last := f.last.Load(); last != nil && last.place == place {
-		return last.facts
+		return last.text
 	}
 	var data []byte
 	if at := place.offset - f.written; at >= 0 {
@@ -69,7 +67,7 @@ func (f *recordFile) read(place recordPlace) page.Facts {
 			panic("audit: a temporary file cannot be read back: " + err.Error())
 		}
 	}
-	read := &record{place, page.Facts(data)}
+	read := &record{place, string(data)}
 	f.last.Store(read)
-	return read.facts
+	return read.text
 }

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
 func TestRecordsComeBackAndLeaveNoFile(t *testing.T) {
@@ -18,9 +16,9 @@ func TestRecordsComeBackAndLeaveNoFile(t *testing.T) {
 			t.Setenv("TMPDIR", filepath.Join(dir, "missing"))
 		}
 		var file recordFile
-		random, want := rand.New(rand.NewPCG(1, 2)), map[recordPlace]page.Facts{}
+		random, want := rand.New(rand.NewPCG(1, 2)), map[recordPlace]string{}
 		for i := range 3000 {
-			facts := page.Facts(strings.Repeat(fmt.Sprint(i), random.IntN(700)))
+			facts := strings.Repeat(fmt.Sprint(i), random.IntN(700))
 			want[file.add(facts)] = facts
 		}
 		for place, facts := range want {

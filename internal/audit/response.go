@@ -47,7 +47,7 @@ func (u *URL) Facts() page.Facts {
 	if u.Response == nil {
 		return ""
 	}
-	return u.Response.records.read(u.Response.record)
+	return page.Facts(u.Response.records.read(u.Response.record))
 }
 
 // Collected is false if the URL answered, but its record lacks one of some facts.
@@ -107,7 +107,7 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 	facts := stored.Facts
 	u.Response = &Response{
 		Profile: d.profile(stored), Remarks: &d.noRemarks, Size: stored.Size, Elapsed: stored.Elapsed,
-		Hash: page.Hash.Of(facts), TextBytes: int32(page.TextBytes.Of(facts)), record: d.records.add(facts),
+		Hash: page.Hash.Of(facts), TextBytes: int32(page.TextBytes.Of(facts)), record: d.records.add(string(facts)),
 	}
 	r := u.Response
 	if !stored.Remarks.IsZero() {

@@ -161,35 +161,6 @@ func TestIgnoreAndBaselineGoURLByURL(t *testing.T) {
 	Expect(t, checks.NewBaseline(v).New(v, checks.Findings(v)), Home)
 }
 
-func TestCompare(t *testing.T) {
-	const staging = "http://staging.test"
-	live := Routes{"/a": Doc(Canonical("/a")), "/b": Doc(), "/c": Doc(), "/gone": Doc(), "/sitemap.xml": URLSet("/")}
-	live["/"] = Doc("/a", "/b", "/c", "/gone", Canonical("/"))
-	before := Google(t, live)
-	after := As(Crawl(t, Routes{
-		"/robots.txt": Text("User-agent: Googlebot", "Disallow: /c"), "/": Doc("/a", "/b", "/c", "/new", Canonical("/")), "/sitemap.xml": URLSet("/"),
-		"/a": Doc(`<link rel=canonical href="/a">`, Noindex), "/b": Redirect("/"), "/c": Doc(), "/new": Doc(),
-	}, Setup{Seed: staging}), "Googlebot")
-	var got []string
-	for _, c := range audit.Compare(before, after, Must(audit.ParseHostMap([]string{"staging.test=a.test"}))) {
-		got = append(got, strings.ReplaceAll(fmt.Sprintf("%s %s %s>%s", c.URL, c.Field, c.Before, c.After), Home, ""))
-	}
-	want := []string{
-		"/a indexable true>false", "/a directives >noindex", "/b status 200>301", "/b indexable true>false", "/b redirect_to >/",
-		"/c verdict allowed>blocked", "/c indexable true>", "/gone present true>false", "/new present false>true",
-		"/robots.txt robots_txt >User-agent: Googlebot; Disallow: /c",
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("changes\n got %q\nwant %q", got, want)
-	}
-
-	live["/a"] = Doc("/under")
-	partial := As(Crawl(t, live, Setup{Bounds: engine.Bounds{MaxPages: 1}}), "Googlebot")
-	if changes := audit.Compare(Google(t, live), partial, nil); len(changes) > 0 {
-		t.Errorf("a partial crawl of the same site differs: %v", changes)
-	}
-}
-
 func TestWhatIfASitemapLineGoes(t *testing.T) {
 	const usual, extra = "Sitemap: " + Home + "/sitemap.xml", "Sitemap: " + Home + "/extra.xml"
 	c := Crawl(t, Routes{

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
@@ -66,6 +67,23 @@ func (f *Finding) Split(yield func(*Finding) bool) {
 	for i := range f.Affected {
 		if part := newFinding(f.Check, what, f.Affected[i:i+1], f.evidenceOf); !yield(&part) {
 			return
+		}
+	}
+}
+
+// Each visits some findings, or with byURL their parts as [Finding.Split] gives them.
+func Each(findings []Finding, byURL bool) iter.Seq[*Finding] {
+	return func(yield func(*Finding) bool) {
+		for i := range findings {
+			parts := func(yield func(*Finding) bool) { yield(&findings[i]) }
+			if byURL {
+				parts = findings[i].Split
+			}
+			for part := range parts {
+				if !yield(part) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -1,17 +1,12 @@
 package checks
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 
+	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 	"github.com/crawlvet/crawlvet/robots"
 )
-
-var update = flag.Bool("update", false, "rewrite the tables of checks in the docs")
 
 func TestEveryCheckIsWhole(t *testing.T) {
 	for _, c := range append(All(), Lint()...) {
@@ -46,21 +41,6 @@ func TestTheDocsListEveryCheck(t *testing.T) {
 	for _, c := range Lint() {
 		lint += fmt.Sprintf("| `%s` | %s | %s |\n", c.Code, c.FoundWhen, c.Severities())
 	}
-	for path, table := range map[string]string{"../../../docs/audit.md": audit, "../../../docs/lint.md": lint} {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		header, _, _ := strings.Cut(table, "\n")
-		shown := regexp.MustCompile(regexp.QuoteMeta(header) + `\n(\|.*\n)+`).FindString(string(text))
-		switch {
-		case shown == table:
-		case !*update || shown == "":
-			t.Errorf("the table in %s is out of date: run go test ./internal/audit/checks -run Docs -update", path)
-		default:
-			if err := os.WriteFile(path, []byte(strings.Replace(string(text), shown, table, 1)), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	testenv.DocsTable(t, "audit.md", audit)
+	testenv.DocsTable(t, "lint.md", lint)
 }

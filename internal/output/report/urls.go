@@ -1,11 +1,11 @@
 package report
 
 import (
-	"strconv"
+	"cmp"
+	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
-	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
 func (r *Report) newURLTable() *table {
@@ -20,62 +20,71 @@ func (r *Report) newURLTable() *table {
 		p := r.urls[row]
 		return affected[p.Ref] || p.IsPage() && p.Indexable == audit.No
 	}
-	add := func(column Column, cell func(*audit.Page) string) {
-		t.add(column, func(row int) string { return cell(r.urls[row]) })
+	fields := slices.DeleteFunc(audit.Fields(), func(f audit.Field) bool { return f.InReport == 0 })
+	slices.SortStableFunc(fields, func(a, b audit.Field) int { return cmp.Compare(a.InReport, b.InReport) })
+	for _, f := range fields {
+		column, cell := r.urlColumn(f)
+		t.add(column, func(row int) string { return cell(r.urls[row], f.Of(r.view, r.urls[row])) })
 	}
-	add(Column{Name: "URL", Kind: urlKind}, func(p *audit.Page) string { return r.short(p.Address) })
-	add(Column{Name: "Title", Kind: textKind, Under: true}, titleOf)
-	add(Column{Name: "Status", Kind: numberKind}, func(p *audit.Page) string { return numberIf(p.Status() != 0, p.Status()) })
-	add(Column{Name: "Depth", Kind: numberKind}, func(p *audit.Page) string { return numberIf(p.Depth != audit.Unreached, p.Depth) })
-	add(Column{Name: "Inlinks", Kind: numberKind}, func(p *audit.Page) string { return strconv.Itoa(p.Inlinks) })
-	add(Column{Name: "Sitemap", Kind: wordKind}, func(p *audit.Page) string {
-		if p.Sitemap == nil {
-			return ""
-		}
-		return "listed"
-	})
-	add(Column{Name: "robots.txt", Kind: badgeKind, Tones: []Tone{
-		{string(audit.Blocked), "bad"}, {string(audit.Unknown), "none"}, {string(audit.Allowed), "good"},
-	}}, func(p *audit.Page) string { return string(p.Verdict) })
-	add(Column{Name: "Indexable", Kind: badgeKind, Tones: []Tone{
-		{audit.No.String(), "warn"}, {audit.NotKnown.String(), "none"}, {audit.Yes.String(), "good"},
-	}}, func(p *audit.Page) string {
-		if p.IsSitemap || p.IsAsset() {
-			return ""
-		}
-		return p.Indexable.String()
-	})
-	add(Column{Name: "Reason", Kind: textKind, Under: true}, func(p *audit.Page) string {
-		if p.IsAsset() && p.Cause == audit.NotFetched {
-			return ""
-		}
-		return r.sentence(r.view.Reason(p))
-	})
-	add(Column{Name: "Found on", Kind: urlKind}, func(p *audit.Page) string {
-		if p.FoundOn == nil {
-			return ""
-		}
-		return r.short(p.FoundOn.Address)
-	})
 	return t
 }
 
-// titleOf says what a URL is, where it has no title because it is no page.
-func titleOf(p *audit.Page) string {
+// urlColumn says how a field is drawn. Its type decides, but for a few that deserve better.
+func (r *Report) urlColumn(f audit.Field) (Column, func(*audit.Page, audit.Value) string) {
+	column, cell := Column{Name: f.Label, Kind: textKind}, func(_ *audit.Page, value audit.Value) string { return plain.Text(value.String()) }
+	switch f.Type {
+	case audit.URLField:
+		column.Kind, cell = urlKind, func(_ *audit.Page, value audit.Value) string { return r.short(value.Text) }
+	case audit.NumberField:
+		column.Kind = numberKind
+	case audit.BoolField:
+		column.Kind = wordKind
+	}
+	switch f.Name {
+	case "title":
+		column.Under, cell = true, titleCell
+	case "reason":
+		column.Under, cell = true, r.reasonCell
+	case "in_sitemap":
+		cell = sitemapCell
+	case audit.FieldVerdict:
+		column.Kind = badgeKind
+		column.Tones = []Tone{{string(audit.Blocked), "bad"}, {string(audit.Unknown), "none"}, {string(audit.Allowed), "good"}}
+	case audit.FieldIndexable:
+		column.Kind, cell = badgeKind, indexableCell
+		column.Tones = []Tone{{audit.No.String(), "warn"}, {audit.NotKnown.String(), "none"}, {audit.Yes.String(), "good"}}
+	}
+	return column, cell
+}
+
+// titleCell says what a URL is, where it has no title because it is no page.
+func titleCell(p *audit.Page, title audit.Value) string {
 	switch {
 	case p.IsSitemap:
 		return "(sitemap)"
 	case p.IsAsset():
 		return "(style, script or image)"
-	case p.Response == nil:
-		return ""
 	}
-	return plain.Text(page.Title.Of(p.Facts()))
+	return plain.Text(title.Text)
 }
 
-func numberIf(known bool, n int) string {
-	if !known {
+func (r *Report) reasonCell(p *audit.Page, reason audit.Value) string {
+	if reason.Text == "" || p.IsAsset() && p.Cause == audit.NotFetched {
 		return ""
 	}
-	return strconv.Itoa(n)
+	return r.sentence(reason.Text)
+}
+
+func sitemapCell(_ *audit.Page, listed audit.Value) string {
+	if listed.Bool {
+		return "listed"
+	}
+	return ""
+}
+
+func indexableCell(p *audit.Page, _ audit.Value) string {
+	if p.IsSitemap || p.IsAsset() {
+		return ""
+	}
+	return p.Indexable.String()
 }

@@ -1,9 +1,8 @@
-package main
+package app
 
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -16,22 +15,38 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-// whyWriter writes labelled lines about one URL.
+// Story is all that a crawl knows about one URL.
+type Story struct {
+	URL   weburl.URL
+	Lines []Line
+}
+
+// Line is one thing that is known. Those with one label follow each other.
+type Line struct{ Label, Text string }
+
+// Why tells the story of a URL, or of a path on the site. snapshot is the one that the
+// view was read from. Unless all is set, only the first few agents and links are listed.
+func Why(view *audit.View, snapshot *store.Snapshot, urlOrPath string, all bool) (*Story, error) {
+	u, err := locate(view.Crawl, urlOrPath)
+	if err != nil {
+		return nil, err
+	}
+	w := &whyWriter{view: view, snapshot: snapshot, all: all}
+	if err := w.write(u); err != nil {
+		return nil, err
+	}
+	return &Story{u, w.lines}, nil
+}
+
 type whyWriter struct {
-	out      io.Writer
 	view     *audit.View
 	snapshot *store.Snapshot
 	all      bool
-	label    string // of the line before, which is not repeated
+	lines    []Line
 }
 
 func (w *whyWriter) line(label, format string, args ...any) {
-	shown := label
-	if label == w.label {
-		shown = ""
-	}
-	w.label = label
-	say(w.out, "  %-12s %s", shown, fmt.Sprintf(format, args...))
+	w.lines = append(w.lines, Line{label, fmt.Sprintf(format, args...)})
 }
 
 func (w *whyWriter) write(u weburl.URL) error {
@@ -40,7 +55,6 @@ func (w *whyWriter) write(u weburl.URL) error {
 	if i < 0 {
 		return fmt.Errorf("%s is not in this crawl, which is of %s; 'crawlvet check' gives a verdict on any URL", u, w.view.Home().Name)
 	}
-	say(w.out, "%s", u)
 	if p == nil {
 		w.line("Crawl", "not in this crawl: no link or sitemap that it read leads to this URL")
 		w.writeVerdicts(w.view.Origins[i], u.Target())
@@ -151,9 +165,9 @@ func (w *whyWriter) writeResponse(p *audit.Page) {
 	} else if p.RedirectTo != nil {
 		w.line("Redirects", "to %s", p.RedirectTo.Address)
 	}
-	for _, fact := range [...][2]string{{"Title", page.Title.Of(p.Facts())}, {"Description", page.Description.Of(p.Facts())}, {"H1", page.H1.Of(p.Facts())}, {"Language", page.Language.Of(p.Facts())}} {
-		if fact[1] != "" {
-			w.line(fact[0], "%s", fact[1])
+	for _, f := range audit.Fields() {
+		if text := f.Of(w.view, p).String(); f.InWhy && text != "" {
+			w.line(f.Label, "%s", text)
 		}
 	}
 	for _, problem := range r.Problems {
