@@ -11,6 +11,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
@@ -53,8 +54,33 @@ func (s *crawlSummary) writeCounts(w io.Writer) {
 			label = ""
 		}
 	}
+	s.writeTraps(w)
 	if s.Tally.Sitemaps > 0 {
 		count("Sitemaps", s.Tally.Sitemaps, "read")
+	}
+}
+
+// writeTraps says what the crawl took a sample of, and how to get the rest.
+func (s *crawlSummary) writeTraps(w io.Writer) {
+	var lines []string
+	for origin, traps := range scope.NewTraps(s.Learnt.Traps) {
+		for _, trap := range traps {
+			line := trap.Reason()
+			if len(s.Roots) != 1 || origin != s.Roots[0].Origin.Origin {
+				line = origin + ": " + line
+			}
+			lines = append(lines, line)
+		}
+	}
+	slices.Sort(lines)
+	lines = slices.Compact(lines)
+	if more := len(lines) - shownGroups; more > 0 {
+		lines = append(lines[:shownGroups], "and "+plain.Number(more)+" more; --keep-param '*' crawls them all")
+	}
+	label := "Sampled"
+	for _, line := range lines {
+		say(w, "  %-18s  %s", label, line)
+		label = ""
 	}
 }
 

@@ -64,7 +64,7 @@ func (v *View) measureCoverage() Coverage {
 	var c Coverage
 	for p := range v.All {
 		switch {
-		case !p.IsPage() || p.Verdict == Blocked || p.Want == store.WantTrap:
+		case !p.IsPage() || p.Verdict == Blocked || p.Want == store.WantTrap || p.Want == store.WantAction:
 		case p.State == store.Blocked && v.Drafted(p.Origin) && v.wasBlocked(p):
 			c.openedByDraft++
 		case p.State == store.Blocked:

@@ -24,6 +24,9 @@ var _ = define(Check{
 })
 
 func checkTraps(c *pass) {
+	for _, cause := range traps.of(c.site).params {
+		c.reportParamTrap(cause)
+	}
 	byShape := map[string]*audit.Page{} // one template makes one trap, wherever it is used
 	for _, r := range traps.of(c.site).refusals {
 		p, start := r.page, r.start
@@ -52,6 +55,7 @@ func checkTraps(c *pass) {
 
 // foundTraps are the URLs that the crawler refused as traps, and the pages on the way to them.
 type foundTraps struct {
+	params   []*paramTrap
 	refusals []refusal
 	madeUp   []bool // by Ref
 }
@@ -67,9 +71,10 @@ var traps = newAnalysis(findTraps)
 // the repetition starts, and marks the pages between.
 func findTraps(s *site) *foundTraps {
 	found := &foundTraps{madeUp: make([]bool, len(s.Pages))}
+	found.params = s.findParamTraps(found.madeUp)
 	inSeries := map[*audit.Page]bool{}
 	for p := range s.All {
-		if p.Want == store.WantTrap && p.FoundOn != nil {
+		if p.Want == store.WantTrap && p.FoundOn != nil && !found.madeUp[p.Ref] && !found.madeUp[p.FoundOn.Ref] {
 			found.refusals = append(found.refusals, refusal{page: p})
 			inSeries[p.FoundOn] = inSeries[p.FoundOn] || s.continuesSeries(p)
 		}
