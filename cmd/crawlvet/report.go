@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -28,9 +27,6 @@ the site's sections, robots.txt line by line, and tables of all findings and URL
 			path := output
 			if path == "" {
 				path = defaultReportPath(flags.db)
-			}
-			if isSameFile(path, flags.db) {
-				return fmt.Errorf("-o %s is the crawl's store: name another file", path)
 			}
 			if namesOtherFormat(path, "html", "htm") {
 				return fmt.Errorf("-o %s: the report is HTML, so name a .html file; 'crawlvet export' writes CSV, xlsx and JSON Lines", path)
@@ -63,10 +59,4 @@ func defaultReportPath(db string) string {
 		return "report.html"
 	}
 	return strings.TrimSuffix(filepath.Base(db), ".db") + ".html"
-}
-
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -216,7 +216,7 @@ func (r *LogReading) notice(format string, args ...any) {
 
 // qualify adds the notices that the lines give cause for.
 func (r *LogReading) qualify(config logs.Config, seen []*logs.Bot) {
-	r.Incomplete = r.Incomplete || r.Invalid > 0
+	r.Incomplete = r.Incomplete || r.Invalid > 0 || r.Doubts[logs.NoDNSAnswer] > 0
 	if 2*r.NoAgent > r.Read() && r.Hits == 0 {
 		r.notice("the lines have no User-Agent, so bots cannot be told from people. Log that header, as the combined format does")
 		r.Incomplete = true

@@ -85,10 +85,10 @@ const maxSections = 20_000
 
 // Result adds up hits. Its memory grows with the different URLs, by about 30 bytes each, and not with the hits.
 type Result struct {
-	// KeepURLs fills URLs, at the cost of their text.
+	// KeepURLs makes ByURL work, for about 200 bytes more for each URL.
 	KeepURLs bool
-	URLs     []URLResult
 
+	urls     []*URLResult // by ID
 	bots     map[string]*BotResult
 	urlIDs   map[uint64]uint32 // by the hash of the URL
 	sections map[string]*section
@@ -213,11 +213,11 @@ func (r *Result) addURL(h *Hit, s *section, one *Counts) (id uint32) {
 		id = uint32(len(r.urlIDs))
 		r.urlIDs[hash] = id
 		if s.urls++; r.KeepURLs {
-			r.URLs = append(r.URLs, URLResult{URL: cloned(h.URL)})
+			r.urls = append(r.urls, &URLResult{URL: cloned(h.URL)})
 		}
 	}
 	if r.KeepURLs {
-		u := &r.URLs[id]
+		u := r.urls[id]
 		if u.Add(one); h.Claim != Fake && !h.Time.Before(u.Last) {
 			u.Last, u.LastStatus = h.Time, h.Status
 		}
@@ -265,10 +265,7 @@ func (r *Result) URLsIn(section string) int { return r.sections[section].urls }
 
 // ByURL has the busiest first. It needs KeepURLs.
 func (r *Result) ByURL() []*URLResult {
-	all := make([]*URLResult, len(r.URLs))
-	for i := range all {
-		all[i] = &r.URLs[i]
-	}
+	all := slices.Clone(r.urls)
 	slices.SortFunc(all, func(a, b *URLResult) int {
 		if a.Hits() != b.Hits() {
 			return cmp.Compare(b.Hits(), a.Hits())

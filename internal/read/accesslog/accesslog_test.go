@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/crawlvet/crawlvet/internal/read/textfile"
 )
@@ -172,6 +173,7 @@ func TestCompressedFilesAndArchives(t *testing.T) {
 	for name, c := range map[string][2]string{
 		"joined gzip": {gzipped(usual+"\n") + gzipped(usual), "/a\n/a"},
 		"zstd":        {packed(usual, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w) }), "/a"},
+		"xz":          {packed(usual, xz.NewWriter), "/a"},
 		"bzip2":       {string(bzipped), "/robots.txt\n/admin/users?page=2&a=b\n/shop/%E3%83%84"},
 		"zip":         {zipFile.String(), ofArchive},
 		"tar.gz":      {gzipped(tarFile.String()), ofArchive},

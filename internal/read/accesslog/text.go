@@ -112,7 +112,7 @@ func splitWords(words []string, text string) []string {
 // readHead reads what stands before the time: the client, the two fields for a
 // user's name, and any that were added, such as the site or forwarded addresses.
 func (p *parser) readHead(head string, e *Entry) {
-	if client, isUsual := strings.CutSuffix(head, " - - "); isUsual && strings.IndexAny(client, ` ,:"`) < 0 {
+	if client, isUsual := strings.CutSuffix(head, " - - "); isUsual && !strings.ContainsAny(client, ` ,:"`) {
 		e.Client = client
 		return
 	}
@@ -197,6 +197,9 @@ func (p *parser) isAgent(text string, isUsualPlace bool) bool {
 	return name != "" && isLetter(name[0]) && name != "HTTP" && !strings.ContainsAny(name, "=.") && version != "" && isDigit(version[0])
 }
 
+// maxForwarded is far past the length of any real list of addresses.
+const maxForwarded = 500
+
 // readExtra takes from an added field the forwarded addresses or the site's name.
 func (p *parser) readExtra(text string, e *Entry) {
 	if len(text) < len("a.bc") {
@@ -204,7 +207,7 @@ func (p *parser) readExtra(text string, e *Entry) {
 	}
 	text = text[strings.IndexByte(text, '=')+1:]
 	switch {
-	case strings.HasSuffix(e.Forwarded, ",") && isAddressList(strings.TrimSuffix(text, ",")):
+	case len(e.Forwarded) < maxForwarded && strings.HasSuffix(e.Forwarded, ",") && isAddressList(strings.TrimSuffix(text, ",")):
 		e.Forwarded += text
 	case withoutPort(text) == text && isAddressList(strings.TrimSuffix(text, ",")): // with a port, it is an upstream server
 		if e.Forwarded == "" {

@@ -13,6 +13,8 @@ type w3cFields struct {
 	date       string // of the last #Date line, for lines that give only the time of day
 }
 
+const maxW3CFields = 500
+
 var (
 	errFewerFields = errors.New("the line has fewer fields than #Fields names")
 	errMoreFields  = errors.New("the line has more fields than #Fields names, so a value may hold a blank")
@@ -24,7 +26,7 @@ func (f *w3cFields) readDirective(text string) {
 	if directive == "#date" && len(words) > 0 {
 		f.date = words[0]
 	}
-	if directive != "#fields" || !slices.ContainsFunc(words, func(name string) bool { return strings.HasPrefix(name, "cs-uri") }) {
+	if directive != "#fields" || len(words) > maxW3CFields || !slices.ContainsFunc(words, func(name string) bool { return strings.HasPrefix(name, "cs-uri") }) {
 		return
 	}
 	f.names = nil

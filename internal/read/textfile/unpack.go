@@ -17,6 +17,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -73,7 +74,7 @@ func (u *Unpacker) read(r io.Reader, depth int, content Content) error {
 	case decompress != nil:
 		inner, err := decompress(in)
 		if err != nil {
-			return fmt.Errorf("the compressed file cannot be opened: %w", err)
+			return fmt.Errorf("damaged compressed file: %w", err)
 		}
 		return u.read(inner, depth+1, content)
 	case isZip:
@@ -99,8 +100,6 @@ func Cause(err error) error {
 	return err
 }
 
-var errXZ = errors.New("xz is not read: pipe the file through xzcat, and give - as its name")
-
 func decompressorFor(head string) func(io.Reader) (io.Reader, error) {
 	switch {
 	case strings.HasPrefix(head, "\x1f\x8b"):
@@ -110,7 +109,7 @@ func decompressorFor(head string) func(io.Reader) (io.Reader, error) {
 			return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		}
 	case strings.HasPrefix(head, "\xfd7zXZ\x00"):
-		return func(io.Reader) (io.Reader, error) { return nil, errXZ }
+		return func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }
 	case strings.HasPrefix(head, "BZh") && len(head) > 4 && (strings.HasPrefix(head[4:], "1AY&SY") || head[4] == 0x17):
 		return func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
 	}

@@ -91,7 +91,7 @@ func (b *workbook) eachElement(fileName, name string, visit func(*xmlFile, xml.S
 			err = visit(file, e)
 		}
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
@@ -105,7 +105,7 @@ func (l *list) readSheet(book *workbook, fileName string) error {
 	defer file.Close()
 	s := &sheet{list: l, file: file, shared: &book.shared}
 	err = l.readTables(s.next, sheetCells)
-	if s.err == nil || s.err == io.EOF || l.stopped {
+	if s.err == nil || errors.Is(s.err, io.EOF) || l.stopped {
 		return err
 	}
 	if syntax, ok := errors.AsType[*xml.SyntaxError](s.err); ok {
