@@ -93,15 +93,17 @@ func allFields(e *Entry) string {
 
 func TestAddedFields(t *testing.T) {
 	for line, want := range map[string]string{
-		"192.0.2.1 - john.de " + request:                                        "192.0.2.1|||/a|200 5|",
-		"192.0.2.1 a.test - " + request + ` "Bot/1"`:                            "192.0.2.1||a.test|/a|200 5|Bot/1",
-		"crawl.a.com - - " + request + ` "-" "Bot"`:                             "crawl.a.com|||/a|200 5|Bot",
-		"192.0.2.1, 10.0.0.1 - - " + request + ` "a.com" "-"`:                   "|192.0.2.1,10.0.0.1||/a|200 5|",
-		`10.0.0.1 - [192.0.2.1] - - ` + request + ` "-" "Bot/1"`:                "10.0.0.1|[192.0.2.1]||/a|200 5|Bot/1",
-		`"192.0.2.1, 10.0.0.2" 10.0.0.1 - - ` + request + ` "-" "Bot/1"`:        "10.0.0.1|192.0.2.1, 10.0.0.2||/a|200 5|Bot/1",
-		`10.0.0.1 - - ` + request + ` 0.003 "192.0.2.1" "https://b.test" "B/1"`: "10.0.0.1|192.0.2.1||/a|200 5|B/1",
-		"web-1  | " + usual + " 10.0.0.9:80 TLSv1.3":                            "192.0.2.1|||/a|200 5|Bot/1",
-		usual + ` xff=198.51.100.1, 10.0.0.1 host="a.test"`:                     "192.0.2.1|198.51.100.1,10.0.0.1|a.test|/a|200 5|Bot/1",
+		"192.0.2.1 - john.de " + request:                                                             "192.0.2.1|||/a|200 5|",
+		"192.0.2.1 a.test - " + request + ` "Bot/1"`:                                                 "192.0.2.1||a.test|/a|200 5|Bot/1",
+		"crawl.a.com - - " + request + ` "-" "Bot"`:                                                  "crawl.a.com|||/a|200 5|Bot",
+		"192.0.2.1, 10.0.0.1 - - " + request + ` "a.com" "-"`:                                        "|192.0.2.1,10.0.0.1||/a|200 5|",
+		`10.0.0.1 - [192.0.2.1] - - ` + request + ` "-" "Bot/1"`:                                     "10.0.0.1|[192.0.2.1]||/a|200 5|Bot/1",
+		`"192.0.2.1, 10.0.0.2" 10.0.0.1 - - ` + request + ` "-" "Bot/1"`:                             "10.0.0.1|192.0.2.1, 10.0.0.2||/a|200 5|Bot/1",
+		`10.0.0.1 - - ` + request + ` 0.003 "192.0.2.1" "https://b.test" "B/1"`:                      "10.0.0.1|192.0.2.1||/a|200 5|B/1",
+		"web-1  | " + usual + " 10.0.0.9:80 TLSv1.3":                                                 "192.0.2.1|||/a|200 5|Bot/1",
+		usual + ` xff=198.51.100.1, 10.0.0.1 host="a.test"`:                                          "192.0.2.1|198.51.100.1,10.0.0.1|a.test|/a|200 5|Bot/1",
+		strings.Replace(usual, "/a", `/a"b`, 1):                                                      `192.0.2.1|||/a"b|200 5|Bot/1`,
+		`[2026-01-02T10:00:00.000Z] "GET /a HTTP/2" 200 - 0 5 2 - "192.0.2.1" "Bot/1" "id" "a.test"`: "|192.0.2.1|a.test|/a|200 5|Bot/1",
 		"\x00\x00" + usual: "192.0.2.1|||/a|200 5|Bot/1",
 		`192.0.2.1 - - [2026-01-02T12:00:00+02:00] "a.test" 301 "GET /\"b\xE9 c HTTP/1.1" - "-" "A \"B\""`: `192.0.2.1||a.test|/%22b%E9 c|301 0|A \"B\"`,
 		`2026-01-02T10:00:00Z 192.0.2.1 "GET http://me:x@a.test HTTP/1.1" 200 5 "-" "-"`:                   "192.0.2.1||a.test|/|200 5|",
@@ -120,8 +122,9 @@ func TestEveryLineIsAccountedFor(t *testing.T) {
 		"192.0.2.1 - - " + stamp + ` "OPTIONS * HTTP/1.0" 200 5 "-" "-"`,
 		usual[:len(usual)-3], usual[:50], strings.Repeat("x", 3*textfile.MaxLine),
 		strings.Repeat("\x00", 3*textfile.MaxLine) + usual, strings.Replace(usual, "02/Jan", "32/Jan", 1), usual,
+		"192.0.2.1 " + stamp + ` GET https "/a" 200 "-" "Bot/1"`,
 	}, "\r\n")
-	if got, err := describe(log, "", target); got != "/a\nskipped\nskipped\ninvalid 6\ninvalid 7\ninvalid 8\n/a\ninvalid 10\n/a" || err != nil {
+	if got, err := describe(log, "", target); got != "/a\nskipped\nskipped\ninvalid 6\ninvalid 7\ninvalid 8\n/a\ninvalid 10\n/a\ninvalid 12" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -74,3 +74,11 @@ func readS3(head string, fields []string, tail string, e *Entry) error {
 	}
 	return nil
 }
+
+// readEnvoySize takes "status flags received sent", which follows the request in a line that starts with its time.
+func readEnvoySize(tail string, e *Entry) {
+	var words [4]string
+	if fields := splitWords(words[:0], tail); len(fields) == 4 && number(fields[1]) < 0 && number(fields[2]) >= 0 {
+		e.Bytes = max(number(fields[3]), 0)
+	}
+}

@@ -66,6 +66,9 @@ func (p *parser) parseAroundTime(before, after string, e *Entry) error {
 			return readS3(before, fields, tail, e)
 		}
 	}
+	if e.Method == "" && len(strings.TrimSpace(between)) >= len("GET") && statusOf(strings.TrimSpace(between)) == 0 {
+		return errNotALine // the quotes hold some other field, and the request has a form that is not known
+	}
 	p.readHead(before, e)
 	for w, rest, ok := cutWord(between); ok; w, rest, ok = cutWord(rest) {
 		if status := statusOf(w.text); status != 0 {
@@ -76,7 +79,11 @@ func (p *parser) parseAroundTime(before, after string, e *Entry) error {
 			p.readExtra(w.text, e)
 		}
 	}
-	return p.readTail(tail, e)
+	err := p.readTail(tail, e)
+	if before == "" && e.Client == "" {
+		readEnvoySize(tail, e)
+	}
+	return err
 }
 
 // cutRequest finds the first quoted request. If there is none, the first quotes hold what was sent in its place.
@@ -90,6 +97,12 @@ func cutRequest(text string, e *Entry) (before, after string, found bool) {
 		length := closingQuote(text[start:])
 		if length < 0 {
 			return "", "", false
+		}
+		// A server that does not escape quotes leaves them in the URL.
+		if rest := text[start+length+1:]; rest != "" && rest[0] > ' ' && rest[0] != ',' && rest[0] != '|' {
+			if protocol := strings.Index(rest, " HTTP/"); protocol >= 0 && !found {
+				length += 1 + protocol + max(closingQuote(rest[protocol:]), 0)
+			}
 		}
 		from = start + length + 1
 		if request := text[start : start+length]; (!found || strings.Contains(request, " HTTP/")) && e.setRequest(request) {
