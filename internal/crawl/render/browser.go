@@ -22,7 +22,7 @@ const (
 	// pagesPerTab bounds how far a tab's clock runs ahead: virtual time never goes back.
 	pagesPerTab = 100
 	// choreTimeout is how long a browser may take to open or empty a tab before it counts as hung.
-	choreTimeout = 15 * time.Second
+	choreTimeout = 10 * time.Second
 )
 
 // sealFlags stop what Chromium would send without a pause for interception.
@@ -74,9 +74,7 @@ func launch(ctx context.Context, o Options) (*browser, error) {
 	b := &browser{options: o}
 	quiet := func(string, ...any) {}
 	b.ctx, _ = chromedp.NewContext(allocator, chromedp.WithLogf(quiet))
-	b.stop = func() {
-		profile.close(stopAllocator)
-	}
+	b.stop = func() { profile.close(stopAllocator) }
 	// A browser that dies while idle is cleared away at once.
 	context.AfterFunc(b.ctx, b.stop)
 
@@ -167,7 +165,7 @@ func (b *browser) respond(id fetch.RequestID, r response) {
 
 // chore runs work that no page has a say in, and kills a browser that takes too long over it.
 func (b *browser) chore(ctx context.Context, work func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, min(choreTimeout, max(b.options.Timeout, choreTimeout/3)))
+	ctx, cancel := context.WithTimeout(ctx, choreTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, b.stop)()
 	if err := work(); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
 )
 
 // unsentPerSent is how many requests a page may make for each one that may be sent.
@@ -49,7 +50,9 @@ func (v *visit) onRequest(e *fetch.EventRequestPaused) {
 		v.onNavigation(e)
 		return
 	}
-	if v.shownURL == "" { // a last word of the page before
+	// Before the page is shown, a request is the last word of the page before.
+	// Only the full browser asks for an icon, and the lists should not depend on that.
+	if v.shownURL == "" || isIcon(e) {
 		go b.fail(e.RequestID)
 		return
 	}
@@ -116,12 +119,23 @@ func (v *visit) ask(request Request, resource Resource) *response {
 	v.enforceLimits()
 
 	switch {
+	case answer.Outcome == Fetched && request.Type == Script && answer.Status == http.StatusOK:
+		v.tab.keptScripts[request.URL] = resource
+		return new(newResponse(answer.Status, answer.Header, answer.Body).keepable())
 	case answer.Outcome == Fetched:
 		return new(newResponse(answer.Status, answer.Header, answer.Body))
 	case answer.Outcome == Allowed && request.Type == Image:
 		return &blankImage
 	}
 	return nil
+}
+
+// noteKeptScript lists a script that the browser may have had at hand, and so not paused for.
+func (v *visit) noteKeptScript(e *network.EventRequestWillBeSent) {
+	if resource, kept := v.tab.keptScripts[e.Request.URL]; kept && e.Type == network.ResourceTypeScript {
+		resource.InFrame = v.requests.frames[e.FrameID]
+		v.requests.add(resource)
+	}
 }
 
 // enforceLimits stops a page that has asked for too much.

@@ -149,7 +149,7 @@ type Cause string
 const (
 	TimedOut   Cause = "timed-out"
 	Crashed    Cause = "crashed"
-	OverLimit  Cause = "over-limit"  // of requests or bytes
+	OverLimit  Cause = "over-limit"  // of requests, bytes or HTML
 	FileDenied Cause = "file-denied" // a script, style or data request was Denied
 	FileFailed Cause = "file-failed" // one Failed, or got 429 or 5xx
 	NotShown   Cause = "not-shown"   // the browser refused the page, or a script reloaded it, replaced it or sent a form

@@ -77,14 +77,19 @@ func classify(e *fetch.EventRequestPaused, header http.Header) (_ Type, withheld
 	case network.ResourceTypePing, network.ResourceTypeCSPViolationReport:
 		return Other, "a beacon"
 	case network.ResourceTypeOther:
-		// Chromium gives a worker's script no type. Nor does it to a favicon, which accepts
-		// images, or to a compression dictionary, which has client hints and never a referrer.
+		// Chromium gives a worker's script no type. Nor does it to a compression
+		// dictionary, which has client hints and never a referrer.
 		isDictionary := e.Request.ReferrerPolicy == network.RequestReferrerPolicyNoReferrer && e.Request.Headers["sec-ch-ua"] != nil
 		if accept == "*/*" && !isDictionary {
 			return Script, ""
 		}
 	}
 	return Other, "not needed for the page's content"
+}
+
+func isIcon(e *fetch.EventRequestPaused) bool {
+	accept, _ := e.Request.Headers["Accept"].(string)
+	return e.ResourceType == network.ResourceTypeOther && strings.HasPrefix(accept, "image/")
 }
 
 // isPreflight reports whether the browser is asking leave for a request to another origin.

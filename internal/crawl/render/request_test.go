@@ -31,7 +31,7 @@ func TestEachRequestIsListedWithItsFate(t *testing.T) {
 			"/a.css style fetched", "/a.png image allowed", "/api data withheld", "/app.js script fetched", "/b.png image denied", "/beacon other withheld",
 			"/blocked.js script blocked", "/f.woff font allowed", "/long.js script fetched", "/moved.js script fetched", "/none.js script fetched",
 		}
-		if got := slices.DeleteFunc(listed(result), func(line string) bool { return strings.HasPrefix(line, "/favicon.ico") }); !slices.Equal(got, want) {
+		if got := listed(result); !slices.Equal(got, want) {
 			t.Fatalf("got  %q\nwant %q", got, want)
 		}
 		for _, r := range result.Resources {
@@ -44,6 +44,23 @@ func TestEachRequestIsListedWithItsFate(t *testing.T) {
 		if got := len(s.requestsFor(path)); got != want {
 			t.Errorf("asked %d times for %s, want %d", got, path, want)
 		}
+	}
+}
+
+func TestKeptScriptsAreStillListed(t *testing.T) {
+	pool := startPool(t)
+	s := &site{files: map[string]render.Answer{
+		"/a.js": script(`say('a')`), "/main.js": script(`import '/b.js'; import('/c.js')`), "/b.js": script(`say('b')`), "/c.js": script(`say('c')`),
+	}}
+	for range 4 {
+		result := s.render(t, pool, `<link rel="modulepreload" href="/b.js"><script src="/a.js#v1"></script><script type="module" src="/main.js"></script>`)
+		wantSaid(t, result, "a", "b", "c")
+		if want := []string{"/a.js script fetched", "/b.js script fetched", "/c.js script fetched", "/main.js script fetched"}; !slices.Equal(listed(result), want) {
+			t.Errorf("got %q, want %q", listed(result), want)
+		}
+	}
+	if result := s.render(t, pool, ""); len(result.Resources) > 0 {
+		t.Errorf("an empty page has %q", listed(result))
 	}
 }
 
@@ -103,6 +120,7 @@ func TestLimits(t *testing.T) {
 	}
 	wantCause(t, s.render(t, pool, `<script>fetch('/big'); fetch('/big')</script>`), render.OverLimit)
 	wantCause(t, s.render(t, pool, `<script>for (let i = 0; i < 300; i++) new Image().src = '/' + i</script>`), render.OverLimit)
+	wantCause(t, s.render(t, pool, `<div hidden id="d"></div><script>d.textContent = 'x'.repeat(17 << 20)</script>`), render.OverLimit)
 	wantSaid(t, s.render(t, pool, `<script>new EventSource('/events'); say('fine')</script>`), "fine")
 }
 
@@ -145,10 +163,10 @@ func TestTabsShareOneFetchOfAScript(t *testing.T) {
 
 func TestTheCacheIsBounded(t *testing.T) {
 	pool := startPool(t, func(o *render.Options) { o.CacheBytes = 250_000 })
-	large := script(strings.Repeat(" ", 100_000))
+	large := file("text/css", strings.Repeat(" ", 100_000))
 	s := &site{files: map[string]render.Answer{"/a": large, "/b": large, "/c": large}}
 	for _, name := range []string{"a", "b", "a", "c", "a", "b"} {
-		s.render(t, pool, `<script src="/`+name+`"></script>`)
+		s.render(t, pool, `<link rel="stylesheet" href="/`+name+`">`)
 	}
 	if a, b := len(s.requestsFor("/a")), len(s.requestsFor("/b")); a != 1 || b != 2 {
 		t.Errorf("a was fetched %d times and b %d, want 1 and 2", a, b)

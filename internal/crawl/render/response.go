@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"strings"
@@ -53,6 +54,13 @@ func newResponse(status int, header http.Header, body []byte) response {
 		body = []byte{}
 	}
 	return response{cmp.Or(status, http.StatusOK), lines, body[:min(len(body), MaxFileBytes)]}
+}
+
+// keepable lets the tab keep a script. A style sheet is never kept, since a kept
+// one would not ask for its fonts and images again.
+func (r response) keepable() response {
+	r.header = bytes.Replace(r.header, []byte("no-store"), []byte("max-age=31536000"), 1)
+	return r
 }
 
 // phrase is never empty, or the browser would refuse a status that it does not know.

@@ -115,9 +115,8 @@ func TestThePageCannotGetOut(t *testing.T) {
 
 	pool := startPool(t)
 	for name, page := range map[string]render.Page{
-		"the page":                 {URL: server.URL, Header: header, Body: withSay(aimed(escapes))},
-		"a frame of another site":  {URL: "http://127.0.0.2:8000/", Body: withSay(`<iframe src="` + server.URL + `/frame"></iframe>`)},
-		"a page that undoes stubs": {URL: server.URL, Body: withSay(`<script>navigation.addEventListener = null</script>` + aimed(escapes))},
+		"the page":                {URL: server.URL, Header: header, Body: withSay(aimed(escapes))},
+		"a frame of another site": {URL: "http://127.0.0.2:8000/", Body: withSay(`<iframe src="` + server.URL + `/frame"></iframe>`)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server.Forget()

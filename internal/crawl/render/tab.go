@@ -35,10 +35,13 @@ type tab struct {
 	session *chromedp.Target
 	origin  string
 	pages   int
+	// keptScripts are those that the browser may run again without asking, by URL.
+	// That saves sending and compiling them for each page.
+	keptScripts map[string]Resource
 }
 
 func openTab(b *browser, origin string) (*tab, error) {
-	t := &tab{origin: origin}
+	t := &tab{origin: origin, keptScripts: map[string]Resource{}}
 	t.ctx, _ = chromedp.NewContext(b.ctx, chromedp.WithNewBrowserContext())
 	err := chromedp.Listen(t.ctx, func(event any) {
 		if dialog, ok := event.(*page.EventJavascriptDialogOpening); ok {
@@ -60,7 +63,7 @@ func openTab(b *browser, origin string) (*tab, error) {
 	return t, errors.Join(err,
 		// chromedp turns these on, and their events would cost more than the page.
 		call(t, css.Disable, cdp.Empty{}), call(t, dom.Disable, cdp.Empty{}),
-		call(t, network.Disable, cdp.Empty{}), call(t, log.Disable, cdp.Empty{}),
+		call(t, log.Disable, cdp.Empty{}),
 		call(t, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{}),
 
 		call(t, emulation.SetDeviceMetricsOverride, screen),

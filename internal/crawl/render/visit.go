@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
@@ -26,6 +27,9 @@ const (
 	// workerGrace is the real time, in a round, for workers and for frames in other
 	// processes. Virtual time does not wait for those.
 	workerGrace = 100 * time.Millisecond
+
+	// maxHTML keeps a runaway script from filling our memory as well as its own.
+	maxHTML = 16 << 20
 
 	maxErrors       = 20
 	maxMessageBytes = 500
@@ -131,11 +135,8 @@ func (v *visit) load() error {
 			return cmp.Or(err, v.ctx.Err())
 		}
 		busy, err := v.stillBusy()
-		if err != nil || !busy {
+		if err != nil || !busy || round == extraRounds {
 			return err
-		}
-		if round == extraRounds {
-			return nil
 		}
 		grant = extraTime
 	}
@@ -184,6 +185,14 @@ func (v *visit) stillBusy() (bool, error) {
 }
 
 func (v *visit) capture() (html, screenshot []byte, err error) {
+	tooLarge, err := cdp.Call(v.ctx, v.tab.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: fmt.Sprint("document.documentElement.outerHTML.length > ", maxHTML), Silent: new(true),
+	})
+	if err != nil {
+		return nil, nil, err
+	} else if string(tooLarge.Result.Value) == "true" {
+		return nil, nil, &halt{Incomplete{OverLimit, fmt.Sprintf("scripts made the page larger than %d MB", maxHTML>>20)}}
+	}
 	snapshot, err := takeSnapshot(v.ctx, v.tab.session)
 	if err != nil {
 		return nil, nil, err
@@ -229,6 +238,8 @@ func (v *visit) onPageEvent(event any) {
 		case v.timeSpent <- struct{}{}:
 		default:
 		}
+	case *network.EventRequestWillBeSent:
+		v.noteKeptScript(e)
 	case *inspector.EventTargetCrashed:
 		v.end(&halt{Incomplete{Crashed, "the browser's tab crashed"}})
 	case *runtime.EventExceptionThrown:
