@@ -1,0 +1,112 @@
+// What a table asks of its source, and a source for rows that the page holds.
+// The Go package "table" answers the same queries on a server.
+
+/**
+ * @typedef {object} Column
+ * @property {string} key Names the column in the address.
+ * @property {string} name
+ * @property {'text' | 'url' | 'number' | 'choice'} kind
+ * @property {{value: string, tone: string}[]} [choices] In their order of sorting.
+ * @property {boolean} [hidden] Until the user chooses it.
+ * @property {boolean} [summed] Its total stands under the table.
+ * @property {string} [partOf] The key of the column in whose cell it is drawn.
+ *
+ * @typedef {'is' | 'not' | 'has' | 'lacks' | 'starts' | 'min' | 'max'} Test
+ * @typedef {{column: string, test: Test, value: string}} Filter
+ * @typedef {{search: string, filters: Filter[], sort: string, descending: boolean, offset: number, limit: number}} Query A limit of 0 asks for all rows.
+ * @typedef {{columns: Column[], rows: string[][]}} Rows A value that is not known is empty.
+ * @typedef {Rows & {offset: number, matching: number, total: number, sums: Record<string, number>}} Page
+ */
+
+/**
+ * Brings a URL, or a part of one, to the form in which it is compared.
+ * @param {string} text
+ */
+function comparable(text) {
+  const bare = text.replace(/(.)#.*/s, '$1');
+  try {
+    return decodeURIComponent(bare).toLowerCase();
+  } catch {
+    return bare.toLowerCase();
+  }
+}
+
+/** @type {(column: Column, text: string) => string} */
+const folded = (column, text) => column.kind === 'url' ? comparable(text) : text.toLowerCase();
+
+/**
+ * A URL goes by three names: whole, without its scheme, and as a path.
+ * @type {(column: Column, value: string) => string[]}
+ */
+const spellings = (column, value) => column.kind === 'url' ? [value, value.replace(/^https?:\/\//, ''), value.replace(/^https?:\/\/[^/]*/, '')] : [value];
+
+/** @type {(column: Column, value: string, filter: Omit<Filter, 'column'>) => boolean} */
+function passes(column, value, { test, value: wanted }) {
+  if (test === 'min' || test === 'max') return value !== '' && wanted !== '' && (test === 'min' ? +value >= +wanted : +value <= +wanted);
+  const [text, sought] = [folded(column, value), folded(column, wanted)];
+  if (test === 'has' || test === 'lacks') return text.includes(sought) === (test === 'has');
+  if (test === 'starts') return spellings(column, text).some(spelling => spelling.startsWith(sought));
+  return spellings(column, text).includes(sought) === (test === 'is');
+}
+
+/** @type {(column: Column, value: string) => string | number} */
+function sortKey(column, value) {
+  if (column.kind === 'choice') return column.choices?.findIndex(choice => choice.value === value) ?? 0;
+  return column.kind === 'number' ? Number(value) : value;
+}
+
+/**
+ * Makes a table's source of rows that are all in the page.
+ * @param {Rows} data
+ * @returns {(query: Query) => Page}
+ */
+export function rowSource({ columns, rows }) {
+  /** @param {string} key */
+  const placeOf = key => columns.findIndex(column => column.key === key);
+
+  /** @param {Query} query */
+  function match({ search, filters, sort, descending }) {
+    let matching = [...rows];
+    for (const filter of filters) {
+      const at = placeOf(filter.column);
+      if (at >= 0) matching = matching.filter(row => passes(columns[at], row[at], filter));
+    }
+    // A choice or a number must be given whole, or "lock" would find all that is blocked.
+    /** @type {(row: string[], value: string) => boolean} */
+    const somewhere = (row, value) => columns.some((column, i) => passes(column, row[i], { test: ['text', 'url'].includes(column.kind) ? 'has' : 'is', value }));
+    const words = search.split(/\s+/).filter(Boolean);
+    matching = matching.filter(row => words.every(word => somewhere(row, word)));
+    const at = placeOf(sort);
+    if (at >= 0) {
+      matching.sort((a, b) => {
+        if (!a[at] || !b[at]) return Number(!a[at]) - Number(!b[at]); // what is not known goes last
+        const [x, y] = [sortKey(columns[at], a[at]), sortKey(columns[at], b[at])];
+        return x === y ? 0 : (x < y) === descending ? 1 : -1;
+      });
+    }
+    const exact = new Set(words.length ? matching.filter(row => passes(columns[0], row[0], { test: 'is', value: search.trim() })) : []);
+    return [...exact, ...matching.filter(row => !exact.has(row))];
+  }
+
+  return query => {
+    const matching = match(query);
+    const limit = query.limit || matching.length || 1;
+    const offset = Math.floor(Math.max(0, Math.min(query.offset, matching.length - 1)) / limit) * limit;
+    const sums = columns.flatMap((column, i) => column.summed ? [[column.key, matching.reduce((sum, row) => sum + Number(row[i]), 0)]] : []);
+    return { columns, rows: matching.slice(offset, offset + limit), offset, matching: matching.length, total: rows.length, sums: Object.fromEntries(sums) };
+  };
+}
+
+/**
+ * Writes rows as CSV in which no text can become a spreadsheet's formula.
+ * @param {Rows} data
+ */
+export function toCSV({ columns, rows }) {
+  /** @type {(value: string, isNumber: boolean) => string} */
+  const cell = (value, isNumber) => {
+    const text = !isNumber && /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
+    return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  };
+  const lines = [columns.map(column => cell(column.name, false)), ...rows.map(row => row.map((value, i) => cell(value, columns[i].kind === 'number')))];
+  return `\uFEFF${lines.map(line => `${line.join(',')}\r\n`).join('')}`; // Excel reads UTF-8 only after this mark
+}
