@@ -189,7 +189,7 @@ func (p *parser) readTail(tail string, e *Entry) error {
 		return errNotALine
 	case e.Agent == "" && p.isAgent(first, quotes == 1):
 		e.Agent = first
-	case e.Forwarded == "" && quotes > 2 && isAddressList(first):
+	case e.Forwarded == "" && (quotes > 2 || e.Client == "") && isAddressList(first):
 		e.Forwarded = first
 	}
 	return nil
