@@ -77,7 +77,7 @@ func (f *compareFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	if f.request.Agent, err = reportedAgent(cmd, f.agent); err != nil {
 		return err
 	}
-	go paceCollector(cmd.Context())
+	go paceAuditCollector(cmd.Context())
 	c, err := useCases.Compare(cmd.Context(), consoleOf(cmd), f.request)
 	if err != nil {
 		return err

@@ -41,3 +41,24 @@ func paceCollector(ctx context.Context) {
 		}
 	}
 }
+
+// auditGarbage is the garbage that an audit may gather, or an eighth of a larger heap.
+const auditGarbage = 24 << 20
+
+// paceAuditCollector keeps garbage small beside a loaded crawl, until ctx ends. Most of
+// that is links, which hold no pointers, so it is cheap to collect often.
+func paceAuditCollector(ctx context.Context) {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for tick := time.Tick(20 * time.Millisecond); ; {
+		metrics.Read(live)
+		preferGCPercent(int(min(max(100*auditGarbage/(live[0].Value.Uint64()+1), 12), 400)))
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

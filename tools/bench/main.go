@@ -32,6 +32,7 @@ func sections() []section {
 		{"logs", (*bench).logs},
 		{"transport", (*bench).transport},
 		{"startup", (*bench).startup},
+		{"audit", (*bench).audits},
 		{"wide", (*bench).wide},
 	}
 }
