@@ -33,7 +33,7 @@ func paceCollector(ctx context.Context) {
 		metrics.Read(inUse)
 		live, stacks := inUse[0].Value.Uint64(), inUse[1].Value.Uint64()
 		preferGCPercent(int(min(max(100*spareHeap/(live+1), 100), 400)))
-		debug.SetMemoryLimit(int64(max(crawlMemory, live+live/2+stacks)))
+		debug.SetMemoryLimit(int64(max(crawlMemory, live+min(live/2, crawlMemory)+stacks)))
 		select {
 		case <-tick:
 		case <-ctx.Done():
@@ -42,8 +42,8 @@ func paceCollector(ctx context.Context) {
 	}
 }
 
-// auditGarbage is the garbage that an audit may gather, or an eighth of a larger heap.
-const auditGarbage = 24 << 20
+// auditMemory is the memory up to which an audit collects at leisure. Past it, garbage is held to an eighth.
+const auditMemory = 145 << 20
 
 // paceAuditCollector keeps garbage small beside a loaded crawl, until ctx ends. Most of
 // that is links, which hold no pointers, so it is cheap to collect often.
@@ -51,10 +51,13 @@ func paceAuditCollector(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
+	preferGCPercent(200)
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for tick := time.Tick(20 * time.Millisecond); ; {
+	for tick := time.Tick(10 * time.Millisecond); ; {
 		metrics.Read(live)
-		preferGCPercent(int(min(max(100*auditGarbage/(live[0].Value.Uint64()+1), 12), 400)))
+		const overhead = 16 << 20 // of the runtime, which the limit counts too
+		inUse := live[0].Value.Uint64()
+		debug.SetMemoryLimit(int64(max(auditMemory, inUse+inUse/8+overhead)))
 		select {
 		case <-tick:
 		case <-ctx.Done():

@@ -1,8 +1,10 @@
 package audit
 
 import (
+	"bytes"
 	"os"
 	"sync/atomic"
+	"unsafe"
 )
 
 // recordFile holds records, such as the pages' facts, outside memory, in a temporary file
@@ -59,7 +61,7 @@ func (f *recordFile) read(place recordPlace) string {
 	}
 	var data []byte
 	if at := place.offset - f.written; at >= 0 {
-		data = f.tail[at:][:place.size]
+		data = bytes.Clone(f.tail[at:][:place.size])
 	} else {
 		data = make([]byte, place.size)
 		if _, err := f.file.ReadAt(data, place.offset); err != nil {
@@ -67,7 +69,8 @@ func (f *recordFile) read(place recordPlace) string {
 			panic("audit: a temporary file cannot be read back: " + err.Error())
 		}
 	}
-	read := &record{place, string(data)}
+	// Nothing else holds data, so it need not be copied.
+	read := &record{place, unsafe.String(unsafe.SliceData(data), len(data))}
 	f.last.Store(read)
 	return read.text
 }

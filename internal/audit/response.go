@@ -1,7 +1,10 @@
 package audit
 
 import (
+	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -22,7 +25,8 @@ type Response struct {
 	// What the wording of the page suggests.
 	shell, blank, saysNotFound bool
 
-	record recordPlace
+	record       recordPlace
+	fingerprints [len(fingerprinted)]uint64
 }
 
 // Profile is the part of a response that many have in common, and share.
@@ -48,6 +52,27 @@ func (u *URL) Facts() page.Facts {
 		return ""
 	}
 	return page.Facts(u.Response.records.read(u.Response.record))
+}
+
+// fingerprinted are the texts that checks compare across all pages.
+var fingerprinted = [...]page.Fact[string]{page.Title, page.Description}
+
+// Fingerprint returns a hash of a text fact, or 0 if that is empty. For the title and
+// the description it does not read the record.
+func (u *URL) Fingerprint(fact page.Fact[string]) uint64 {
+	for i, kept := range fingerprinted {
+		if kept.Set() == fact.Set() && u.Response != nil {
+			return u.Response.fingerprints[i]
+		}
+	}
+	return fingerprint(fact.Of(u.Facts()))
+}
+
+func fingerprint(text string) uint64 {
+	if text == "" {
+		return 0
+	}
+	return xxhash.Sum64String(text) | 1
 }
 
 // Collected is false if the URL answered, but its record lacks one of some facts.
@@ -110,6 +135,9 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 		Hash: page.Hash.Of(facts), TextBytes: int32(page.TextBytes.Of(facts)), record: d.records.add(string(facts)),
 	}
 	r := u.Response
+	for i, fact := range fingerprinted {
+		r.fingerprints[i] = fingerprint(fact.Of(facts))
+	}
 	if !stored.Remarks.IsZero() {
 		r.Remarks = new(stored.Remarks)
 	}
@@ -126,6 +154,7 @@ func (d *digester) profile(stored *store.Response) *Profile {
 	}
 	shared := d.profiles[key]
 	if shared == nil {
+		key.Challenge = strings.Clone(key.Challenge) // the record is only lent
 		shared = new(key)
 		d.profiles[key] = shared
 	}

@@ -39,11 +39,25 @@ func errorWording(u *URL, facts page.Facts) string {
 	return ""
 }
 
+// errorHints are parts of every phrase that saysNotFound knows, by their first byte.
+var errorHints = func() (byFirst [256][]string) {
+	for _, hint := range []string{"404", "found", "find", "xist", "longer", "gefunden", "trouv", "ncontrad", "trovat", "gevonden", "найден", "見つかり", "不存在"} {
+		byFirst[hint[0]] = append(byFirst[hint[0]], hint)
+	}
+	return byFirst
+}()
+
 // mayTellOfError spares nearly every page the closer look.
 func mayTellOfError(text string) bool {
 	text = strings.ToLower(text)
-	return text != "" && slices.ContainsFunc([]string{"404", "found", "find", "exist", "longer", "gefunden", "trouv", "ncontrad", "trovat", "gevonden", "найден", "見つかり", "不存在"},
-		func(part string) bool { return strings.Contains(text, part) })
+	for i := range len(text) - 2 {
+		for _, hint := range errorHints[text[i]] {
+			if text[i+1] == hint[1] && strings.HasPrefix(text[i:], hint) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func endsClause(r rune) bool { return strings.ContainsRune("|:.!?–—·•»。", r) }

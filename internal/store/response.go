@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+	"unsafe"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
 )
@@ -55,14 +56,22 @@ func (r *responseRow) places() values {
 }
 
 func (r *responseRow) decode(t *txn) *Response {
-	response := &Response{
+	response := &Response{}
+	r.lend(t, response)
+	response.Facts = page.Facts(r.facts)
+	return response
+}
+
+// lend fills a response whose Facts are the row's own bytes, which the next row replaces.
+func (r *responseRow) lend(t *txn, response *Response) {
+	*response = Response{
 		Status: int(r.status), ContentType: r.contentType, Size: r.size, Elapsed: time.Duration(r.micros) * time.Microsecond,
-		Truncated: r.marks&truncatedMark != 0, HTML: r.marks&htmlMark != 0, Facts: page.Facts(r.facts),
+		Truncated: r.marks&truncatedMark != 0, HTML: r.marks&htmlMark != 0,
+		Facts: page.Facts(unsafe.String(unsafe.SliceData(r.facts), len(r.facts))),
 	}
 	if r.remarks != "" {
 		t.fail(json.Unmarshal([]byte(r.remarks), &response.Remarks))
 	}
-	return response
 }
 
 // response reads the response of a URL that has one, with its links in full.

@@ -149,12 +149,13 @@ func (s *Snapshot) EachBrief(visit func(Brief) error) error {
 }
 
 // EachResponse visits, in order of ID, every URL that has a response: those that
-// are Fetched, and those that Failed with a status. The response may be kept;
-// the links must be cloned to be.
+// are Fetched, and those that Failed with a status. The response, any text
+// of its Facts, and the links are only lent: clone what is to be kept.
 func (s *Snapshot) EachResponse(visit func(ID, *Response, []Edge) error) error {
 	var row responseRow
 	var id int64
 	var edges []Edge
+	var response Response
 	var packed sql.RawBytes
 	return s.visiting(func(stop func(error)) {
 		s.t.each("SELECT "+responseColumns+", id, links FROM @responses ORDER BY id", nil, append(row.places(), &id, &packed), func() {
@@ -162,9 +163,9 @@ func (s *Snapshot) EachResponse(visit func(ID, *Response, []Edge) error) error {
 			if edges, err = PackedLinks(packed).appendEdges(edges[:0], s.Totals.URLs); id < 1 || ID(id) > s.Totals.URLs {
 				err = errDamagedLinks
 			}
-			response := row.decode(s.t)
+			row.lend(s.t, &response)
 			if s.t.fail(err); s.t.err == nil {
-				stop(visit(ID(id), response, edges))
+				stop(visit(ID(id), &response, edges))
 			}
 		})
 	})

@@ -24,7 +24,7 @@ var _ = define(Check{
 	Fix:       "Add a <title> that says what the page is about.",
 	needs:     []need{wholePages, facts(page.Title)},
 	visit: func(c *pass, p *audit.Page) {
-		if isContent(p) && page.Title.Of(p.Facts()) == "" {
+		if isContent(p) && p.Fingerprint(page.Title) == 0 {
 			c.report(c.usual(), p, func() string { return "no <title>, or an empty one; " + source(p) })
 		}
 	},

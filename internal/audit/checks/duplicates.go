@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/robots"
@@ -59,17 +57,17 @@ func reportRepeats(fact page.Fact[string], name string) func(*pass) {
 		distinct := contents.of(c.site).distinct
 		firsts := make(map[uint64]audit.Ref, len(distinct))
 		for _, p := range distinct {
-			text := fact.Of(p.Facts())
-			if text == "" {
+			text := p.Fingerprint(fact)
+			if text == 0 {
 				continue
 			}
-			key := xxhash.Sum64String(text) + uint64(p.Origin.Index)
+			key := text + uint64(p.Origin.Index)
 			ref, seen := firsts[key]
 			if !seen {
 				firsts[key] = p.Ref
 			} else if first := &c.Pages[ref]; !c.alternates(p, first) {
 				f := c.usual()
-				f.cause = text
+				f.cause = strconv.FormatUint(text, 16)
 				c.report(f, p, func() string {
 					return "has the " + name + " " + strconv.Quote(fact.Of(p.Facts())) + ", as " + first.Address + " does"
 				})

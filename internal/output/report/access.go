@@ -56,33 +56,49 @@ func (r *Report) access(sections []section) (table access) {
 		table.Agents = append(table.Agents, accessAgent{a.Token, use, a.Caveat()})
 	}
 	for _, s := range sections {
-		if s.Level > 1 {
-			continue
+		if s.Level <= 1 {
+			table.Rows = append(table.Rows, accessRow{section: s})
 		}
-		row := accessRow{section: s}
-		for _, a := range agents {
-			row.Cells = append(row.Cells, r.accessOf(a, s.pages))
+	}
+	verdicts := make([]audit.Answer, len(r.view.Pages)) // whether a page is allowed, by Ref
+	for _, a := range agents {
+		r.decide(a, verdicts)
+		for i := range table.Rows {
+			row := &table.Rows[i]
+			row.Cells = append(row.Cells, accessOf(row.pages, verdicts))
 		}
-		table.Rows = append(table.Rows, row)
 	}
 	return table
 }
 
-func (r *Report) accessOf(agent robots.Agent, pages []*audit.Page) accessCell {
-	var allowed, unknown int
-	var origin *audit.Origin
-	var rules *robots.Rules
-	for _, p := range pages {
-		if p.Origin != origin {
-			origin, rules = p.Origin, nil
-			if file := r.view.File(origin); file != nil {
-				rules = file.For(agent)
-			}
+// decide fills in whether an agent may fetch each page.
+func (r *Report) decide(agent robots.Agent, allowed []audit.Answer) {
+	rules := make([]*robots.Rules, len(r.view.Origins))
+	for i, origin := range r.view.Origins {
+		if file := r.view.File(origin); file != nil && origin.InScope {
+			rules[i] = file.For(agent)
 		}
-		if rules == nil {
-			unknown++
-		} else if rules.Decide(p.Target()).Allowed {
+	}
+	for _, p := range r.pages {
+		switch own := rules[p.Origin.Index]; {
+		case own == nil:
+			allowed[p.Ref] = audit.NotKnown
+		case own.Decide(p.Target()).Allowed:
+			allowed[p.Ref] = audit.Yes
+		default:
+			allowed[p.Ref] = audit.No
+		}
+	}
+}
+
+func accessOf(pages []*audit.Page, verdicts []audit.Answer) accessCell {
+	var allowed, unknown int
+	for _, p := range pages {
+		switch verdicts[p.Ref] {
+		case audit.Yes:
 			allowed++
+		case audit.NotKnown:
+			unknown++
 		}
 	}
 	detail := plain.Number(allowed) + " of " + plain.Count(len(pages), "page") + " allowed"
