@@ -60,7 +60,7 @@ func (a *Audit) load(ctx context.Context, name string, choice store.RunChoice, a
 		return err
 	}
 	a.view = crawl.View(agent, nil)
-	a.Run, a.Started, a.Status, a.Notices = crawl.Run, crawl.Started, RunStatus(app.StatusOfRun(crawl.Status)), a.view.Notices()
+	a.Run, a.Started, a.Status, a.Notices = crawl.Run, crawl.Started, RunStatus(app.StatusOfRun(crawl.Status)), append(a.view.Notices(), checks.Notices(a.view)...)
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,6 +38,24 @@ func TestCompareRunsOfOneStore(t *testing.T) {
 	run(t, dir, "compare", "--db", db, "--run", "3").expect(t, 2, "name a run before run 3")
 	run(t, dir, "compare", db, db, "--run", "1").expect(t, 2, "--run is for the runs of one store")
 	run(t, dir, "compare", db).expect(t, 2, "compare --db PATH")
+}
+
+func TestCompareAReleasedStoreWithANewRun(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	site, crawl := releasedSite(t)
+	for _, name := range []string{"old.db", "grown.db"} {
+		must(t, os.WriteFile(filepath.Join(dir, name), readReleased(t, "finished.db"), 0o644))
+	}
+	site.Set("/b", HTML("<html lang=en><title>B</title><a href=/last>Last</a><h1>B</h1><p>All about B.", "X-Robots-Tag: noindex"))
+	run(t, dir, append(crawl, "--db", "grown.db")...).expect(t, 0)
+	for _, runs := range [][]string{{"old.db", "grown.db"}, {"--db", "grown.db"}} {
+		changes := run(t, dir, append([]string{"compare", "--format", "jsonl"}, runs...)...).expect(t, 1).jsonRows(t)
+		if len(changes) != 2 {
+			t.Fatalf("changes: %v", changes)
+		}
+		expectFields(t, changes[0], map[string]any{"url": "http://shop.test/b", "field": "indexable", "after": false})
+	}
 }
 
 func TestExplain(t *testing.T) {

@@ -71,13 +71,13 @@ func About(which string, notices []string) []string {
 }
 
 // Counted returns those of a view's findings that are neither ignored nor in the baseline.
-// The notices tell of those that the baseline cannot call new or old.
+// The notices tell of checks that were not made, and of findings that the baseline cannot call new or old.
 func (j *Judge) Counted(view *audit.View, findings []checks.Finding) (counted []checks.Finding, notices []string) {
-	findings = checks.WithoutIgnored(findings, j.ignores)
+	findings, notices = checks.WithoutIgnored(findings, j.ignores), checks.Notices(view)
 	if j.baseline != nil {
-		return j.baseline.New(view, findings), j.baseline.Notices(view, findings)
+		return j.baseline.New(view, findings), append(notices, j.baseline.Notices(view, findings)...)
 	}
-	return findings, nil
+	return findings, notices
 }
 
 // GateResult is how a crawl stands against [Gate.FailOn].

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"strings"
+
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/page"
@@ -86,6 +88,21 @@ func NotSought(v *audit.View, code Code) string {
 		}
 	}
 	return ""
+}
+
+// Notices names, in a clause, the checks for which the crawl did not collect the facts.
+// Nothing else would tell a reader so, as such a crawl can be complete.
+func Notices(v *audit.View) []string {
+	var codes []string
+	for _, c := range list {
+		if _, pages := v.Uncollected(c.neededFacts()); pages > 0 {
+			codes = append(codes, string(c.Code))
+		}
+	}
+	if codes == nil {
+		return nil
+	}
+	return []string{"not sought, because the crawl did not collect their facts for every page: " + strings.Join(codes, ", ") + "; a new crawl does"}
 }
 
 func (c *Check) canRun(v *audit.View) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -25,7 +26,7 @@ type heading struct {
 func (r *Report) heading() heading {
 	v := r.view
 	_, host, _ := strings.Cut(r.home.Name, "://")
-	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: v.Notices()}
+	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: append(v.Notices(), checks.Notices(v)...)}
 	h.Pages, h.NotKnown = len(r.pages), tallyOf(r.pages).NotKnown
 	switch title := r.homeTitle(); {
 	case len(v.Settings.Seeds) == 0:
