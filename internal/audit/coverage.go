@@ -2,9 +2,9 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
@@ -139,9 +139,23 @@ func (v *View) LinkGap() string {
 	return ""
 }
 
-// SawPages reports whether any page of the site answered with its content.
+// SawPages reports whether any page of the site, or one that a list's URL has moved to, answered with its content.
 func (v *View) SawPages() bool {
-	return slices.ContainsFunc(v.Pages, func(p Page) bool {
-		return p.IsPage() && p.Status()/100 == 2 && p.Cause != Challenged && p.Cause != NoContent && p.Cause != Redirected
-	})
+	for p := range v.All {
+		if p.Status()/100 == 2 && p.Cause != Challenged && p.Cause != NoContent && p.Cause != Redirected && (p.IsPage() || p.EndsListedRedirect()) {
+			return true
+		}
+	}
+	return false
+}
+
+// EndsListedRedirect reports whether a URL from a list redirects here, in any number of hops.
+// Even on another site, such a URL is the user's own concern.
+func (p *Page) EndsListedRedirect() bool {
+	for hops := 0; hops <= scope.MaxRedirects && p.FoundOn != nil && p.FoundOn.RedirectTo == p; hops++ {
+		if p = p.FoundOn; p.Given && !p.IsSeed {
+			return true
+		}
+	}
+	return false
 }

@@ -86,11 +86,11 @@ var _ = define(Check{
 		f, tooMany := c.usual(), p.Status() == http.StatusTooManyRequests
 		f.class = p.Origin.Name + " " + strconv.Itoa(p.Status())
 		switch {
-		case !p.Origin.InScope && (tooMany || p.Status() > 599): // how some sites turn bots away
+		case isOthers(p) && (tooMany || p.Status() > 599): // how some sites turn bots away
 			f.severity, f.fix = robots.Info, refusingBotsFix
 		case tooMany:
 			f.severity, f.fix = robots.Warning, tooManyRequestsFix
-		case !p.Origin.InScope:
+		case isOthers(p):
 			f.severity, f.fix = robots.Warning, "Try the link again later; if the other site stays down, change or remove it."
 		}
 		c.report(f, p, func() string { return answerOf(p) + "; " + source(p) })
@@ -117,16 +117,19 @@ var _ = define(Check{
 		case isCloudflarePath(p):
 			f.cause, f.class = oneCause, p.Origin.Name
 			f.severity, f.fix = robots.Info, "Nothing: Cloudflare inserts this link. Disallow: /cdn-cgi/ keeps crawlers from asking for it."
-		case refused && !p.Origin.InScope:
+		case refused && isOthers(p):
 			f.severity, f.fix = robots.Info, refusingBotsFix
 		case status == http.StatusUnauthorized || status == http.StatusForbidden:
 			f.severity, f.fix = robots.Warning, "If the page is public, lift the restriction. If it is private, disallow it in robots.txt or mark the link nofollow."
-		case !p.Origin.InScope:
+		case isOthers(p):
 			f.severity = robots.Warning
 		}
 		c.report(f, p, func() string { return answerOf(p) + "; " + source(p) })
 	},
 })
+
+// isOthers reports whether a URL is for another site's owner to mend.
+func isOthers(p *audit.Page) bool { return !p.Origin.InScope && !p.EndsListedRedirect() }
 
 // templateOf is the same for the many URLs that one bad link in a template
 // makes: one with a query that varies, or a relative one in each directory.

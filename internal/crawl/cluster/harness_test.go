@@ -36,6 +36,8 @@ func TestCluster(t *testing.T) {
 		"other credentials get their own robots.txt":   credentialsSeparateRobots,
 		"only a worker with the secrets takes part":    onlyWithSecrets,
 		"a changed row cannot redirect credentials":    changedRowIsRefused,
+		"workers learn a trap together":                workersLearnATrap,
+		"a lost session stops all workers":             lostSessionStopsAll,
 		"max-pages is exact across workers":            maxPagesIsExact,
 		"max-time and an interruption stop all":        stopsBindWorkers,
 		"only a seed keeps the crawl waiting":          givesUpOnListedHosts,

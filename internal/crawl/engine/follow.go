@@ -146,7 +146,9 @@ func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.
 		return store.WantFetch, ""
 	case !to.onSite && (rules.External || moves && !f.onSite):
 		return store.WantFetch, "" // checking a link is not following it, so nofollow has no say
-	case !to.onSite && (!rules.NoFollow || moves):
+	case !to.onSite && moves && (rules.NoFollow || d.Depth == 0 && !f.role.Waits()):
+		return store.WantFetch, "" // a list is given to learn where its URLs end, as after a move to another domain
+	case !to.onSite && !rules.NoFollow:
 		return store.WantOffSite, ""
 	case to.excluded:
 		return store.WantExcluded, ""

@@ -31,6 +31,7 @@ type sessionWatch struct {
 
 	mu      sync.Mutex
 	session *store.Session // nil until a page has been seen
+	latest  *store.Session // the turn's last page that offered to sign out
 	doubted []store.Result
 }
 
@@ -85,9 +86,12 @@ func (w *sessionWatch) add(result store.Result, s standing) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	t, isPage := w.turn, s.status/100 == 2 && s.isHTML
+	seen := &store.Session{Origin: w.origin, URL: result.Job.URL.String(), SignOut: s.signOut, SignIn: s.signIn}
+	if isPage && s.signOut {
+		w.latest = seen
+	}
 	if isPage && (w.session == nil || s.signOut && !w.session.SignOut) {
-		w.session = &store.Session{Origin: w.origin, URL: result.Job.URL.String(), SignOut: s.signOut, SignIn: s.signIn}
-		t.batch.add(func(rows *store.Batch) { rows.Lesson.Sessions = append(rows.Lesson.Sessions, *w.session) })
+		w.adopt(seen)
 		if s.signIn && !s.signOut {
 			t.engine.notify("signed out "+w.origin, "%s offers to sign in, and not to sign out; if the header that you gave holds a session, it may have ended", result.Job.URL)
 		}
@@ -101,6 +105,11 @@ func (w *sessionWatch) add(result store.Result, s standing) {
 	}
 }
 
+func (w *sessionWatch) adopt(session *store.Session) {
+	w.session = session
+	w.turn.batch.add(func(rows *store.Batch) { rows.Lesson.Sessions = append(rows.Lesson.Sessions, *session) })
+}
+
 // settle stores the doubted results if the session stands. Otherwise their URLs stay queued.
 func (w *sessionWatch) settle(rules *robotscache.Result) {
 	if len(w.doubted) == 0 {
@@ -110,7 +119,9 @@ func (w *sessionWatch) settle(rules *robotscache.Result) {
 	s, sent := w.check(rules)
 	answered := s.status != 0 && s.status < 500 && s.status != http.StatusTooManyRequests
 	lost := answered && s.isBelow(w.session)
-	if lost {
+	if lost && w.latest != nil && *w.latest != *w.session {
+		w.adopt(w.latest) // the old page may only have been removed, so the next turn decides
+	} else if lost {
 		t.engine.lostSessions.Store(w.origin, fmt.Sprintf("the session has ended: %s %s. Sign in again, and give the new cookie or password",
 			w.session.URL, s.describe(w.session)))
 	}

@@ -1,10 +1,12 @@
 package scope
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -43,9 +45,11 @@ var (
 		ChangeCart: "addtocart addtobasket addtobag addcart cartadd buynow removeitem removefromcart emptycart clearcart undoitem addtowishlist addtocompare",
 		Change:     "unsubscribe deactivate activate approve unapprove unpublish revoke revert rollback markread markallread unwatch unfollow upvote downvote",
 	})
-	cartWords  = newWordSet("cart basket bag wishlist")
-	cartVerbs  = newWordSet("add change update clear empty")
-	nonceNames = newWordSet("sectok sesskey formkey authenticitytoken requestverificationtoken csrfmiddlewaretoken formtoken logouthash")
+	// ambiguousVerbs also begin names, such as del-mar and trash-can.
+	ambiguousVerbs = newWordSet("del trash")
+	cartWords      = newWordSet("cart basket bag wishlist")
+	cartVerbs      = newWordSet("add change update clear empty")
+	nonceNames     = newWordSet("sectok sesskey formkey authenticitytoken requestverificationtoken csrfmiddlewaretoken formtoken logouthash")
 	// readingWords start the paths of pages that tell about an action, such as /docs/api/logout.
 	readingWords = newWordSet("doc docs documentation help manual guide guides reference blog wiki faq kb tag tags category glossary")
 )
@@ -77,9 +81,12 @@ func ActionOfLink(u weburl.URL, text []byte) (action Action) {
 	if !isForReading(bare, len(params) > 0) {
 		action = graver(actionOfPath(bare, len(params) > 0), actionOfText(text))
 	}
+	if strings.Contains(u.Target(), "UserLogout") { // MediaWiki's page, in the path or as its title
+		return SignOut
+	}
 	for _, p := range params {
 		name := squeeze(p.name)
-		action = graver(action, actionWords[name])
+		action = graver(action, cmp.Or(actionWords[name], actionOfPair(p.name, true)))
 		if verbNames.has(name) || name == "a" || name == "method" || name == "event" {
 			value, _ := url.QueryUnescape(p.value)
 			action = graver(action, actionOfVerb(value))
@@ -106,7 +113,7 @@ func actionOfVerb(value string) Action {
 		return Change
 	}
 	action := graver(actionWords[squeeze(value)], actionOfPath(value, true))
-	for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	for _, word := range wordsOf(value) {
 		action = graver(action, actionWords[word])
 	}
 	return action
@@ -142,13 +149,41 @@ func actionOfPath(bare string, hasParams bool) (action Action) {
 		if i > 0 && cartWords.has(segments[i-1]) && cartVerbs.has(name) {
 			action = graver(action, ChangeCart)
 		}
-		// delete_post.php?id=7 acts, and /delete-your-account tells how to.
-		words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' })
-		if len(words) == 2 && (isAboutRecord || extension != "" && !strings.HasPrefix(extension, ".htm")) {
-			action = graver(action, graver(actionWords[squeeze(words[0])], actionWords[squeeze(words[1])]))
-		}
+		isScript := extension != "" && !strings.HasPrefix(extension, ".htm")
+		action = graver(action, actionOfPair(name, isScript || isAboutRecord))
 	}
 	return action
+}
+
+// actionOfPair reads a name of two words, such as customer-logout or deleteUser. Other
+// verbs than signing out begin too many titles, so they count only if mayAct.
+func actionOfPair(name string, mayAct bool) Action {
+	words := wordsOf(name)
+	if len(words) != 2 {
+		return NoAction
+	}
+	first, second := actionWords[words[0]], actionWords[words[1]]
+	switch {
+	case first == SignOut || second == SignOut:
+		return SignOut
+	case mayAct && !ambiguousVerbs.has(words[0]):
+		return graver(first, second)
+	}
+	return NoAction
+}
+
+// wordsOf splits a name at marks, and before each capital that follows a small letter.
+func wordsOf(name string) []string {
+	var spaced strings.Builder
+	last := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		last = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 var scriptExtensions = newWordSet(".php .asp .aspx .ashx .jsp .do .action .cgi .pl .cfm .html .htm")

@@ -124,6 +124,7 @@ func (l *Learner) IsFirst(list string, u weburl.URL) bool {
 // keeps reports whether the user has named a parameter in --keep-param.
 func (l *Learner) keeps(name string) bool {
 	return slices.ContainsFunc(l.keep, func(kept string) bool {
+		name, kept := brackets.Replace(name), brackets.Replace(kept)
 		prefix, wild := strings.CutSuffix(kept, "*")
 		return stem(kept) == name || wild && strings.HasPrefix(name, prefix)
 	})

@@ -82,12 +82,16 @@ func (t *Learnt) Reason() string {
 	return fmt.Sprintf("it combines filters (%s), and a sample of such URLs led nowhere new; --keep-param %s crawls them", Names(t.Params), KeepArgument(t.Params))
 }
 
+var brackets = strings.NewReplacer("%5B", "[", "%5D", "]")
+
 // Names lists parameters for a reader.
 func Names(params []string) string {
 	const shown = 40
 	names := slices.Clone(params[:min(shown, len(params))])
-	if i := slices.Index(names, "*"); i >= 0 {
-		names[i] = "a parameter with a random name"
+	for i, name := range names {
+		if names[i] = brackets.Replace(name); name == "*" {
+			names[i] = "a parameter with a random name"
+		}
 	}
 	if len(params) > shown {
 		names = append(names, fmt.Sprint("and ", len(params)-shown, " more"))

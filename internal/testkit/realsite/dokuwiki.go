@@ -16,7 +16,8 @@ const (
 )
 
 // DokuWiki is a wiki as Debian sets it up, which all may read and users may edit,
-// with a start page. Its URLs are such as /doku.php?id=wiki:syntax.
+// with a start page. Its URLs are such as /doku.php?id=wiki:syntax. For five days after
+// an edit a page is noindex and nofollow, unless the option "indexdelay" is "0".
 type DokuWiki struct{ *Site }
 
 // StartDokuWiki serves a new wiki until the test ends. It has the stock pages and
@@ -38,16 +39,16 @@ func StartDokuWiki(t T) DokuWiki {
 	}
 	d := DokuWiki{s}
 	d.SetAccess("* @ALL 1\n* @user 8\n")
-	d.setPassword(Password)
+	d.hashPassword()
 	d.SavePage("start", "====== Start ======\n\nThis wiki has a [[wiki:welcome|welcome]], a page on its [[wiki:syntax|syntax]], "+
 		"and one about [[wiki:dokuwiki|DokuWiki]].\n")
 	s.serve(front, dokuWikiFiles, "dokuwiki-router.php")
 	return d
 }
 
-func (d DokuWiki) setPassword(password string) {
+func (d DokuWiki) hashPassword() {
 	d.t.Helper()
-	hash := d.run(`echo password_hash($argv[1], PASSWORD_BCRYPT, ["cost" => 4]);`, password)
+	hash := d.run(`echo password_hash($argv[1], PASSWORD_BCRYPT, ["cost" => 4]);`, Password)
 	d.write("conf/users.auth.php", User+":"+hash+":Admin:admin@wiki.test:admin,user\n")
 }
 
@@ -84,9 +85,8 @@ func (d DokuWiki) SignIn() string {
 	return d.signIn("/doku.php?id=start", url.Values{"do": {"login"}, "u": {User}, "p": {Password}}, "DW")
 }
 
-// EndSessions signs everybody out, as a change of the password does.
+// EndSessions signs everybody out, by changing the secret that signs their cookies.
 func (d DokuWiki) EndSessions() {
 	d.t.Helper()
-	d.setPassword("another")
-	d.run(`array_map("unlink", glob("sess_*"));`)
+	d.run(`array_map("unlink", [...glob("sess_*"), ...glob("data/meta/_htcookiesalt*")]);`)
 }

@@ -15,7 +15,7 @@ import (
 // shows fetches a URL through the site's stand-in, and looks for a text in it.
 func shows(t *testing.T, site *realsite.Site, address, cookie, text string) bool {
 	t.Helper()
-	proxy, _ := url.Parse(site.Flags()[1])
+	proxy, _ := url.Parse(site.Proxy())
 	transport := &http.Transport{Proxy: http.ProxyURL(proxy), TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}
 	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 	req.Header.Set("Cookie", cookie)

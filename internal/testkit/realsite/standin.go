@@ -34,8 +34,11 @@ func newStandIn(t T, site *httptest.Server) *standIn {
 	return s
 }
 
+// Proxy is the URL of a proxy that leads to the site and to the stand-in, and nowhere else.
+func (s *standIn) Proxy() string { return s.plain.URL }
+
 // Flags are those that keep a crawlvet command from reaching outside.
-func (s *standIn) Flags() []string { return []string{"--proxy", s.plain.URL, "--insecure"} }
+func (s *standIn) Flags() []string { return []string{"--proxy", s.Proxy(), "--insecure"} }
 
 // Dial and LookupIP do the same for fetch.Options, which also needs Insecure.
 func (s *standIn) Dial(ctx context.Context, network, address string) (net.Conn, error) {

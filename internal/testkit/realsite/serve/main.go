@@ -44,6 +44,7 @@ func main() {
 	blog, wiki := realsite.StartWordPress(p), realsite.StartDokuWiki(p)
 	blog.AddContent(*pages)
 	wiki.AddContent(*pages)
+	wiki.SetOption("indexdelay", "0")
 	show := func(name string, site *realsite.Site, cookie string) {
 		fmt.Printf("%s\n  crawlvet crawl %s %s\n  signed in: --header 'Cookie: %s'\n", name, site.URL, strings.Join(site.Flags(), " "), cookie)
 	}
