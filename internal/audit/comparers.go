@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -32,6 +33,13 @@ func asContent(s *side, p *Page, value Value) (Value, bool) {
 func asWholePage(s *side, p *Page, value Value) (Value, bool) {
 	_, known := asHeader(s, p, value)
 	return value, known && !p.IsCut()
+}
+
+// compareHash holds a hash only against one that was made in the same way.
+func compareHash(s *side, p *Page, value Value) (Value, bool) {
+	_, known := asWholePage(s, p, value)
+	other := s.match[p.Ref]
+	return value, known && (other == nil || other.Collected(page.Hash.Set()) == p.Collected(page.Hash.Set()))
 }
 
 func compareDirectives(s *side, p *Page, value Value) (Value, bool) {

@@ -70,7 +70,7 @@ var fields = []Field{
 	},
 	{
 		Name: FieldIndexable, Label: "Indexable", Type: BoolField, Main: true, InReport: 80, compare: compareIndexable,
-		Meaning: "`true`; `false` for an error, a redirect, a noindex, a canonical elsewhere or a soft 404; null when not known. A blocked URL is not known: it can be indexed from its links. Nor is a page cut at `--max-body`, unless the part that was read settles it",
+		Meaning: "`true`; `false` for an error, a redirect, a noindex, a canonical elsewhere or a soft 404; null when not known. A blocked URL is not known: it can be indexed from its links. Nor is an app's empty shell, or a page cut at `--max-body`, unless the part that was read settles it",
 		Of:      func(_ *View, p *Page) Value { return p.Indexable.value() },
 	},
 	{
@@ -139,10 +139,10 @@ var fields = []Field{
 		Of:      ofResponse(Value{}, func(r *Response) Value { return numberIf(r.Size >= 0, r.Size) }),
 	},
 	{
-		Name: "hash", Label: "Content", Type: TextField, compare: asWholePage,
-		Meaning: "The same for pages that differ only in markup",
+		Name: "hash", Label: "Content", Type: TextField, compare: compareHash,
+		Meaning: "The same for pages that differ only in markup, link targets or the query of a tracking pixel",
 		Of: ofResponse(text(""), func(r *Response) Value {
-			if r.HTML && r.Collected&page.Hash.Set() == 0 {
+			if r.HTML && r.Collected&(page.Hash.Set()|page.FirstHash.Set()) == 0 {
 				return Value{}
 			}
 			return text(r.ContentHash())

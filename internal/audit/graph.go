@@ -19,8 +19,11 @@ func (p *Page) followableKinds() Kinds {
 
 // Follows reports whether the agent would see one of p's links and go on along it.
 func (p *Page) Follows(link Link) bool {
-	return p.followable.Has(link.Kind) && link.Flags&(page.Nofollow|page.Ignored) == 0
+	return p.followable.Has(link.Kind) && link.Flags&(page.Nofollow|page.Ignored|p.unread) == 0
 }
+
+// Reads reports whether one of p's links lies in the part of it that the agent reads.
+func (p *Page) Reads(link Link) bool { return link.Flags&p.unread == 0 }
 
 // measureDepth walks the links breadth first. Each level is taken in order of
 // URL, so the path that it keeps does not depend on how the crawl went.
@@ -92,7 +95,7 @@ func (v *View) readLinks() {
 		for at := 0; at < len(p.links); {
 			var link Link
 			link, at = p.links.at(at)
-			if link.Kind != page.Anchor {
+			if link.Kind != page.Anchor && p.Reads(link) {
 				canonicals += v.readOwnLink(p, link)
 			}
 			if link.To == self {
@@ -199,7 +202,7 @@ func (v *View) EachNeed(visit func(p, asset *Page)) {
 			continue
 		}
 		for link := range p.Links {
-			if NeededKinds.Has(link.Kind) {
+			if NeededKinds.Has(link.Kind) && p.Reads(link) {
 				visit(p, &v.Pages[link.To])
 			}
 		}

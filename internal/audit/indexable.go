@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/robots"
 )
 
 // Cause is why a URL is not indexable, or not known to be, in a few words.
@@ -20,6 +21,7 @@ const (
 	Challenged      Cause = "bot check"
 	OffSite         Cause = "another site"
 	PartlyRead      Cause = "read only in part"
+	NeedsScripts    Cause = "needs JavaScript"
 	Redirected      Cause = "redirect"
 	ClientError     Cause = "client error"
 	ServerError     Cause = "server error"
@@ -33,7 +35,7 @@ func (c Cause) answer() Answer {
 	switch c {
 	case "":
 		return Yes
-	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead:
+	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead, NeedsScripts:
 		return NotKnown // even a blocked URL can be indexed, from the links to it
 	}
 	return No
@@ -71,8 +73,15 @@ func causeOf(p *Page) Cause {
 		return PartlyRead
 	case p.Response.saysNotFound:
 		return SoftError
+	case p.IsShell():
+		return NeedsScripts
 	}
 	return ""
+}
+
+// HasGooglebotLimit reports whether an agent reads only the first [page.GooglebotLimit] bytes of a page.
+func HasGooglebotLimit(agent robots.Agent) bool {
+	return agent.Token == "Googlebot" || agent.Token == "Google-InspectionTool"
 }
 
 // Reason says in a clause why p is not indexable, or not known to be. It is
@@ -93,6 +102,8 @@ func (v *View) Reason(p *Page) string {
 		return "on another site, so only its status and headers were read"
 	case PartlyRead:
 		return "cut at " + cutLimits + ", and a noindex may lie in the rest"
+	case NeedsScripts:
+		return "an empty shell: only its scripts can tell whether there is a page here"
 	case Redirected:
 		return p.DescribeRedirect()
 	case ClientError, ServerError, NoContent:

@@ -133,6 +133,7 @@ func (c *Crawl) loadResponses(s *store.Snapshot, refs []Ref) error {
 		d.digest(u, response)
 		return nil
 	})
+	d.suspects.confirm()
 	for i := range c.URLs {
 		c.URLs[i].Uses = uses[c.URLs[i].id]
 	}

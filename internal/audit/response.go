@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -40,7 +41,7 @@ type Profile struct {
 	// Collected are the facts that its record holds.
 	Collected page.FactSet
 
-	directives page.Facts // a record of that one fact
+	directives page.Facts // a record of those, and of how many are late
 	records    *recordFile
 }
 
@@ -125,6 +126,7 @@ type digester struct {
 	records   *recordFile
 	profiles  map[Profile]*Profile
 	noRemarks store.Remarks
+	suspects  suspectedShells
 }
 
 // digest needs the URL's links.
@@ -132,7 +134,7 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 	facts := stored.Facts
 	u.Response = &Response{
 		Profile: d.profile(stored), Remarks: &d.noRemarks, Size: stored.Size, Elapsed: stored.Elapsed,
-		Hash: page.Hash.Of(facts), TextBytes: int32(page.TextBytes.Of(facts)), record: d.records.add(string(facts)),
+		Hash: cmp.Or(page.Hash.Of(facts), page.FirstHash.Of(facts)), TextBytes: int32(page.TextBytes.Of(facts)), record: d.records.add(string(facts)),
 	}
 	r := u.Response
 	for i, fact := range fingerprinted {
@@ -143,6 +145,7 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 	}
 	if r.Status/100 == 2 {
 		r.shell, r.blank, r.saysNotFound = isShell(u, facts), isBlank(u, facts), errorWording(u, facts) != ""
+		d.suspects.add(u, facts)
 	}
 }
 
@@ -150,7 +153,7 @@ func (d *digester) profile(stored *store.Response) *Profile {
 	key := Profile{
 		Status: stored.Status, ContentType: stored.ContentType, HTML: stored.HTML, Truncated: stored.Truncated,
 		Challenge: page.Challenge.Of(stored.Facts), Defects: page.Defects.Of(stored.Facts), Collected: stored.Facts.Collected(),
-		directives: stored.Facts.Only(page.Directives.Set()), records: d.records,
+		directives: stored.Facts.Only(page.Directives.Set() | page.LateDirectives.Set()), records: d.records,
 	}
 	shared := d.profiles[key]
 	if shared == nil {

@@ -87,7 +87,8 @@ type Page struct {
 	Cause Cause
 
 	delayedRefresh bool
-	followable     Kinds // of its links, for the agent
+	followable     Kinds      // of its links, for the agent
+	unread         page.Flags // marks the links that lie past what the agent reads
 }
 
 // View judges the crawl for an agent. The draft may be nil.
@@ -133,6 +134,10 @@ func (v *View) decide() {
 
 func (v *View) readDirectives() {
 	shared := map[*Profile]*page.Rules{nil: {}}
+	var unread page.Flags
+	if HasGooglebotLimit(v.Agent) {
+		unread = page.Late
+	}
 	for i := range v.Pages {
 		p := &v.Pages[i]
 		var profile *Profile
@@ -140,10 +145,14 @@ func (v *View) readDirectives() {
 			profile = p.Response.Profile
 		}
 		if p.Directives = shared[profile]; p.Directives == nil {
-			p.Directives = new(page.RulesFor(page.Directives.Of(profile.directives), v.Agent, v.Updated))
+			directives := page.Directives.Of(profile.directives)
+			if unread != 0 {
+				directives = directives[:max(0, len(directives)-page.LateDirectives.Of(profile.directives))]
+			}
+			p.Directives = new(page.RulesFor(directives, v.Agent, v.Updated))
 			shared[profile] = p.Directives
 		}
-		p.followable = p.followableKinds()
+		p.followable, p.unread = p.followableKinds(), unread
 	}
 }
 

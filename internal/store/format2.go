@@ -80,7 +80,7 @@ func convertResponses2(t *txn) {
 				facts = page.Description.With(facts, row.description)
 				facts = page.H1.With(facts, row.h1)
 				facts = page.Language.With(facts, row.language)
-				facts = page.Hash.With(facts, uint64(row.hash))
+				facts = page.FirstHash.With(facts, uint64(row.hash))
 				facts = page.TextBytes.With(facts, int(row.textBytes))
 				facts = page.Lead.With(facts, row.lead)
 				facts = page.Scripts.With(facts, int(row.scripts))

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
@@ -38,7 +39,7 @@ func (s *site) isMeantForSearch(p *audit.Page) bool {
 var _ = define(Check{
 	Code: "soft-404", Topic: Responses, Rank: 180, Severity: robots.Warning,
 	Summary:   "An error page answers 200",
-	FoundWhen: "A 200 shows nothing, or its title or heading says that the page was not found",
+	FoundWhen: "A 200 shows nothing, or is a short page whose title, heading or only text says that nothing was found",
 	Why:       "Search engines leave the page out, yet keep crawling it, and the links to it do not show as broken.",
 	Fix:       "Answer 404 or 410 if the page is gone. If it is not, give it content.",
 	needs:     []need{wholePages, facts(page.Title, page.H1, page.Lead, page.TextBytes, page.Scripts)},
@@ -61,7 +62,7 @@ var _ = define(Check{
 var _ = define(Check{
 	Code: "needs-javascript", Topic: Doubts, Rank: 160, Severity: robots.Warning,
 	Summary:   "Pages are empty without JavaScript",
-	FoundWhen: `The HTML has scripts, but no links, and no text but "Loading" or a request for JavaScript`,
+	FoundWhen: `The HTML is an app's empty shell: it has scripts, and apart from menus and a footer no content but "Loading" or a request for JavaScript`,
 	Why:       "A bot that runs no scripts sees an empty page, and finds none of its links.",
 	Fix:       "Render the text and links on the server. Google runs scripts, later; most other bots, and this audit, do not.",
 	needs:     []need{wholePages, facts(page.Lead, page.TextBytes, page.Scripts)},
@@ -72,8 +73,8 @@ var _ = define(Check{
 		f := c.usual()
 		f.cause, f.class = oneCause, p.Origin.Name
 		c.report(f, p, func() string {
-			return fmt.Sprintf("the HTML has %s, no link and %s of text, so what a browser shows there was not audited",
-				plain.Count(page.Scripts.Of(p.Facts()), "script"), plain.Count(p.Response.TextBytes, "byte"))
+			return fmt.Sprintf("the HTML has %s and no content of its own, so what a browser shows there was not audited",
+				plain.Count(page.Scripts.Of(p.Facts()), "script"))
 		})
 	},
 })
@@ -81,7 +82,7 @@ var _ = define(Check{
 var _ = define(Check{
 	Code: "over-fetch-limit", Topic: Responses, Rank: 170, Severity: robots.Warning,
 	Summary:   "A file is larger than the agent reads",
-	FoundWhen: "A page, or with `--assets` a style or script, is over the 2 MB that Googlebot reads (PDF: 64 MB; Google's other agents: 15 MB)",
+	FoundWhen: "A page or document, or with `--assets` a style or script, is over the 2 MB that Googlebot reads (PDF: 64 MB; Google's other agents: 15 MB). Directives and links past the limit do not count for Googlebot",
 	Why:       "The agent treats the start of the file as all of it.",
 	Fix:       "Split the file, or move inline data, styles and scripts out of it. What lies past the limit is not indexed, and its links are not followed.",
 	needs:     needsNothing,
@@ -103,20 +104,54 @@ var _ = define(Check{
 			if size <= limit<<20 && !p.Response.Truncated {
 				text += " (it fits if Google counts 1,048,576 bytes to the MB, which it does not say)"
 			}
-			return text
+			return text + unreadParts(c, p)
 		})
 	},
 })
 
+// unreadParts names what lies past the agent's limit, as a clause to append.
+func unreadParts(c *pass, p *audit.Page) string {
+	var parts []string
+	if facts := p.Facts(); audit.HasGooglebotLimit(c.Agent) {
+		directives := page.Directives.Of(facts)
+		for _, late := range directives[max(0, len(directives)-page.LateDirectives.Of(facts)):] {
+			parts = append(parts, late.String())
+		}
+	}
+	links := 0
+	for link := range p.Links {
+		switch {
+		case p.Reads(link):
+		case link.Kind == page.Canonical && len(parts) < manyCauses:
+			parts = append(parts, "the canonical "+c.Pages[link.To].Address)
+		case link.Kind == page.Anchor:
+			links++
+		}
+	}
+	if links > 0 {
+		parts = append(parts, plain.Count(links, "link"))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return ", so it never sees " + strings.Join(parts, ", ")
+}
+
+// isDocument reports whether a type of file is one whose text Google indexes.
+func isDocument(contentType string) bool {
+	return slices.ContainsFunc([]string{"text/", "xml", "pdf", "msword", "ms-excel", "ms-powerpoint", "opendocument", "rtf", "postscript", "epub"},
+		func(part string) bool { return strings.Contains(contentType, part) }) && !strings.HasPrefix(contentType, "image/")
+}
+
 // fetchLimit returns the megabytes of a file that the agent reads, or 0 if that is not known.
 func fetchLimit(agent robots.Agent, p *audit.Page) int64 {
-	isPDF := strings.HasPrefix(strings.ToLower(p.Response.ContentType), "application/pdf")
+	contentType := strings.ToLower(p.Response.ContentType)
 	switch {
-	case agent.Operator != "Google" || agent.Control || !isPDF && !p.Response.HTML && p.Uses&audit.NeededKinds == 0:
+	case agent.Operator != "Google" || agent.Control || !isDocument(contentType) && !p.Response.HTML && p.Uses&audit.NeededKinds == 0:
 		return 0
-	case agent.Token != "Googlebot" && agent.Token != "Google-InspectionTool":
+	case !audit.HasGooglebotLimit(agent):
 		return 15
-	case isPDF:
+	case strings.HasPrefix(contentType, "application/pdf"):
 		return 64
 	}
 	return 2

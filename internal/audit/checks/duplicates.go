@@ -15,10 +15,10 @@ var _ = define(Check{
 	Code: "duplicate-content", Topic: Indexing, Rank: 250,
 	Severity: robots.Warning, Exceptions: "info for `index.html`",
 	Summary:   "Indexable pages have the same content",
-	FoundWhen: "Indexable pages have the same title, text and images, and are not hreflang alternates. The copies are reported, not the likely original",
+	FoundWhen: "Indexable pages have the same title, text, images and videos, and are not hreflang alternates. The copies are reported, not the likely original",
 	Why:       "The search engine shows one of them, of its own choice, and the links to the others count for less.",
 	Fix:       "Redirect the copy to the original, or name that as its canonical.",
-	needs:     []need{wholePages, facts(page.Hash, page.TextBytes)},
+	needs:     []need{wholePages, facts(page.TextBytes)},
 	visit: func(c *pass, p *audit.Page) {
 		original := contents.of(c.site).originals[p]
 		if original == nil || c.alternates(p, original) { // one text for two regions is what hreflang is for
@@ -47,7 +47,7 @@ var _ = define(Check{
 	FoundWhen: "Different indexable pages have one title",
 	Why:       "People cannot tell the pages apart in search results, and the search engine may rewrite their titles.",
 	Fix:       "Give each page a title that tells it from the others.",
-	needs:     []need{wholePages, facts(page.Title, page.Hash, page.TextBytes)},
+	needs:     []need{wholePages, facts(page.Title, page.TextBytes)},
 	run:       reportRepeats(page.Title, "title"),
 })
 
@@ -93,7 +93,7 @@ var contents = newAnalysis(func(s *site) *contentPages {
 	found := &contentPages{distinct: pages[:0], originals: map[*audit.Page]*audit.Page{}}
 	byHash := make(map[uint64]audit.Ref, len(pages))
 	for _, p := range pages {
-		if original, seen := byHash[p.Response.Hash]; seen && p.Response.TextBytes > 0 {
+		if original, seen := byHash[p.Response.Hash]; seen && p.Response.TextBytes > 0 && p.Response.Hash != 0 {
 			found.originals[p] = &s.Pages[original]
 		} else {
 			byHash[p.Response.Hash], found.distinct = p.Ref, append(found.distinct, p)

@@ -55,7 +55,7 @@ func (s *site) hreflangOf(p *audit.Page) []audit.Link {
 	}
 	var links []audit.Link
 	for link := range p.Links {
-		if link.Kind == page.Hreflang {
+		if link.Kind == page.Hreflang && p.Reads(link) {
 			links = append(links, link)
 		}
 	}
@@ -65,7 +65,7 @@ func (s *site) hreflangOf(p *audit.Page) []audit.Link {
 // alternates reports whether p names other in a hreflang that Google reads.
 func (s *site) alternates(p, other *audit.Page) bool {
 	names := func(link audit.Link) bool {
-		return link.To == other.Ref && link.Kind == page.Hreflang && link.Flags&page.Ignored == 0
+		return link.To == other.Ref && link.Kind == page.Hreflang && link.Flags&page.Ignored == 0 && p.Reads(link)
 	}
 	if p.Holds.Has(page.Hreflang) {
 		for link := range p.Links {
@@ -115,7 +115,7 @@ func checkHreflang(c *pass, p *audit.Page) {
 		case to == p, to.Cause == audit.Redirected && strings.EqualFold(code, "x-default"): // which may pick a language
 		case to.Indexable == audit.No || to.Verdict == audit.Blocked:
 			report("target", to.Address, "Name the indexable, canonical URL of that version.", func() string { return say("but " + c.whyNotIndexable(to))() })
-		case to.Indexable == audit.Yes && to.Origin.InScope && all.sitemapsRead && !c.alternates(to, p) && !to.IsShell():
+		case to.Indexable == audit.Yes && to.Origin.InScope && all.sitemapsRead && !c.alternates(to, p):
 			report("return", to.Address, "Add the return link: a pair that lacks it is ignored.", say("which has no return link"))
 		}
 	}

@@ -44,7 +44,7 @@ var _ = define(Check{
 	Fix:       "Name an indexable URL as the canonical: the page itself, if it is the original.",
 	needs:     needsNothing,
 	visit: func(c *pass, p *audit.Page) {
-		if !p.IsPage() || p.Indexable != audit.Yes && p.Cause != audit.Canonicalized && p.Cause != audit.PartlyRead {
+		if !p.IsPage() || p.Indexable != audit.Yes && p.Cause != audit.Canonicalized && p.Cause != audit.PartlyRead && p.Cause != audit.NeedsScripts {
 			return
 		}
 		if bad := p.Response.BadCanonical; bad != "" {
@@ -79,7 +79,7 @@ func checkIgnoredCanonicals(c *pass, p *audit.Page) {
 	const mostNamed = 10
 	var read, ignored []*audit.Page
 	for link := range p.Links {
-		if link.Kind != page.Canonical {
+		if link.Kind != page.Canonical || !p.Reads(link) {
 			continue
 		}
 		if to := &c.Pages[link.To]; link.Flags&page.Ignored != 0 {

@@ -36,9 +36,9 @@ func planOf(site string, rules scope.Rules) *engine.Plan {
 	return &engine.Plan{Seeds: []weburl.URL{Must(weburl.Parse(site))}, Scope: rules}
 }
 
-// viewFacts decide what is indexable, and so bear on every check. Every format of store has them.
+// viewFacts decide what is indexable, and so bear on every check. A crawl that lacks some is judged by the rest.
 var viewFacts = page.Title.Set() | page.H1.Set() | page.Hash.Set() | page.TextBytes.Set() | page.Lead.Set() |
-	page.Scripts.Set() | page.Challenge.Set() | page.Directives.Set()
+	page.Scripts.Set() | page.Challenge.Set() | page.Directives.Set() | page.Main.Set() | page.LateDirectives.Set()
 
 // The demo's shop has a finding of every check, so a check that reads a fact, or a
 // part of the crawl, without saying so finds something else there once that is gone.

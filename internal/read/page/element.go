@@ -5,9 +5,12 @@ type element uint8
 
 const (
 	otherElement element = iota // inline or unknown
-	blockElement                // sets its text apart from its neighbours'
-	headElement                 // obsolete, and of no meaning but that it may stand in the head
-	rawElement                  // holds text that is neither markup nor shown
+	elementNav
+	marginElement // header, footer and aside
+	mainElement   // main and article
+	blockElement  // sets its text apart from its neighbours'
+	headElement   // obsolete, and of no meaning but that it may stand in the head
+	rawElement    // holds text that is neither markup nor shown
 
 	elementA
 	elementArea
@@ -32,6 +35,7 @@ const (
 	elementTextarea
 	elementTitle
 	elementVideo
+	mediaElement // plays or shows a file, as video does, but has no poster
 	subheading
 	foreignObject
 	elementCount
@@ -96,15 +100,23 @@ func elementNamed(name []byte) element {
 		return elementTitle
 	case "video":
 		return elementVideo
+	case "audio", "embed", "object", "lite-youtube", "lite-vimeo":
+		return mediaElement
+	case "nav":
+		return elementNav
+	case "header", "footer", "aside":
+		return marginElement
+	case "main", "article":
+		return mainElement
 	case "noframes":
 		return elementNoframes
 	case "basefont", "bgsound":
 		return headElement
 	case "noembed", "xmp":
 		return rawElement
-	case "address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd",
-		"details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header",
-		"hr", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "select",
+	case "address", "blockquote", "br", "button", "caption", "center", "dd",
+		"details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "form",
+		"hr", "legend", "li", "ol", "option", "p", "pre", "section", "select",
 		"summary", "table", "td", "th", "tr", "ul":
 		return blockElement
 	}

@@ -45,21 +45,9 @@ var Language = define(3, "language", asText, extractor[string]{
 	},
 })
 
-// Hash covers the title, the visible text and the image addresses, so two pages
-// that differ only in markup or link targets have the same one. It is 0 with no HTML.
-var Hash = define(4, "hash", asNumber[uint64](), extractor[uint64]{
-	atEnd: func(s *Scanner, sum *uint64) {
-		if s.body == nil {
-			return
-		}
-		var hash xxhash.Digest
-		hash.Reset()
-		for _, part := range [...][]byte{s.title, {0}, trimSpace(s.text), {0}, s.images} {
-			_, _ = hash.Write(part)
-		}
-		*sum = hash.Sum64()
-	},
-})
+// FirstHash is what a store of format 1 has in place of [Hash]. It leaves out videos
+// and frames, and takes in tracking pixels, so the two cannot be compared.
+var FirstHash = define(4, "hash of format 1", asNumber[uint64](), extractor[uint64]{})
 
 // TextBytes is the length of the visible text, without the title.
 var TextBytes = define(5, "length of text", asNumber[int](), extractor[int]{
@@ -95,6 +83,35 @@ var Directives = define(9, "directives", asDirectives, extractor[[]Directive]{
 // encoding, and [WithDefects] adds those that the transport met.
 var Defects = define(10, "defects", asNumber[wire.Defects](), extractor[wire.Defects]{
 	atEnd: func(s *Scanner, defects *wire.Defects) { *defects = s.defects },
+})
+
+// Hash covers the title, the visible text and the addresses of images, videos and frames,
+// so two pages that differ only in markup or link targets have the same one. It is 0 with no HTML.
+var Hash = define(11, "hash", asNumber[uint64](), extractor[uint64]{
+	atEnd: func(s *Scanner, sum *uint64) {
+		if s.body != nil {
+			*sum = s.hashWith(s.title)
+		}
+	},
+})
+
+func (s *Scanner) hashWith(title []byte) uint64 {
+	var hash xxhash.Digest
+	hash.Reset()
+	for _, part := range [...][]byte{title, {0}, trimSpace(s.text), {0}, s.media} {
+		_, _ = hash.Write(part)
+	}
+	return hash.Sum64()
+}
+
+// Main is what the page shows apart from its menus and footer.
+var Main = define(12, "main content", asContent, extractor[Content]{
+	atEnd: func(s *Scanner, content *Content) { *content = s.mainContent() },
+})
+
+// LateDirectives is how many of the last [Directives] lie past [GooglebotLimit].
+var LateDirectives = define(13, "directives past 2 MB", asNumber[int](), extractor[int]{
+	atEnd: func(s *Scanner, n *int) { *n = s.lateDirectives },
 })
 
 // WithDefects returns the record with more defects.

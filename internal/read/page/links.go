@@ -15,6 +15,7 @@ func (s *Scanner) readLinks(e element) {
 		s.addAnchor(s.attributeText("alt", maxLinkText))
 	case elementFrame, elementIframe:
 		s.addAttribute("src", Frame, nil)
+		s.readMedia()
 	case elementBase:
 		if href, ok := s.value("href"); ok && !s.sawBase {
 			s.sawBase, s.doc.Base = true, string(href)
@@ -23,17 +24,28 @@ func (s *Scanner) readLinks(e element) {
 		s.readLinkElement()
 	case elementScript:
 		if kind, _ := s.value("type"); isRunnable(kind) {
+			s.sawScript = true
 			s.addAttribute("src", Script, nil)
 		}
 	case elementImg:
 		s.readImage()
 	case elementSource:
 		s.addSrcset(nil)
+		s.readMedia()
 	case elementVideo:
 		s.addAttribute("poster", Image, nil)
+		s.readMedia()
+	case mediaElement:
+		s.readMedia()
+	case elementTextarea:
+		s.shows(HasField)
 	case elementInput:
-		if kind, _ := s.value("type"); equalFold(kind, "image") {
+		kind, _ := s.value("type")
+		if equalFold(kind, "image") {
 			s.addAttribute("src", Image, s.attributeText("alt", maxLinkText))
+		}
+		if !equalFold(kind, "hidden") {
+			s.shows(HasField)
 		}
 	}
 }
@@ -90,11 +102,14 @@ func (s *Scanner) readImage() {
 	s.addAttribute("src", Image, alt)
 	s.addSrcset(alt)
 	for _, image := range s.doc.Links[first:] {
-		s.images = append(append(s.images, image.Ref...), 0)
+		s.addMedia(image.Ref)
 	}
 	// A lazy loader shows the same placeholder on every page, and keeps the picture here.
 	lazy, _ := s.tokens.attribute("data-src")
-	s.images = append(s.images, lazy...)
+	s.addMedia(lazy)
+	if !s.hasShown(HasImage) && (len(lazy) > 0 || !s.isHidden()) {
+		s.shows(HasImage)
+	}
 }
 
 // addSrcset adds each candidate. A URL ends at white space, so it may hold commas.

@@ -13,7 +13,10 @@ type position struct {
 	anchorLink int    // the open anchor's index in Links
 	anchorAlt  []byte // the alt text of the first image in it
 
-	sawTitle, sawBase, sawRefresh bool
+	regions
+	lateDirectives int
+
+	sawTitle, sawBase, sawRefresh, sawScript bool
 }
 
 // span marks where an open element's text starts in the visible text.
@@ -54,7 +57,7 @@ func (s *Scanner) openInSVG(e element) bool {
 	switch e {
 	case elementA, elementSVG:
 		return false
-	case blockElement, elementBody, elementH1, subheading, elementImg, elementMeta:
+	case blockElement, elementNav, marginElement, mainElement, elementBody, elementH1, subheading, elementImg, elementMeta:
 		s.svgs, s.inSVGLabel = s.htmlInSVG, false // HTML ends an SVG that was left open
 		return false
 	case elementTitle, elementStyle, elementScript:
@@ -72,12 +75,15 @@ func (s *Scanner) readElement(e element) {
 	case otherElement:
 	case blockElement:
 		s.breakText()
+	case elementNav, marginElement, mainElement:
+		s.changeRegion(e, +1)
 	case subheading:
 		s.breakText()
 		s.closeH1()
 	case elementH1:
 		s.breakText()
 		s.closeH1()
+		s.shows(HasHeading)
 		s.h1 = span{open: len(s.firstH1) == 0, start: len(s.text)}
 	case elementBody:
 		s.inBody, s.inNoscript = true, false
@@ -92,6 +98,7 @@ func (s *Scanner) readElement(e element) {
 		if !s.tokens.selfClosing {
 			s.svgs++
 		}
+		s.shows(HasDrawing)
 	case elementMeta:
 		s.readMeta()
 	default:
@@ -109,6 +116,8 @@ func (s *Scanner) close(e element) {
 	switch e {
 	case blockElement:
 		s.breakText()
+	case elementNav, marginElement, mainElement:
+		s.changeRegion(e, -1)
 	case elementH1, subheading:
 		s.breakText()
 		s.closeH1()

@@ -46,7 +46,12 @@ const (
 	FromHeader                   // from an HTTP header, not from the HTML
 	Ignored                      // a canonical or hreflang that Google does not read: outside the head, or qualified
 	Relative                     // a canonical or hreflang that is not written as a full URL
+	Late                         // it lies past GooglebotLimit
 )
+
+// GooglebotLimit is the bytes of a page that Googlebot reads. Google says "2 MB", and
+// this is the larger reading, so that nothing is called unread that may be read.
+const GooglebotLimit = 2 << 20
 
 // Link is a reference that is not yet resolved. Its bytes belong to the
 // Scanner and last until the next Scan.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"math"
 	"net/http"
 
 	"golang.org/x/text/encoding"
@@ -37,7 +38,7 @@ type Scanner struct {
 	doc            Document
 	tokens         tokenizer
 	text           []byte // the visible text
-	images         []byte // the image addresses, for the hash
+	media          []byte // the addresses of images, videos and frames, for the hash
 	values         []byte // decoded values that links point into
 	decoded        []byte // one run of text, between decoding and folding
 	references     references
@@ -58,26 +59,36 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 		s.recorder, s.references = newRecorder(), references{}
 	}
 	s.doc, s.position = Document{Links: s.doc.Links[:0]}, position{}
-	s.text, s.images, s.values, s.directives = s.text[:0], s.images[:0], s.values[:0], s.directives[:0]
+	s.text, s.media, s.values, s.directives = s.text[:0], s.media[:0], s.values[:0], s.directives[:0]
 	s.header, s.body, s.title, s.firstH1, s.defects = header, nil, nil, nil, 0
 	s.readHeader(header)
 	if body != nil {
 		contentType := wire.ParseContentType(firstValue(header, "Content-Type"))
 		s.isXHTML = contentType.MediaType == xhtmlType
+		limit := math.MaxInt
+		if len(body) > GooglebotLimit {
+			start, _, _ := s.decode(body[:GooglebotLimit], contentType)
+			limit = len(start)
+		}
 		body, s.doc.Encoding, s.defects = s.decode(body, contentType)
 		if s.body = body; body == nil { // decoding nothing gives nil
 			s.body = []byte{}
 		}
-		s.readHTML(body)
+		s.readHTML(body, limit)
 	}
 	s.doc.Facts, s.doc.Text = s.recorder.finish(s), s.text
 	return &s.doc
 }
 
-func (s *Scanner) readHTML(body []byte) {
+// readHTML marks as late what the tags that end past limit give.
+func (s *Scanner) readHTML(body []byte, limit int) {
 	s.tokens.reset(body)
+	earlyLinks, earlyDirectives := math.MaxInt, math.MaxInt
 	for {
 		kind := s.tokens.next()
+		if s.tokens.pos > limit {
+			earlyLinks, earlyDirectives, limit = len(s.doc.Links), len(s.directives), math.MaxInt
+		}
 		if len(s.tokens.text) > 0 {
 			s.addText(s.tokens.text)
 		}
@@ -92,6 +103,10 @@ func (s *Scanner) readHTML(body []byte) {
 		case endOfInput:
 			s.closeAnchor()
 			s.closeH1()
+			for i := earlyLinks; i < len(s.doc.Links); i++ {
+				s.doc.Links[i].Flags |= Late
+			}
+			s.lateDirectives = max(0, len(s.directives)-earlyDirectives)
 			return
 		}
 	}
