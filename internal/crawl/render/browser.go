@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -38,7 +39,8 @@ var sealFlags = []string{
 
 var runFlags = []string{
 	"headless", "no-first-run", "no-default-browser-check", "disable-extensions", "disable-default-apps",
-	"disable-gpu", "mute-audio", "hide-scrollbars", "password-store=basic", "use-mock-keychain",
+	"disable-gpu", "disable-gpu-shader-disk-cache",
+	"mute-audio", "hide-scrollbars", "password-store=basic", "use-mock-keychain",
 	"disable-dev-shm-usage", // containers have little of it
 	"disable-background-timer-throttling", "disable-backgrounding-occluded-windows", "disable-renderer-backgrounding",
 	"disable-ipc-flooding-protection",      // it would drop navigations in a fast tab
@@ -50,6 +52,15 @@ var runFlags = []string{
 		"BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance", // these make each navigation dearer
 		"Prerender2", "Translate", "OptimizationHints", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable",
 	}, ","),
+}
+
+// frameFlags have the headless shell draw a frame only when we ask, which saves a
+// fifth of a render. The full browser ignores them, and macOS has no support for them.
+func frameFlags() []string {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	return []string{"enable-begin-frame-control", "run-all-compositor-stages-before-draw"}
 }
 
 // browser is a sealed Chromium, with at most one tab in use.
@@ -95,7 +106,7 @@ func allocatorOptions(o Options, profile *profile) []chromedp.ExecAllocatorOptio
 		// chromedp drops the sandbox for root unless this is set, even to false.
 		chromedp.Flag("no-sandbox", o.NoSandbox),
 	}
-	for _, flag := range slices.Concat(sealFlags, runFlags) {
+	for _, flag := range slices.Concat(sealFlags, runFlags, frameFlags()) {
 		if name, value, hasValue := strings.Cut(flag, "="); hasValue {
 			options = append(options, chromedp.Flag(name, value))
 		} else {

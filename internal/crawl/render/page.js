@@ -21,40 +21,55 @@
   // A refusal would show as an error of the page's, so the promise stays open.
   if ('serviceWorker' in navigator) ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
 
-  // The browser draws frames in real time, so seconds of virtual time can pass
-  // without one. What waits for a frame or for idleness runs on timers instead.
+  // Seconds of virtual time can pass with no frame drawn, so what waits for a frame
+  // or for idleness runs on timers instead.
   const {requestAnimationFrame: onRealFrame, setTimeout: later, clearTimeout: cancel} = window;
   window.requestAnimationFrame = callback => later(() => callback(performance.now()), 16);
   window.requestIdleCallback = callback => later(() => callback({didTimeout: false, timeRemaining: () => 50}), 1);
   window.cancelAnimationFrame = window.cancelIdleCallback = id => cancel(id);
 
-  // Observers do need a real frame. One is due when an observer has a new target,
-  // or has just run and may have moved things.
+  // Some things do need a real frame. One is due when a script starts to wait for
+  // one of them, or when an observer has run and may have moved things.
   let frameDue = false;
-  for (const name of /** @type {const} */ (['IntersectionObserver', 'ResizeObserver'])) {
-    const Observer = window[name];
-    /** @type {ProxyHandler<Function>} */
-    const noteCall = {
-      apply(target, self, args) {
-        frameDue = true;
-        return Reflect.apply(target, self, args);
-      },
-    };
-    Object.assign(Observer.prototype, {observe: new Proxy(Observer.prototype.observe, noteCall)});
-    Object.assign(window, {
-      [name]: new Proxy(Observer, {
-        construct: (target, [callback, ...rest], subclass) => Reflect.construct(target, [new Proxy(callback, noteCall), ...rest], subclass),
-      }),
-    });
+  /** @type {ProxyHandler<Function>} */
+  const noteCall = {
+    apply(target, self, args) {
+      frameDue = true;
+      return Reflect.apply(target, self, args);
+    },
+  };
+  /** @type {[{prototype: object}, string][]} */
+  const waiters = [
+    [IntersectionObserver, 'observe'], [ResizeObserver, 'observe'],
+    [HTMLImageElement, 'decode'], [Document, 'startViewTransition'],
+  ];
+  for (const [{prototype}, name] of waiters) {
+    if (name in prototype) Reflect.set(prototype, name, new Proxy(Reflect.get(prototype, name), noteCall));
+  }
+  for (const Observer of [IntersectionObserver, ResizeObserver]) {
+    Reflect.set(window, Observer.name, new Proxy(Observer, {
+      construct: (target, [callback, ...rest], subclass) => Reflect.construct(target, [new Proxy(callback, noteCall), ...rest], subclass),
+    }));
   }
 
   const RealPromise = Promise;
-  Object.defineProperty(window, '__drawIfDue', {
-    /** @returns {boolean | Promise<boolean>} whether a frame was drawn */
-    value() {
-      if (!frameDue) return false;
-      frameDue = false;
-      return new RealPromise(resolve => onRealFrame(() => resolve(true)));
-    },
+  Object.defineProperty(window, '__frames', {
+    value: Object.freeze({
+      due() {
+        // Animations move only with frames, so those that have an end are taken to it.
+        for (const animation of document.getAnimations()) {
+          if (animation.playState !== 'running' || !animation.playbackRate) continue;
+          const end = animation.effect?.getComputedTiming().endTime;
+          if (typeof end !== 'number' || end === Infinity) continue;
+          animation.finish();
+          frameDue = true;
+        }
+        return frameDue;
+      },
+      next() {
+        frameDue = false;
+        return new RealPromise(resolve => onRealFrame(resolve));
+      },
+    }),
   });
 })();

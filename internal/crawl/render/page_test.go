@@ -32,6 +32,13 @@ func TestPagesRunAsForGoogle(t *testing.T) {
 		{"what loads on coming into view", `<div style="height: 5000px"></div><div id="near">x</div><div style="height: 9000px"></div><div id="far">x</div><script>
 			const seen = new IntersectionObserver(entries => entries.forEach(e => e.isIntersecting && fetch('/data').then(() => say(e.target.id))));
 			setTimeout(() => { seen.observe(near); seen.observe(far) }, 100)</script>`, []string{"near"}},
+		{"a list that grows for ever", `<script>const more = new IntersectionObserver(() => { more.disconnect(); more.observe(document.body) }); more.observe(document.body); say('on')</script>`, []string{"on"}},
+		{"what waits for a size", `<script>const sizes = new ResizeObserver(() => { sizes.disconnect(); say('sized') }); sizes.observe(document.body)</script>`, []string{"sized"}},
+		{"an observer beside a frame", `<iframe src="https://other.test/"></iframe><script>new IntersectionObserver(() => say('seen')).observe(document.body)</script>`, []string{"seen"}},
+		{"a view transition", `<script>document.startViewTransition(() => say('shown'))</script>`, []string{"shown"}},
+		{"an image being decoded", `<script>Object.assign(new Image(), {src: '/a.png'}).decode().then(() => say('decoded'))</script>`, []string{"decoded"}},
+		{"an animation's end", `<script>document.body.animate({opacity: [0, 1]}, 300).finished.then(() => say('ended'))</script>`, []string{"ended"}},
+		{"a style's animation", `<style>@keyframes k { to { opacity: 0 } }</style><div style="animation: k 1s" onanimationend="say('ended')">x</div><div style="animation: k 1s infinite">y</div>`, []string{"ended"}},
 		{"a worker", `<script>new Worker('/worker.js').onmessage = e => say(e.data)</script>`, []string{"a worker got data"}},
 		{"a worker with no referrer", `<meta name="referrer" content="no-referrer"><script>new Worker('/worker.js', {type: 'module'}).onmessage = e => say(e.data)</script>`, []string{"a worker got data"}},
 		{"a phone", `<script>say([innerWidth, innerHeight, navigator.maxTouchPoints > 0, navigator.userAgent])</script>`, []string{"411,8192,true,a-bot/1"}},

@@ -4,6 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"sync"
+	"sync/atomic"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
@@ -79,6 +81,21 @@ func call[P, R any](t *tab, command cdp.Command[P, R], params P) error {
 
 // mainFrame is the ID of the tab's top frame.
 func (t *tab) mainFrame() cdp.FrameID { return cdp.FrameID(t.session.TargetID) }
+
+// withFrames runs a command that waits for the browser to draw.
+func withFrames[P, R any](ctx context.Context, t *tab, command cdp.Command[P, R], params P) (R, error) {
+	var answered atomic.Bool
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		// An error means a browser that draws by itself.
+		for err := error(nil); err == nil && !answered.Load(); {
+			err = t.session.Call(ctx, "HeadlessExperimental.beginFrame", cdp.Empty{}, nil)
+		}
+	})
+	defer drawing.Wait()
+	defer answered.Store(true)
+	return cdp.Call(ctx, t.session, command, params)
+}
 
 // dismiss closes an alert, which would stop the page until someone did.
 func (t *tab) dismiss(dialog *page.EventJavascriptDialogOpening) {

@@ -161,9 +161,7 @@ func (v *visit) passTime(span time.Duration) error {
 
 // stillBusy waits for what virtual time does not, and reports whether there was any of it.
 func (v *visit) stillBusy() (bool, error) {
-	drawn, err := cdp.Call(v.ctx, v.tab.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: "__drawIfDue()", AwaitPromise: new(true), Silent: new(true),
-	})
+	drawn, err := v.drawIfDue()
 	if err != nil {
 		return false, err
 	}
@@ -181,7 +179,17 @@ func (v *visit) stillBusy() (bool, error) {
 	// A worker may have posted a message since, which needs one more round to arrive.
 	workersHeard := hasWorkers && v.requests.sentAtLastRound != before
 	v.requests.sentAtLastRound = before
-	return string(drawn.Result.Value) == "true" || unanswered || workersHeard || v.requests.sent > before, nil
+	return drawn || unanswered || workersHeard || v.requests.sent > before, nil
+}
+
+// drawIfDue gives the page's observers a frame if they need one, and reports whether they did.
+func (v *visit) drawIfDue() (bool, error) {
+	due, err := cdp.Call(v.ctx, v.tab.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "__frames.due()", Silent: new(true)})
+	if err != nil || string(due.Result.Value) != "true" {
+		return false, err
+	}
+	_, err = withFrames(v.ctx, v.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "__frames.next()", AwaitPromise: new(true), Silent: new(true)})
+	return true, err
 }
 
 func (v *visit) capture() (html, screenshot []byte, err error) {
@@ -202,7 +210,7 @@ func (v *visit) capture() (html, screenshot []byte, err error) {
 		return html, nil, nil
 	}
 	screen := screens[v.browser.options.Device]
-	shot, err := cdp.Call(v.ctx, v.tab.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
+	shot, err := withFrames(v.ctx, v.tab, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		Clip: snapshot.usedArea(screen), CaptureBeyondViewport: new(true),
 	})
 	return html, shot.Data, err
