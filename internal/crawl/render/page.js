@@ -28,6 +28,15 @@
   window.requestIdleCallback = callback => later(() => callback({didTimeout: false, timeRemaining: () => 50}), 1);
   window.cancelAnimationFrame = window.cancelIdleCallback = id => cancel(id);
 
+  // A view transition holds back frames until a timer has run, and timers stand while
+  // we wait for a frame. So the page's change is made with no transition.
+  /** @param {(() => unknown) | {update?: () => unknown}} [change] */
+  const changeAtOnce = change => {
+    const done = Promise.resolve().then(typeof change === 'function' ? change : change?.update).then(() => {});
+    return {updateCallbackDone: done, ready: done, finished: done, types: new Set(), skipTransition() {}};
+  };
+  Reflect.set(Document.prototype, 'startViewTransition', changeAtOnce);
+
   // Some things do need a real frame. One is due when a script starts to wait for
   // one of them, or when an observer has run and may have moved things.
   let frameDue = false;
@@ -39,12 +48,9 @@
     },
   };
   /** @type {[{prototype: object}, string][]} */
-  const waiters = [
-    [IntersectionObserver, 'observe'], [ResizeObserver, 'observe'],
-    [HTMLImageElement, 'decode'], [Document, 'startViewTransition'],
-  ];
+  const waiters = [[IntersectionObserver, 'observe'], [ResizeObserver, 'observe'], [HTMLImageElement, 'decode']];
   for (const [{prototype}, name] of waiters) {
-    if (name in prototype) Reflect.set(prototype, name, new Proxy(Reflect.get(prototype, name), noteCall));
+    Reflect.set(prototype, name, new Proxy(Reflect.get(prototype, name), noteCall));
   }
   for (const Observer of [IntersectionObserver, ResizeObserver]) {
     Reflect.set(window, Observer.name, new Proxy(Observer, {
