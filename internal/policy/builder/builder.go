@@ -121,9 +121,15 @@ func (g Group) check(targets []string) (group, GroupNotes) {
 	var checked group
 	token := regexp.MustCompile(`^(\*|[\w.-]+)$`)
 	notes := GroupNotes{Rules: make([]Note, len(g.Rules))}
-	for _, name := range strings.FieldsFunc(g.Agents, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+	for _, name := range strings.FieldsFunc(g.Agents, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
 		if !token.MatchString(name) {
 			notes.Note = Note{fmt.Sprintf("%q is not an agent's name. Write just the token, such as Googlebot.", name), true}
+			continue
+		}
+		if slices.Contains([]string{"all", "any", "everyone"}, strings.ToLower(name)) {
+			notes.Note = Note{fmt.Sprintf("No agent is called %q. Write * for all.", name), true}
+			continue
+		} else if strings.EqualFold(name, "and") {
 			continue
 		}
 		checked.agents = append(checked.agents, name)
@@ -138,18 +144,22 @@ func (g Group) check(targets []string) (group, GroupNotes) {
 			notes.Note = Note{"The delay is a number of seconds, such as 5 or 0.5.", true}
 		}
 	}
+	written := make([][]string, len(g.Rules))
 	for i, rule := range g.Rules {
-		patterns, err := rule.patterns()
-		switch {
-		case err != nil:
+		var err error
+		if written[i], err = rule.patterns(); err != nil {
 			notes.Rules[i] = Note{plain.Sentence(err.Error()), true}
-		case rule.Kind == Folder && len(patterns) == 2:
-			notes.Rules[i].Text = "Written as " + patterns[0] + " and " + patterns[1] + ". " + queryGap(rule, patterns) + bareCatch(patterns, targets)
 		}
-		for _, pattern := range patterns {
+		for _, pattern := range written[i] {
 			if l := (line{rule.Allow, pattern}); !slices.Contains(checked.lines, l) {
 				checked.lines = append(checked.lines, l)
 			}
+		}
+	}
+	own := checked.rules()
+	for i, rule := range g.Rules {
+		if !notes.Rules[i].Problem {
+			notes.Rules[i].Text = rule.note(written[i], own, targets)
 		}
 	}
 	if checked.agents == nil && checked.lines != nil && !notes.Problem {
@@ -158,10 +168,15 @@ func (g Group) check(targets []string) (group, GroupNotes) {
 	return checked, notes
 }
 
+// rules are the group's own lines, ready to judge by.
+func (g group) rules() *robots.Rules {
+	return robots.Parse([]byte(group{agents: []string{"*"}, lines: g.lines}.text(group{}))).For(robots.LookupAgent("*"))
+}
+
 // wouldLose returns what of the "*" group g must repeat. That leaves out what g
 // itself overrules: repeating an Allow would open a hole in g's own Disallow.
 func (g group) wouldLose(defaults group) group {
-	own := robots.Parse([]byte(group{agents: []string{"*"}, lines: g.lines}.text(group{}))).For(robots.LookupAgent("*"))
+	own := g.rules()
 	if own.Access() == robots.Blocked {
 		return group{}
 	}

@@ -38,7 +38,11 @@ func TestPresetsLintCleanAndDoWhatTheySay(t *testing.T) {
 		if expectations[p.Name] == nil {
 			t.Errorf("%s has no expectations", p.Name)
 		}
-		expect(t, p.Form.Write(nil).Text, expectations[p.Name]...)
+		file := p.Form.Write(nil)
+		expect(t, file.Text, expectations[p.Name]...)
+		if slices.ContainsFunc(file.Groups[0].Rules, func(n Note) bool { return strings.Contains(n.Text, "stays open") }) {
+			t.Errorf("%s warns of a gap that it closes: %+v", p.Name, file.Groups[0].Rules)
+		}
 	}
 	for _, engine := range []string{"Googlebot", "Googlebot-News", "bingbot", "Applebot", "DuckDuckBot", "YandexBot", "Baiduspider"} {
 		for _, p := range Presets(robots.LookupAgent(engine)) {
@@ -85,7 +89,24 @@ func TestRulesAreWrittenAsMeant(t *testing.T) {
 		{Kind: Pattern, Value: "*/print"}:                   "*/print",
 		{Kind: Pattern, Value: "/a\nAllow: /"}:              "problem",
 		{Kind: Page, Value: "/a#top"}:                       "problem",
-		{Kind: Folder, Value: "/a, /b"}:                     "problem",
+		{Kind: Folder, Value: "/a, b and /c"}:               "/a/ /a$ /b/ /b$ /c/ /c$",
+		{Kind: Folder, Value: "shop.example.com/cart"}:      "/cart/ /cart$",
+		{Kind: Folder, Value: "localhost:3000/cart"}:        "/cart/ /cart$",
+		{Kind: Folder, Value: "index.php/admin"}:            "/index.php/admin/ /index.php/admin$",
+		{Kind: Folder, Value: "v1.2/docs"}:                  "/v1.2/docs/ /v1.2/docs$",
+		{Kind: Folder, Value: ".git"}:                       "/.git/ /.git$",
+		{Kind: Folder, Value: "example.com"}:                "problem",
+		{Kind: Folder, Value: `\admin`}:                     "problem",
+		{Kind: Page, Value: "thanks.html"}:                  "/thanks.html$",
+		{Kind: Page, Value: "/maps/52,13"}:                  "/maps/52,13$",
+		{Kind: Parameter, Value: "sort, order"}:             "/*?sort= /*&sort= /*?order= /*&order=",
+		{Kind: Extension, Value: "pdf, .doc"}:               "/*.pdf$ /*.pdf? /*.doc$ /*.doc?",
+		{Kind: Extension, Value: "pdf or doc"}:              "/*.pdf$ /*.pdf? /*.doc$ /*.doc?",
+		{Kind: Extension, Value: ","}:                       "problem",
+		{Kind: Pattern, Value: "Disallow: /a*"}:             "/a*",
+		{Kind: Pattern, Value: "Allow: /a"}:                 "problem",
+		{Kind: Pattern, Value: "^/a"}:                       "problem",
+		{Kind: Pattern, Value: "?sort="}:                    "problem",
 		{Kind: Parameter, Value: "a=1"}:                     "problem",
 	} {
 		patterns, err := rule.patterns()

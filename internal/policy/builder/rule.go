@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/crawlvet/crawlvet/robots"
-	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // Kind says how a rule's value is read.
@@ -24,7 +23,7 @@ const (
 	Pattern    Kind = "pattern"   // as robots.txt writes it
 )
 
-// Rule is one row of the form. It may take two lines to write.
+// Rule is one row of the form. Its value may list several things, and each may take two lines to write.
 type Rule struct {
 	Allow bool   `json:"allow"`
 	Kind  Kind   `json:"kind"`
@@ -56,53 +55,80 @@ func (r Rule) patterns() ([]string, error) {
 		return nil, errors.New("a rule cannot hold a line break or a control character")
 	case strings.Contains(value, "#"):
 		return nil, errors.New("crawlers never send the part after #: remove it, or write %23 for a # in a name")
-	case strings.Contains(value, " /"):
-		return nil, errors.New("give each path a rule of its own")
 	}
-	value = strings.NewReplacer(" ", "%20", `"`, "%22", "<", "%3C", ">", "%3E").Replace(value)
-	switch r.Kind {
-	case Folder:
-		folder := strings.TrimRight(asPath(value), "/*$")
-		if strings.Contains(folder, "?") {
-			return nil, errors.New("a folder has no ?: use a page, a query parameter or a pattern")
-		} else if folder == "" {
-			return []string{"/"}, nil
+	values, err := r.values(value)
+	if err != nil {
+		return nil, err
+	}
+	var patterns []string
+	for _, value := range values {
+		more, err := r.Kind.patterns(strings.NewReplacer(" ", "%20", `"`, "%22", "<", "%3C", ">", "%3E").Replace(strings.Trim(value, `"'“”`)))
+		if err != nil {
+			return nil, err
 		}
-		return []string{folder + "/", folder + "$"}, nil
-	case Page:
-		return []string{strings.TrimSuffix(asPath(value), "$") + "$"}, nil
-	case Extension:
+		patterns = append(patterns, more...)
+	}
+	return patterns, nil
+}
+
+// patterns writes one value of this kind.
+func (k Kind) patterns(value string) ([]string, error) {
+	switch {
+	case value == "":
+		return nil, errors.New("give a name or a path")
+	case k == Extension:
 		name := strings.Trim(value, "/*.$")
-		if name == "" || strings.ContainsAny(name, "/?*$") {
+		if name == "" || strings.ContainsAny(name, `/\?*$&=()[]{}`) {
 			return nil, errors.New("give the end of the name alone, such as pdf")
 		}
 		return []string{"/*." + name + "$", "/*." + name + "?"}, nil
-	case Parameter:
-		name := strings.Trim(value, "?&=")
+	case k == Parameter:
+		name := strings.Trim(strings.TrimSuffix(value, "=*"), "?&=")
 		if name == "" || strings.ContainsAny(name, "/?&=$") {
 			return nil, errors.New("give the parameter's name alone, such as sort or filter_*")
 		}
 		return []string{"/*?" + name + "=", "/*&" + name + "="}, nil
-	case Pattern:
-		return []string{asPath(value)}, nil
+	case k == Pattern && strings.ContainsRune("?&.", rune(value[0])):
+		return nil, fmt.Errorf("a pattern starts where the path does: write /*%s to match anywhere, or /%[1]s for the top of the site", value)
 	}
-	return nil, fmt.Errorf("%q is not a kind of rule", r.Kind)
+	path, err := asPath(value)
+	switch {
+	case err != nil:
+		return nil, err
+	case k == Page:
+		return []string{strings.TrimSuffix(path, "$") + "$"}, nil
+	case k == Pattern:
+		return []string{path}, nil
+	case k != Folder:
+		return nil, fmt.Errorf("%q is not a kind of rule", k)
+	case strings.Contains(path, "?"):
+		return nil, errors.New("a folder has no ?: use a page, a query parameter or a pattern")
+	}
+	if folder := strings.TrimRight(path, "/*$"); folder != "" {
+		return []string{folder + "/", folder + "$"}, nil
+	}
+	return []string{"/"}, nil
 }
 
-// asPath takes a pasted URL, or a path that lacks its first slash.
-func asPath(value string) string {
-	if u, err := weburl.Parse(value); err == nil {
-		return u.Target()
+// note says how the rule is written, unless that is just as typed. own are the rules of its whole group.
+func (r Rule) note(patterns []string, own *robots.Rules, targets []string) string {
+	if r.Kind == Everything || len(patterns) == 0 || len(patterns) == 1 && patterns[0] == strings.TrimSpace(r.Value) {
+		return ""
 	}
-	if value[0] != '/' && value[0] != '*' {
-		return "/" + value
+	last := len(patterns) - 1
+	note := "Written as " + strings.TrimPrefix(strings.Join(patterns[:last], ", ")+" and ", " and ") + patterns[last] + "."
+	if r.Kind == Folder && len(patterns) == 2 && strings.HasSuffix(patterns[1], "$") {
+		note += " " + queryGap(r, patterns, own) + bareCatch(patterns, targets)
 	}
-	return value
+	return note
 }
 
-// queryGap says that a folder's two lines miss its bare name with a query.
-func queryGap(r Rule, folderPatterns []string) string {
+// queryGap says that a folder's two lines miss its bare name with a query, unless another rule sees to that.
+func queryGap(r Rule, folderPatterns []string, own *robots.Rules) string {
 	pattern := strings.TrimSuffix(folderPatterns[0], "/") + "?"
+	if own.Decide(pattern+"x").Allowed == r.Allow {
+		return ""
+	}
 	if r.Allow {
 		return "To allow " + pattern + "x too, add the pattern " + pattern + " as well. "
 	}
