@@ -67,7 +67,8 @@ func purposesNamed(names []string) (purposes []robots.Purpose, err error) {
 		case name == "all":
 			purposes = robots.Purposes()
 		case name == "ai":
-			purposes = append(purposes, robots.AISearch, robots.AITraining, robots.AIOther)
+			// Open archives are where much training data comes from.
+			purposes = append(purposes, robots.AISearch, robots.AITraining, robots.AIOther, robots.Archive)
 		case slices.Contains(robots.Purposes(), purpose):
 			purposes = append(purposes, purpose)
 		default:

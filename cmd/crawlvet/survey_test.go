@@ -18,6 +18,8 @@ import (
 	"github.com/crawlvet/crawlvet/internal/testkit/conformance"
 	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
+
+	"github.com/crawlvet/crawlvet/internal/testkit/testbrowser"
 )
 
 func TestSurvey(t *testing.T) {
@@ -61,7 +63,7 @@ func TestSurvey(t *testing.T) {
 	}
 	survey("--allow-private", "--purpose", "ai-training", "-o", "s.html").expect(t, 3, "5 answers came from the store", "--retry-failed")
 	expectAsked(1, 1)
-	if page, _ := os.ReadFile(filepath.Join(dir, "s.html")); !strings.Contains(string(page), "&lt;b&gt;x") || !strings.Contains(string(page), "ClaudeBot") {
+	if page, _ := os.ReadFile(filepath.Join(dir, "s.html")); !strings.Contains(string(page), `\u003cb\u003ex`) || !strings.Contains(string(page), "ClaudeBot") {
 		t.Errorf("the page is\n%s", page)
 	}
 	survey("--allow-private", "--retry-failed", "--max-age", "1h").expect(t, 3, "blocks GPTBot")
@@ -85,7 +87,13 @@ func TestSurveyTellsClosedAndPartialSitesFromOpenOnes(t *testing.T) {
 		t.Errorf("the draft token is among the default agents:\n%s", out)
 	}
 	run(t, dir, "survey", m.origin(0), "-a", "__usage_ai-training").expect(t, 0, "__usage_ai-training")
-	run(t, dir, "survey", m.origin(1), "--format", "html").expect(t, 0, `"Blocked from some">all<`)
+	run(t, dir, "survey", m.origin(0), m.origin(1), "--purpose", "ai", "-o", "ai.html").expect(t, 0, "CCBot")
+	tab := testbrowser.Start(t).Open(t, "file://"+filepath.Join(dir, "ai.html"))
+	tab.Shows(".shares tr", "CCBot Common Crawl · archive 50.0% 1 of 2 50.0% 1 of 2 0.0% 0 of 2")
+	tab.ShowsOnly("#sites tbody tr", m.origin(0)+" found all no agent", m.origin(1)+" found no agent all")
+	testbrowser.Eval[string](tab, "location.hash = 'sites.filter=for-CCBot:is:partial'")
+	tab.ShowsOnly("#sites .url", m.origin(1))
+	tab.FitsPhone()
 }
 
 func TestSurveyKeepsOutcomesApartByAuthority(t *testing.T) {
