@@ -94,6 +94,28 @@ func TestServeBrowsesACrawlAndTriesADraft(t *testing.T) {
 	tab.Shows(".report header", "so the results are partial")
 }
 
+func TestServeFollowsANewCrawlsRobotsAndKeepsEdits(t *testing.T) {
+	browser, site, dir := testbrowser.Start(t), catalogueSite(t), t.TempDir()
+	crawlWith := func(rule string) {
+		site.Set("/robots.txt", testserver.Text("User-agent: *", rule))
+		run(t, dir, "crawl", site.URL, "--db", "site.db", "--rate", "0", "--no-sitemaps").expect(t, 0)
+	}
+	crawlWith("Disallow: /first")
+	address := startServe(t, dir, "--db", "site.db") + "#tester"
+	crawlWith("Disallow: /second")
+	tab := browser.Open(t, address)
+	tab.Shows("#robots", "/second")
+
+	tab.Fill("#robots", "User-agent: *\nDisallow: /mine\n")
+	tab.Shows("#saved[aria-busy=false]", "Saved")
+	crawlWith("Disallow: /third")
+	tab = browser.Open(t, address)
+	tab.Shows("#document-notes", "has changed since")
+	tab.Shows("#robots", "/mine")
+	tab.Click("#document-notes button")
+	tab.Shows("#robots", "/third")
+}
+
 func TestReportCommand(t *testing.T) {
 	site, dir := catalogueSite(t), t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "staging.txt"), []byte("User-agent: *\nDisallow: /item/1\n"), 0o600); err != nil {

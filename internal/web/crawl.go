@@ -40,6 +40,17 @@ func OpenCrawls(ctx context.Context, load LoadCrawl) (*Crawls, error) {
 	return &Crawls{load: load, reports: reports, crawl: crawl}, err
 }
 
+// reread reads the crawl as it is now.
+func (c *Crawls) reread(ctx context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	crawl, err := c.load(ctx, c.newest)
+	if err == nil {
+		c.crawl = crawl
+	}
+	return err
+}
+
 // start returns the site's robots.txt, which is nil if it is not known, and
 // one of its paths for each line that decides some.
 func (c *Crawls) start() (doc *Document, urls string) {

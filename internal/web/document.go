@@ -1,19 +1,23 @@
 package web
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
+	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/robotscache"
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-const exampleRobots = `# An example. Type over it, open a file, or fetch a site's.
+const exampleRobots = `# An example. Type over it, or fetch one.
 User-agent: *
 Disallow: /admin
 Allow: /admin/help/
@@ -37,10 +41,13 @@ type Document struct {
 	Name string `json:"name"`
 	Text string `json:"text"` // with LF line ends
 	// CRLF has the page put those line ends back, since they count towards the 500 KiB.
-	CRLF    bool     `json:"crlf"`
-	Origin  string   `json:"origin"` // the site that it was fetched from, if it was
-	Example bool     `json:"example"`
-	Notes   []string `json:"notes"`
+	CRLF    bool   `json:"crlf"`
+	Origin  string `json:"origin"` // the site that it was fetched from, if it was
+	Example bool   `json:"example"`
+	// Notes and Fetch hold only while the text is not edited. Warning holds for good.
+	Notes   []string          `json:"notes"`
+	Fetch   *robotscache.Copy `json:"fetch"` // without its body
+	Warning string            `json:"warning"`
 }
 
 // NewDocument prepares a file for the editor.
@@ -93,28 +100,60 @@ func escapeBadBytes(text string) string {
 // error, since an empty editor would call everything allowed.
 func Fetched(address weburl.URL, result *robotscache.Result) (*Document, error) {
 	if result.File == nil {
-		return nil, fmt.Errorf("%s: %s", address, result.Describe())
+		judge := verdict.ForFetch(result, robots.LookupAgent(defaultAgent))
+		steps := judge.Explain("/")
+		return nil, fmt.Errorf("%s: %s. %s", address, steps.Fetch, strings.TrimSuffix(steps.Why, "."))
 	}
 	doc, err := NewDocument(address.String(), result.Copy.Body)
 	if err != nil {
 		return nil, err
 	}
-	doc.Origin = address.Origin()
+	fetched := *result.Copy
+	fetched.Body = nil
+	doc.Origin, doc.Fetch = address.Origin(), &fetched
 	if !result.Copy.Found() || result.Copy.Redirects > 0 {
 		doc.Notes = append(doc.Notes, plain.Sentence(result.Describe()))
 	}
 	if result.File.Truncated() {
-		doc.Notes = append(doc.Notes, "Only the first 500 KiB were fetched, since crawlers read no more. This is not the whole file.")
+		doc.Warning = "Only the first 500 KiB were fetched, since crawlers read no more. This is not the whole file."
 	}
 	return doc, nil
 }
 
-func (s *server) open(r *http.Request) (*Document, error) {
+// openAnswer says what a file is, since people drop a file on whatever is in view.
+type openAnswer struct {
+	Document *Document `json:"document"`
+	Kind     string    `json:"kind"` // robots, list or other
+}
+
+// listName fits a list that cannot be read until a column is chosen.
+var listName = regexp.MustCompile(`(?i)\.(csv|tsv|xlsx)$`)
+
+var robotsLine = regexp.MustCompile(`(?im)^\W*(user-agent|allow|disallow|sitemap)\s*:`)
+
+func (s *server) open(r *http.Request) (answer openAnswer, err error) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
-	return NewDocument(r.URL.Query().Get("name"), body)
+	name := r.URL.Query().Get("name")
+	answer.Kind = "other"
+	if robotsLine.Match(body) || onlyComments(body) {
+		answer.Kind = "robots"
+	} else if _, err := readList(name, bytes.NewReader(body), urllist.Options{}); err == nil || listName.MatchString(name) {
+		return openAnswer{Kind: "list"}, nil
+	}
+	answer.Document, err = NewDocument(name, body)
+	return answer, err
+}
+
+func onlyComments(body []byte) bool {
+	for line := range bytes.Lines(body) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			return false
+		}
+	}
+	return true
 }
 
 type fetchRequest struct {

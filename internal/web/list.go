@@ -27,6 +27,7 @@ type entry struct {
 	Target   string
 	Weight   float64
 	Weighted bool
+	Repeats  int    // further rows with the same text, whose traffic is in Weight
 	Problem  string // why it is not a URL
 }
 
@@ -34,12 +35,15 @@ type urlList struct {
 	entries []entry
 	traffic string // the word for what the weights measure, or empty if there are none
 	notes   []string
+	places  map[string]int // of the entries, by text, while the list is being read
 }
 
 // urlInput names the URLs that the user gave: typed, uploaded, or both.
 type urlInput struct {
 	URLs string `json:"urls"`
-	List string `json:"list"`
+	// Column is firstColumn or wholeLines, if the user said how to read URLs.
+	Column string `json:"column"`
+	List   string `json:"list"`
 }
 
 func newEntry(row *urllist.Row) entry {
@@ -60,28 +64,34 @@ func newEntry(row *urllist.Row) entry {
 	return e
 }
 
-// readList reads any kind of URL list. A URL that repeats is one entry, with its traffic summed.
+// add takes a row in. A URL that repeats is one entry, with its traffic summed.
+func (l *urlList) add(row *urllist.Row) error {
+	if i, seen := l.places[row.Text]; seen {
+		e := &l.entries[i]
+		e.Weight, e.Weighted, e.Repeats = e.Weight+row.Weight, e.Weighted || row.Weighted, e.Repeats+1
+		return nil
+	}
+	if len(l.entries) == maxListURLs {
+		return errors.New("the page takes at most 1,000,000 URLs: use 'crawlvet check -i' for more")
+	}
+	if l.places == nil {
+		l.places = map[string]int{}
+	}
+	e := newEntry(row)
+	l.places[e.Text] = len(l.entries)
+	l.entries = append(l.entries, e)
+	return nil
+}
+
+// readList reads any kind of URL list.
 func readList(name string, r io.Reader, options urllist.Options) (*urlList, error) {
-	list, places := &urlList{}, map[string]int{}
+	list := new(urlList)
 	options.Paths, options.MaxBytes = true, maxUnpacked
 	options.Note = func(note string) {
 		list.notes = append(list.notes, plain.Sentence(strings.TrimPrefix(note, name+": ")))
 	}
-	stats, err := urllist.Read(name, r, options, func(row *urllist.Row) error {
-		if i, seen := places[row.Text]; seen {
-			list.entries[i].Weight += row.Weight
-			list.entries[i].Weighted = list.entries[i].Weighted || row.Weighted
-			return nil
-		}
-		if len(list.entries) == maxListURLs {
-			return errors.New("the page takes at most 1,000,000 URLs: use 'crawlvet check -i' for more")
-		}
-		e := newEntry(row)
-		places[e.Text] = len(list.entries)
-		list.entries = append(list.entries, e)
-		return nil
-	})
-	list.traffic = stats.Traffic
+	stats, err := urllist.Read(name, r, options, list.add)
+	list.traffic, list.places = stats.Traffic, nil
 	list.notes = append(list.notes, plain.Sentence(stats.String()))
 	if repeats := stats.Valid + stats.Invalid - len(list.entries); repeats > 0 {
 		list.notes = append(list.notes, plain.Count(repeats, "repeat")+" merged.")
@@ -89,42 +99,41 @@ func readList(name string, r io.Reader, options urllist.Options) (*urlList, erro
 	return list, err
 }
 
-// typedList reads the box of URLs. Each line counts, so that a slip shows as
-// invalid and is not skipped as a heading, unless the text is a pasted table.
-func typedList(text string) (*urlList, error) {
-	list := &urlList{}
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		row := urllist.Argument(line, urllist.Options{Paths: true})
-		if row.Err != nil && len(list.entries) == 0 && strings.ContainsAny(line, "\t,;<\"") || len(list.entries) == maxListURLs {
-			if table, err := readList("the pasted text", strings.NewReader(text), urllist.Options{}); !errors.Is(err, urllist.ErrNoURLs) {
-				return table, err
-			}
-		}
-		list.entries = append(list.entries, newEntry(&row))
+// errListGone has the page send its list again, as after a restart of the server.
+var errListGone = errors.New("the server no longer holds the URL list: remove it, or open it again")
+
+// urls returns the typed URLs that the uploaded list lacks, followed by that list.
+func (s *server) urls(in urlInput) (*urlList, error) {
+	typed, err := typedList(in.URLs, in.Column)
+	if err != nil || in.List == "" {
+		return typed, err
+	}
+	uploaded, kept := s.lists.Get(in.List)
+	if !kept {
+		return nil, errListGone
+	}
+	list := &urlList{entries: uploaded.entries, traffic: cmp.Or(uploaded.traffic, typed.traffic), notes: typed.notes}
+	if extra := notAmong(typed.entries, uploaded.entries); len(extra) > 0 {
+		list.entries = slices.Concat(extra, uploaded.entries)
+		list.notes = append(list.notes, "The figures include "+plain.Count(len(extra), "typed URL")+" that the list lacks.")
 	}
 	return list, nil
 }
 
-// urls returns the typed URLs followed by the uploaded ones.
-func (s *server) urls(in urlInput) (*urlList, error) {
-	list, err := typedList(in.URLs)
-	if err != nil || in.List == "" {
-		return list, err
+// notAmong drops the typed entries that are also listed. A bare path stands for that path on any site.
+func notAmong(typed, listed []entry) []entry {
+	origins := map[string][]string{} // on which each typed target is listed
+	for _, e := range typed {
+		origins[e.Target] = nil
 	}
-	uploaded, kept := s.lists.Get(in.List)
-	if !kept {
-		return nil, errors.New("the server no longer holds the URL list: remove it, or open it again")
+	for i := 0; i < len(listed) && len(typed) > 0; i++ {
+		if known, isTyped := origins[listed[i].Target]; isTyped && listed[i].Problem == "" {
+			origins[listed[i].Target] = append(known, listed[i].Origin)
+		}
 	}
-	list.traffic = cmp.Or(uploaded.traffic, list.traffic)
-	if len(list.entries) == 0 {
-		list.entries = uploaded.entries
-	} else {
-		list.entries = slices.Concat(list.entries, uploaded.entries)
-	}
-	return list, nil
+	return slices.DeleteFunc(typed, func(e entry) bool {
+		return slices.ContainsFunc(origins[e.Target], func(origin string) bool { return origin == e.Origin || origin == "" || e.Origin == "" })
+	})
 }
 
 type listAnswer struct {

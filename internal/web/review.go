@@ -1,51 +1,51 @@
 package web
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/crawlvet/crawlvet/internal/policy/flips"
+	"github.com/crawlvet/crawlvet/internal/output/table"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
-// How much of a long review is shown.
-const (
-	shownChanges    = 200
-	shownFlips      = 100
-	shownOutcomes   = 50
-	shownPatchLines = 1000
-)
+const shownPatchLines = 1000
 
 type reviewRequest struct {
 	urlInput
 	Original string   `json:"original"`
+	Origin   string   `json:"origin"` // of the original, if it was fetched
 	Robots   string   `json:"robots"`
 	Agents   []string `json:"agents"`
 }
 
+func (in *reviewRequest) files() (before, after *robots.File) {
+	return robots.Parse([]byte(in.Original)), robots.Parse([]byte(in.Robots))
+}
+
+type reviewAnswer struct {
+	Headline string     `json:"headline"`
+	Changes  table.Page `json:"changes"` // all rows
+	Rest     string     `json:"rest"`
+}
+
 type reviewView struct {
 	Identical, Changed, Proved bool
-	// Changing are the outcomes in which a verdict flips or may flip.
-	Changing                []outcomeView
-	Unchanged               []robots.Agent
-	Settings                []robots.SettingChange
-	Listed                  []listedView
-	Patch                   []patchLine
-	MoreOutcomes, MorePatch int
+	Unchanged, Unproved        []robots.Agent
+	Settings                   []robots.SettingChange
+	Patch                      []patchLine
+	MorePatch                  int
 }
 
-type outcomeView struct {
-	robots.Outcome
-	More int
-}
-
-// listedView is what the edit does to the user's own URLs, for one agent.
-type listedView struct {
-	Headline, Traffic string
-	Flips             []*flips.Flip
-	More              int
+// change is one way in which a verdict flips, for the agents that it concerns.
+type change struct {
+	agents        string
+	witness       string
+	before, after robots.Decision
 }
 
 type patchLine struct{ Tone, Text string }
@@ -56,56 +56,62 @@ func first[T any](all []T, shown int) (head []T, more int) {
 	return all[:shown], len(all) - shown
 }
 
-func (s *server) review(_ *http.Request, in reviewRequest) (string, error) {
-	before, after := robots.Parse([]byte(in.Original)), robots.Parse([]byte(in.Robots))
+func (s *server) review(_ *http.Request, in reviewRequest) (answer reviewAnswer, err error) {
+	before, after := in.files()
 	difference := robots.Diff(before, after, robots.DiffOptions{})
 	view := reviewView{
 		Identical: in.Original == in.Robots, Changed: difference.Changed(), Proved: difference.Proved(),
 		Settings: difference.Settings,
 	}
+	var changes []change
 	for _, outcome := range difference.Outcomes {
-		if outcome.Proved && len(outcome.Changes) == 0 {
+		if !outcome.Proved {
+			view.Unproved = append(view.Unproved, outcome.Agents...)
+		} else if len(outcome.Changes) == 0 {
 			view.Unchanged = append(view.Unchanged, outcome.Agents...)
-			continue
 		}
-		o := outcomeView{Outcome: outcome}
-		o.Changes, o.More = first(o.Changes, shownChanges)
-		view.Changing = append(view.Changing, o)
+		agents := nameAgents(outcome.Agents)
+		for _, c := range outcome.Changes {
+			changes = append(changes, change{agents, c.Witness, c.Before, c.After})
+		}
 	}
-	view.Changing, view.MoreOutcomes = first(view.Changing, shownOutcomes)
+	answer.Changes, _ = table.Answer(changes, changeFields("Witness", "Agents", func(c *change) *change { return c }), table.Query{})
 	view.Patch, view.MorePatch = first(patch(in.Original, in.Robots), shownPatchLines)
-	var err error
-	if view.Listed, err = s.listedFlips(before, after, in); err != nil {
-		return "", err
+	if answer.Headline, err = render(s, "headline", view); err != nil {
+		return answer, err
 	}
-	return render(s, "review", view)
+	answer.Rest, err = render(s, "rest", view)
+	return answer, err
 }
 
-func (s *server) listedFlips(before, after *robots.File, in reviewRequest) (views []listedView, err error) {
-	list, err := s.urls(in.urlInput)
-	if err != nil {
-		return nil, err
+func nameAgents(agents []robots.Agent) string {
+	var tokens []string
+	for _, agent := range agents {
+		tokens = append(tokens, plain.Text(agent.Token))
 	}
-	agents, err := lookUpAgents(in.Agents)
-	if err != nil {
-		return nil, err
+	return strings.Join(tokens, ", ")
+}
+
+// changeFields are the columns that both tables of a review have.
+func changeFields[T any](urlName, agentsName string, of func(*T) *change) []table.Field[T] {
+	field := func(column table.Column, value func(*change) string) table.Field[T] {
+		return table.Field[T]{Column: column, Value: func(row *T) string { return value(of(row)) }}
 	}
-	tally := flips.NewTally(before, after, agents)
-	for _, e := range list.entries {
-		if e.Problem == "" {
-			tally.Add(flips.Row{Given: e.Text, Address: e.Origin + e.Target, Target: e.Target, Traffic: e.Weight})
-		}
+	directions := []table.Option{{Value: "now blocked", Tone: "blocked"}, {Value: "now allowed", Tone: "allowed"}}
+	return []table.Field[T]{
+		field(table.Column{Key: "url", Name: urlName, Kind: table.URL}, func(c *change) string { return shownURL(c.witness) }),
+		field(table.Column{Key: "change", Name: "Change", Kind: table.Choice, Choices: directions}, func(c *change) string { return "now " + string(verdict.Of(c.after)) }),
+		field(table.Column{Key: "agent", Name: agentsName, Kind: table.Text}, func(c *change) string { return c.agents }),
+		field(table.Column{Key: "before", Name: "Before", Kind: table.Text}, func(c *change) string { return ruleAt(c.before) }),
+		field(table.Column{Key: "after", Name: "After", Kind: table.Text}, func(c *change) string { return ruleAt(c.after) }),
 	}
-	for _, result := range tally.Results() {
-		view := listedView{Headline: result.Headline(list.traffic), Traffic: list.traffic}
-		for _, group := range result.Groups {
-			view.Flips = append(view.Flips, group.Flips...)
-		}
-		if view.Flips, view.More = first(view.Flips, shownFlips); result.Total.Rows > 0 {
-			views = append(views, view)
-		}
+}
+
+func ruleAt(d robots.Decision) string {
+	if d.Line == 0 {
+		return "no rule"
 	}
-	return views, nil
+	return fmt.Sprintf("line %d: %s", d.Line, plain.Text(d.Rule))
 }
 
 // patch is the change of text, line by line, whatever the line ends.

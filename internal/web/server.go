@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"io/fs"
 	"mime"
 	"net/http"
 	"path"
@@ -65,13 +66,15 @@ func New(config Config) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.page)
 	mux.Handle("GET /theme.css", text("theme.css", theme.CSS()))
-	mux.Handle("GET /report/assets/report.css", text("report.css", report.CSS))
 	// The paths of scripts are those of the source tree, so the type checker can follow imports.
-	mux.Handle("GET /report/assets/report.js", text("report.js", report.Script))
-	files, _ := assets.ReadDir("assets")
-	for _, file := range files {
-		content, _ := assets.ReadFile("assets/" + file.Name())
-		mux.Handle("GET /web/assets/"+file.Name(), text(file.Name(), string(content)))
+	mux.Handle("GET /output/report/assets/report.css", text("report.css", report.CSS))
+	mux.Handle("GET /output/report/assets/report.js", text("report.js", report.Script))
+	for prefix, files := range map[string]embed.FS{"/web/": assets, "/output/theme/": theme.Scripts} {
+		names, _ := fs.Glob(files, "assets/*") // the pattern is valid
+		for _, name := range names {
+			content, _ := files.ReadFile(name)
+			mux.Handle("GET "+prefix+name, text(name, string(content)))
+		}
 	}
 	mux.Handle("POST /api/start", call(s.start))
 	mux.Handle("POST /api/open", upload(maxRobots, s.open))
@@ -81,6 +84,7 @@ func New(config Config) http.Handler {
 	mux.Handle("POST /api/lint", call(s.lint))
 	mux.Handle("POST /api/build", call(s.build))
 	mux.Handle("POST /api/review", call(s.review))
+	mux.Handle("POST /api/flips", call(s.flips))
 	if c := config.Crawls; c != nil {
 		mux.Handle("POST /api/crawl", call(c.show))
 		mux.Handle("POST /api/rows", call(c.rows))
@@ -110,6 +114,8 @@ func upload[Out any](limit int64, answer func(*http.Request) (Out, error)) http.
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			message := fmt.Sprintf("That is more than the page takes (%d MiB). The command line takes more.", limit>>20)
 			http.Error(w, message, http.StatusRequestEntityTooLarge)
+		} else if errors.Is(err, errListGone) {
+			http.Error(w, plain.Sentence(err.Error()), http.StatusGone)
 		} else if err != nil {
 			http.Error(w, plain.Sentence(plain.Text(err.Error())), http.StatusBadRequest)
 		} else {
@@ -157,9 +163,19 @@ type startAnswer struct {
 	Presets  []builder.Preset `json:"presets"`
 }
 
-func (s *server) start(*http.Request, struct{}) (startAnswer, error) {
+type startRequest struct {
+	// Fresh reads the store again, since a crawl may have ended since it was last read.
+	Fresh bool `json:"fresh"`
+}
+
+func (s *server) start(r *http.Request, in startRequest) (startAnswer, error) {
 	answer := startAnswer{Document: s.Start, URLs: "/\n", Agents: []string{defaultAgent, "bingbot", "GPTBot"}, Presets: presets()}
 	if s.Crawls != nil {
+		if in.Fresh && s.Start == nil {
+			if err := s.Crawls.reread(r.Context()); err != nil {
+				return answer, err
+			}
+		}
 		doc, urls := s.Crawls.start()
 		answer.Document, answer.URLs = cmp.Or(s.Start, doc), cmp.Or(urls, answer.URLs)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/output/table"
 	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 	"github.com/crawlvet/crawlvet/robots"
 )
@@ -169,14 +171,27 @@ func TestTheEditorsCopyGivesTheFilesVerdicts(t *testing.T) {
 func TestTheGridAccountsForEveryURL(t *testing.T) {
 	handler := New(Config{})
 	grid := func(in testRequest) string {
-		in.Agents = []string{"a", "b"}
-		answer, refusal := ask[testAnswer](t, handler, "test", in, "User-agent: a\nDisallow: /x\n")
-		return answer.Grid + answer.Explanation + refusal
+		in.Agents = []string{"a", "b", "B"}
+		answer, refusal := ask[testAnswer](t, handler, "test", in, "User-agent: a\nDisallow: /x$\n")
+		return fmt.Sprintln(answer.Rows, answer.Offset, answer.Matching, answer.Total) + answer.Summary + answer.Explanation + refusal
 	}
-	typed := func(text string) urlInput { return urlInput{URLs: text} }
-	holds(t, grid(testRequest{urlInput: typed("admin\n/x")}), "invalid", "1 blocked", "starts with /")
-	holds(t, grid(testRequest{urlInput: typed("Page\tClicks\n/x\t1200\n/y\t3\n")}), "1,200", "1 blocked")
-	holds(t, grid(testRequest{urlInput: typed("https://a.test/x\nhttps://b.test/x"), Origin: "https://b.test"}), "Not on https://b.test: 1 URL")
-	holds(t, grid(testRequest{urlInput: typed(strings.Repeat("/x\n/y\n", 60)), Only: "differ", Offset: 900, Row: -5, Agent: 9}), "51–60 of 60, filtered from 120")
+	typed := func(text, column string) testRequest {
+		return testRequest{urlInput: urlInput{URLs: text, Column: column}}
+	}
+	holds(t, grid(typed("admin\n/x", "")), "1 invalid", "1 blocked", "starts with /")
+	holds(t, grid(typed("/x\n/x\n/y", "")), "1 blocked (2 rows)")
+	holds(t, grid(typed("Page\tClicks\n/x\t1200\n/y\t3\n", "")), "1 blocked: 1,200 clicks, 99.8%")
+	holds(t, grid(typed("/x\t1200\n/y\t3\n", "")), "1 blocked")
+	holds(t, grid(typed("/x,Our shop,12\n/y,About us,3\n", "")), "1 blocked")
+	holds(t, grid(typed("/a?ids=1,2\n/b,c\n/x", "")), "[/a?ids=1,2 allowed", "[/b,c allowed")
+	for _, rows := range []string{"/x,12,0.5\n/y,3,0.1", "/x;12\n/first\n/y;3", "https://a.test/x,12\nhttps://a.test/y?a=1,3,4"} {
+		holds(t, grid(typed(rows, "")), "2 invalid", "may be a row of a table")
+		holds(t, grid(typed(rows, firstColumn)), "1 blocked")
+		holds(t, grid(typed(rows, wholeLines)), "<b>a</b>\n0 blocked")
+	}
+	holds(t, grid(testRequest{urlInput: urlInput{URLs: "https://a.test/x\nhttps://b.test/x"}, Origin: "https://b.test"}), "Not on https://b.test: 1 URL")
+	differing := typed("/y\n/x\n/z", "")
+	differing.Query = table.Query{Filters: []table.Filter{{Column: "agents", Test: table.Is, Value: "differ"}}, Offset: 900, Limit: 25}
+	holds(t, grid(differing), "[[/x blocked 2", "0 1 3")
 	holds(t, grid(testRequest{urlInput: urlInput{List: "gone"}}), "no longer holds")
 }

@@ -5,35 +5,40 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/output/table"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/robots"
+	"github.com/crawlvet/crawlvet/robotscache"
 )
 
-const (
-	gridRows  = 25
-	maxAgents = 100
-	// A file can be made in which thousands of rules match one URL.
-	shownMatches = 50
-)
+// shownMatches is a bound, since a file can be made in which thousands of rules match one URL.
+const shownMatches = 50
 
 // testRequest is followed by the robots.txt, as it is: JSON would cost each key a third more.
 type testRequest struct {
 	urlInput
-	Origin string   `json:"origin"` // of the robots.txt, if it was fetched
-	Agents []string `json:"agents"`
-	Search string   `json:"search"`
-	Only   string   `json:"only"` // a verdict that some agent gets, "differ", or empty
-	Offset int      `json:"offset"`
-	// Row and Agent are the cell to explain, as places in the URLs and the agents.
-	Row   int `json:"row"`
-	Agent int `json:"agent"`
+	Origin string `json:"origin"` // of the robots.txt, if it was fetched
+	// Fetch is the Document's, for as long as the text is what that fetch gave.
+	Fetch  *robotscache.Copy `json:"fetch"`
+	Agents []string          `json:"agents"`
+	Query  table.Query       `json:"query"`
+	Picked cell              `json:"picked"`
+}
+
+// cell names a verdict of the grid, by the URL as shown and the key of the agent's column.
+type cell struct {
+	URL    string `json:"url"`
+	Column string `json:"column"`
 }
 
 type testAnswer struct {
-	Grid        string  `json:"grid"`
+	table.Page
+	// Site is the origin of a list that has only one, which the grid then leaves out of each row.
+	Site        string  `json:"site"`
+	Summary     string  `json:"summary"`
+	Picked      cell    `json:"picked"` // the first on the page, if the one asked for is not there
 	Explanation string  `json:"explanation"`
 	Lights      []light `json:"lights"`
 }
@@ -44,35 +49,19 @@ type light struct {
 	Kind string `json:"kind"` // allowed or blocked for the winner, or match, or group
 }
 
-type gridView struct {
-	Agents  []agentColumn
-	Rows    []gridRow
-	Notes   []string
-	Traffic string
-	// First and Last number the rows shown, among the Matching of all URLs.
-	First, Last, Matching, URLs int
-	Previous, Next              int // offsets, or -1
-	Row, Agent                  int // the selected cell
-}
-
-type agentColumn struct {
-	Name    string
-	Blocked int
-	judge   verdict.Judge
-	rules   *robots.Rules
-}
-
-type gridRow struct {
-	entry
-	Index   int
-	Answers []verdict.Answer
+type summaryView struct {
+	Site            string
+	Notes, Warnings []string
+	Hints           []agentHint
+	Totals          []total
+	Traffic         string
 }
 
 type explanationView struct {
 	entry
 	verdict.Explanation
-	Agent, Warning string
-	MoreMatches    int
+	Agent       robots.Agent
+	MoreMatches int
 }
 
 func (s *server) test(r *http.Request, in testRequest) (answer testAnswer, err error) {
@@ -88,85 +77,49 @@ func (s *server) test(r *http.Request, in testRequest) (answer testAnswer, err e
 	if err != nil {
 		return answer, err
 	}
-	grid := newGrid(robots.Parse(text), agents, list, in)
-	if answer.Grid, err = render(s, "grid", grid); err != nil || len(grid.Rows) == 0 || len(grid.Agents) == 0 {
+	judges := judgesOf(robots.Parse(text), in.Fetch, agents)
+	var shown []*entry
+	answer.Page, shown = table.Answer(list.entries, gridFields(list, judges), in.Query)
+	answer.Site = shownURL(onlySite(list))
+	answer.Summary, err = render(s, "summary", summaryView{answer.Site, list.notes, otherSites(list, in.Origin), hintsFor(in.Agents), totalsOf(list, judges), list.traffic})
+	if err != nil || len(shown) == 0 || len(judges) == 0 {
 		return answer, err
 	}
-	column := grid.Agents[grid.Agent]
-	view := explanationView{entry: list.entries[grid.Row], Agent: column.Name}
+	picked := shown[max(0, slices.IndexFunc(shown, func(e *entry) bool { return shownURL(e.Text) == in.Picked.URL }))]
+	judge := judges[max(0, slices.IndexFunc(judges, func(j *agentJudge) bool { return j.key() == in.Picked.Column }))]
+	answer.Picked = cell{shownURL(picked.Text), judge.key()}
+	view := explanationView{entry: *picked, Agent: judge.rules.Agent()}
 	if view.Problem == "" {
-		view.Explanation = column.judge.Explain(view.Target)
+		view.Explanation = judge.Explain(view.Target)
 		view.Matches, view.MoreMatches = first(view.Matches, shownMatches)
 		answer.Lights = lightsOf(view.Explanation)
-	}
-	if meant := column.rules.Agent().Suggestion(); meant != "" {
-		view.Warning = column.Name + " is not a known agent. Did you mean " + meant + "?"
 	}
 	answer.Explanation, err = render(s, "explanation", view)
 	return answer, err
 }
 
-func lookUpAgents(names []string) (agents []robots.Agent, err error) {
-	if len(names) > maxAgents {
-		return nil, fmt.Errorf("pick at most %d agents", maxAgents)
-	}
-	for _, name := range names {
-		agents = append(agents, robots.LookupAgent(name))
-	}
-	return agents, nil
-}
-
-func newGrid(file *robots.File, agents []robots.Agent, list *urlList, in testRequest) *gridView {
-	g := &gridView{URLs: len(list.entries), Traffic: list.traffic, Notes: append(list.notes, otherSites(list, in.Origin)...)}
+// judgesOf judges as check does: by the outcome of a fetch where there is one, and else by the file.
+func judgesOf(file *robots.File, fetched *robotscache.Copy, agents []robots.Agent) (judges []*agentJudge) {
 	for _, agent := range agents {
-		g.Agents = append(g.Agents, agentColumn{Name: agent.Token, judge: verdict.ForFile(file, agent), rules: file.For(agent)})
-	}
-	matching := g.filter(list, strings.ToLower(strings.TrimSpace(in.Search)), in.Only)
-	g.Matching = len(matching)
-	offset := max(0, min(in.Offset, g.Matching-1)) / gridRows * gridRows
-	shown := matching[offset:min(offset+gridRows, g.Matching)]
-	g.First, g.Last, g.Previous, g.Next = offset+1, offset+len(shown), max(offset-gridRows, -1), -1
-	if g.Last < g.Matching {
-		g.Next = g.Last
-	}
-	for _, i := range shown {
-		row := gridRow{entry: list.entries[i], Index: i}
-		for _, column := range g.Agents {
-			if row.Problem == "" {
-				row.Answers = append(row.Answers, column.judge.Decide(row.Target))
-			} else {
-				row.Answers = append(row.Answers, verdict.Answer{Verdict: verdict.Invalid})
-			}
+		judge := verdict.ForFile(file, agent)
+		if fetched != nil {
+			judge = verdict.ForFetch(&robotscache.Result{Record: robotscache.Record{Copy: fetched}, File: file}, agent)
 		}
-		g.Rows = append(g.Rows, row)
+		judges = append(judges, &agentJudge{judge, file.For(agent)})
 	}
-	g.Row, g.Agent = in.Row, max(0, min(in.Agent, len(g.Agents)-1))
-	if len(shown) > 0 && !slices.Contains(shown, g.Row) {
-		g.Row = shown[0]
-	}
-	return g
+	return judges
 }
 
-// filter counts each agent's blocked URLs, and returns the places of the URLs to show.
-func (g *gridView) filter(list *urlList, search, only string) (matching []int) {
-	for i := range list.entries {
-		e := &list.entries[i]
-		var allowed, blocked bool
-		for c := 0; c < len(g.Agents) && e.Problem == ""; c++ {
-			if g.Agents[c].rules.Decide(e.Target).Allowed {
-				allowed = true
-			} else {
-				blocked = true
-				g.Agents[c].Blocked++
-			}
-		}
-		wanted := only == "" || only == "differ" && allowed && blocked || only == string(verdict.Allowed) && allowed ||
-			only == string(verdict.Blocked) && blocked || only == string(verdict.Invalid) && e.Problem != ""
-		if wanted && (search == "" || strings.Contains(strings.ToLower(plain.URL(e.Text)), search) || strings.Contains(strings.ToLower(e.Text), search)) {
-			matching = append(matching, i)
-		}
+// onlySite is empty unless the list is long, and all its full URLs have one origin.
+func onlySite(list *urlList) (site string) {
+	const short = 5
+	if len(list.entries) <= short || otherSites(list, "") != nil {
+		return ""
 	}
-	return matching
+	if i := slices.IndexFunc(list.entries, func(e entry) bool { return e.Origin != "" }); i >= 0 {
+		site = list.entries[i].Origin
+	}
+	return site
 }
 
 // otherSites warns of URLs that the file cannot be meant for, since a robots.txt binds one origin.

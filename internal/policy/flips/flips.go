@@ -75,12 +75,13 @@ type Row struct {
 	Address string // the prepared URL
 	Target  string // its path and query
 	Traffic float64
+	Repeats int // further rows of this URL that the caller has merged into Traffic
 }
 
 // Add counts one row. Rows with the same URL, such as the lines of a log, are
 // one URL with the sum of their traffic.
 func (t *Tally) Add(row Row) {
-	amount := Amount{1, row.Traffic}
+	amount := Amount{1 + row.Repeats, row.Traffic}
 	t.total.add(amount)
 	for _, a := range t.agents {
 		before, after := a.before.Decide(row.Target), a.after.Decide(row.Target)

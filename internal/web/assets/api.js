@@ -1,11 +1,13 @@
 // The server's answers. Fields that hold HTML were escaped by its templates.
 
-/** @import { Page, Query } from '../../report/assets/report.js' */
-import { element, find } from './dom.js';
+/** @import { Page as ReportPage, Query as ReportQuery } from '../../output/report/assets/report.js' */
+/** @import { Page, Query } from '../../output/theme/assets/query.js' */
+import { failure, find } from './dom.js';
 
 /**
- * @typedef {{name: string, text: string, crlf: boolean, origin: string, example: boolean, notes: string[] | null}} RobotsDocument
- * @typedef {{urls: string, list: string}} URLInput
+ * @typedef {{name: string, text: string, crlf: boolean, origin: string, example: boolean, notes: string[] | null, fetch: Fetch | null, warning: string}} RobotsDocument
+ * @typedef {{url: string, status: number}} Fetch The page only hands it back.
+ * @typedef {{urls: string, column: string, list: string}} URLInput
  * @typedef {{line: number, kind: string}} Light
  * @typedef {{line: number, severity: string, message: string}} Mark
  * @typedef {{allow: boolean, kind: string, value: string}} Rule
@@ -13,20 +15,48 @@ import { element, find } from './dom.js';
  * @typedef {{comment: string, groups: Group[], sitemaps: string[] | null}} Form
  * @typedef {{name: string, summary: string, form: Form}} Preset
  * @typedef {{text: string, problem: boolean}} Note
- * @typedef {{origin: string, agents: string[], search: string, only: string, offset: number, row: number, agent: number}} Test
+ * @typedef {{url: string, column: string}} Verdict A cell of the grid.
+ * @typedef {{origin: string, fetch: Fetch | null, agents: string[], query: Query, picked: Verdict}} Test
+ * @typedef {Page & {site: string, summary: string, explanation: string, picked: Verdict, lights: Light[] | null}} Verdicts
+ * @typedef {{original: string, origin: string, robots: string}} Edit
  *
  * @typedef {object} Calls Each call's request and answer.
- * @property {[{}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
- * @property {[Blob, RobotsDocument]} open
+ * @property {[{fresh: boolean}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
+ * @property {[Blob, {document: RobotsDocument | null, kind: 'robots' | 'list' | 'other'}]} open
  * @property {[{site: string}, RobotsDocument]} fetch
  * @property {[Blob, {id: string, notes: string[]}]} list
- * @property {[URLInput & Test, {grid: string, explanation: string, lights: Light[] | null}]} test
+ * @property {[URLInput & Test, Verdicts]} test
  * @property {[{robots: string, thorough: boolean}, {html: string, marks: Mark[] | null}]} lint
  * @property {[URLInput & {form: Form}, {text: string, groups: (Note & {named: boolean, rules: Note[]})[], sitemaps: Note[], problems: number}]} build
- * @property {[URLInput & {original: string, robots: string, agents: string[]}, string]} review
+ * @property {[Edit, {headline: string, changes: Page, rest: string}]} review
+ * @property {[URLInput & Edit & {agents: string[], query: Query}, Page & {summary: string}]} flips
  * @property {[{agent: string, draft: string | null, reload: boolean, newest: boolean}, {id: string, html: string, replacing: boolean}]} crawl
- * @property {[Query & {id: string}, Page]} rows
+ * @property {[ReportQuery & {id: string}, ReportPage]} rows
  */
+
+/** The server no longer holds the list that a request names. */
+export class ListGone extends Error {}
+
+const retryDelay = 1000; // ms
+const connection = new EventTarget();
+
+/** @param {() => void} listener Called when a server that had gone away answers again. */
+export function onReconnect(listener) {
+  connection.addEventListener('back', listener);
+}
+
+const serverAnswers = () => fetch('/theme.css', { method: 'HEAD' }).then(() => true, () => false);
+
+async function awaitServer() {
+  const banner = find('#offline', HTMLElement);
+  if (!banner.hidden) return;
+  banner.textContent = 'crawlvet serve does not answer. Your work is still here: start it again, and the page goes on.';
+  banner.hidden = false;
+  do await new Promise(resolve => setTimeout(resolve, retryDelay));
+  while (!await serverAnswers());
+  banner.hidden = true;
+  connection.dispatchEvent(new Event('back'));
+}
 
 /**
  * @template {keyof Calls} K
@@ -36,16 +66,14 @@ import { element, find } from './dom.js';
  * @returns {Promise<Calls[K][1]>}
  */
 export async function call(name, request, { query = {}, robots } = {}) {
-  const banner = find('#offline', HTMLElement);
   const body = request instanceof Blob ? request : robots ? new Blob([JSON.stringify(request), ...robots]) : JSON.stringify(request);
   const response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, { method: 'POST', body }).catch(() => null);
-  if (!response && request instanceof Blob) throw new Error('The file could not be sent. It may be too large, or have changed since it was chosen.');
-  banner.hidden = response !== null;
+  if (!response && request instanceof Blob && await serverAnswers()) throw new Error('The file could not be sent. It may be too large, or have changed since it was chosen.');
   if (!response) {
-    banner.textContent = 'crawlvet serve does not answer. Your text is still here: start it again and go on.';
+    awaitServer();
     throw new Error('There is no answer from the server.');
   }
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new (response.status === 410 ? ListGone : Error)(await response.text());
   return response.json();
 }
 
@@ -68,9 +96,4 @@ export function latest(work, fail) {
     }
     running = false;
   };
-}
-
-/** @param {unknown} error */
-export function failure(error) {
-  return element('p', 'notice error', error instanceof Error ? error.message : String(error));
 }

@@ -1,5 +1,6 @@
 /** @import { Form, Group, Note, Preset, Rule } from './api.js' */
 /** @import { Inputs } from './inputs.js' */
+/** @import { Work } from './work.js' */
 import { call, latest } from './api.js';
 import { element, find, onClick } from './dom.js';
 import { Editor } from './editor.js';
@@ -7,7 +8,7 @@ import { Editor } from './editor.js';
 /** @type {Rule} */
 const newRule = { allow: false, kind: 'folder', value: '' };
 
-/** The form. Its fields are its only state, and the server writes the text. */
+/** The form. The server writes its text. */
 export class Builder {
   editor = new Editor('built');
   #groups = find('#groups', HTMLElement);
@@ -15,48 +16,30 @@ export class Builder {
   #comment = find('#comment', HTMLTextAreaElement);
   #notes = find('#built-notes', HTMLElement);
   #inputs;
+  onWritten = () => {};
 
   /**
    * @param {Preset[]} presets
+   * @param {Work} work
    * @param {Inputs} inputs
-   * @param {Form | undefined} saved
    */
-  constructor(presets, inputs, saved) {
+  constructor(presets, work, inputs) {
     this.#inputs = inputs;
     this.editor.area.readOnly = true;
-    this.update = latest(() => this.#write(), notice => this.#notes.replaceChildren(notice));
-    this.#fill(saved ?? presets[0].form);
+    this.update = latest(() => this.#write(), notice => this.#show('', notice.textContent ?? ''));
 
     const view = find('#builder-view', HTMLElement);
-    const summary = find('#preset-summary', HTMLElement);
-    /** @type {Form | undefined} The user's own form, until a preset replaces it. */
-    let edited = saved;
-    /** @param {string} name */
-    const press = name => view.querySelectorAll('#presets button').forEach(button => { button.ariaPressed = String(button.getAttribute('value') === name); });
-    const changed = () => {
-      edited = this.form;
-      press('');
-      summary.replaceChildren();
-      this.update();
-    };
-    /** @param {Preset} preset */
-    const choose = preset => {
-      press(preset.name);
-      summary.textContent = preset.summary;
-      this.#fill({ ...preset.form, sitemaps: this.form.sitemaps });
-      const own = edited;
-      if (!own) return;
-      const undo = element('button', 'plain link', 'Bring my form back');
-      undo.addEventListener('click', () => {
-        this.#fill(own);
-        changed();
-      });
-      summary.append(' ', undo);
-    };
-    if (!saved) choose(presets[0]);
+    const changed = () => work.edit({ form: this.form });
+    work.watch(['form'], () => {
+      const { form } = work.parts;
+      if (JSON.stringify(form) !== JSON.stringify(this.form)) this.#fill(form);
+      const chosen = presets.find(preset => contentOf(preset.form) === contentOf(form));
+      for (const button of view.querySelectorAll('#presets button')) button.ariaPressed = String(button.getAttribute('value') === chosen?.name);
+      find('#preset-summary', HTMLElement).textContent = chosen?.summary ?? '';
+    });
     onClick(view, '#presets button', button => {
-      choose(presets.find(preset => preset.name === button.value) ?? presets[0]);
-      this.update();
+      const { form } = presets.find(preset => preset.name === button.value) ?? presets[0];
+      work.replace('choosing a preset', { form: { ...form, sitemaps: work.parts.form.sitemaps } });
     });
 
     /**
@@ -76,7 +59,7 @@ export class Builder {
       const row = button.closest('.rule, .sitemap, .group');
       find('button', HTMLElement, row?.parentElement?.nextElementSibling ?? view).focus(); // the list's "Add"
       row?.remove();
-      changed();
+      work.replace(`removing a ${button.name === 'remove-group' ? 'group' : 'row'}`, { form: this.form });
     });
   }
 
@@ -100,16 +83,35 @@ export class Builder {
     // The rows are taken now, since the form may change before the answer comes.
     const groups = [...this.#groups.children].map(row => ({ row, rules: row.querySelectorAll('.rule .note') }));
     const sitemaps = this.#sitemaps.querySelectorAll('.note');
-    const file = await call('build', { ...this.#inputs.urls, form: this.form });
+    const { form } = this;
+    // The URLs only lend examples, so the form does not fail with a list that cannot be read.
+    const urls = await this.#inputs.withURLs(async urls => urls).catch(() => ({ urls: '', column: '', list: '' }));
+    const file = await call('build', { ...urls, form });
     groups.forEach(({ row, rules }, i) => {
       showNote(find('.group-note', Element, row), file.groups[i]);
       find('.inherit', HTMLElement, row).hidden = !file.groups[i].named;
       rules.forEach((note, j) => showNote(note, file.groups[i].rules[j]));
     });
     sitemaps.forEach((note, i) => showNote(note, file.sitemaps[i]));
-    this.#notes.replaceChildren(...file.problems ? [element('p', 'notice error', 'What the form marks in red is left out of this text.')] : []);
-    this.editor.text = file.text;
+    this.#show(file.text, '');
+    if (file.problems) this.#notes.append(element('p', 'notice error', 'What the form marks in red is left out of this text.'));
   }
+
+  /** @type {(text: string, problem: string) => void} A text that no longer fits the form must not be tested or taken away. */
+  #show(text, problem) {
+    this.#notes.replaceChildren(...problem ? [element('p', 'notice error', problem)] : []);
+    for (const button of document.querySelectorAll('#built-editor [name=copy], #built-editor [name=download], #to-tester')) button.toggleAttribute('disabled', problem !== '');
+    Object.assign(this.editor, { problem, text });
+    this.onWritten();
+  }
+}
+
+/**
+ * What tells one form from another, sitemaps aside.
+ * @param {Form} form
+ */
+function contentOf({ comment, groups }) {
+  return JSON.stringify([comment, groups.map(({ agents, crawlDelay, alone, rules }) => [agents, crawlDelay, alone, rules])]);
 }
 
 /**

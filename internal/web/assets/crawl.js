@@ -1,5 +1,5 @@
 /** @import { Tester } from './tester.js' */
-import { mountReport } from '../../report/assets/report.js';
+import { mountReport } from '../../output/report/assets/report.js';
 import { call, latest } from './api.js';
 import { find } from './dom.js';
 

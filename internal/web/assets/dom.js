@@ -1,2 +1,1 @@
-// These live in the report's script, which must stand alone.
-export { element, find, onClick } from '../../report/assets/report.js';
+export { button, element, failure, find, onClick, saveFile } from '../../output/theme/assets/dom.js';

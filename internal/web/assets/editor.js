@@ -1,23 +1,29 @@
-/** @import { Light, Mark } from './api.js' */
+/** @import { Fetch, Light, Mark } from './api.js' */
 import { call, latest } from './api.js';
-import { element, find, onClick } from './dom.js';
-import { download } from './files.js';
+import { element, find, onClick, saveFile } from './dom.js';
 import { Parts } from './parts.js';
 
 const lineHeight = 20; // as in page.css
 const lintDelay = 250; // ms, so that verdicts go first
 
+/** @type {(text: string, crlf: boolean) => string} */
+export const withLineEnds = (text, crlf) => crlf ? text.replaceAll('\n', '\r\n') : text;
+
 /** A robots.txt in a text area, with line numbers, lit lines and lint findings. */
 export class Editor {
   crlf = false;
   origin = '';
-  onChange = () => {};
+  /** @type {Fetch | null} What gave this very text. */
+  fetch = null;
+  /** Why there is no text to test, if there is none. */
+  problem = '';
+  onInput = () => {};
   #parts;
   /** @type {{text: string, crlf: boolean, blob: Blob}[]} */
   #pieces = [];
   #lines;
   #size;
-  #lint;
+  #findings;
   #lintTimer = 0;
   #thorough = false;
   /** @type {Map<number, Light>} */
@@ -28,30 +34,40 @@ export class Editor {
   /** @param {string} id */
   constructor(id) {
     const root = find(`#${id}-editor`, HTMLElement);
-    const findings = find(`#${id}-lint`, HTMLElement);
+    const findings = this.#findings = find(`#${id}-lint`, HTMLElement);
     this.area = find('textarea', HTMLTextAreaElement, root);
     this.#parts = new Parts(this.area, find('.parts', HTMLElement, root), () => this.#draw());
     this.#lines = find('.lines', HTMLElement, root);
     this.#size = find('.size', HTMLElement, root);
-    this.#lint = latest(async () => {
+    this.lint = latest(async () => {
+      const { text } = this;
+      if (this.problem) throw new Error(this.problem);
       const answer = await call('lint', { robots: this.file, thorough: this.#thorough });
+      if (text !== this.text) return; // its lines have moved
       findings.innerHTML = answer.html;
+      findings.ariaBusy = 'false';
       this.#marks = new Map(answer.marks?.map(mark => [mark.line, mark]));
       this.#draw();
-    }, notice => findings.replaceChildren(notice));
+    }, notice => {
+      findings.replaceChildren(notice);
+      findings.ariaBusy = 'false';
+      this.#marks.clear();
+      this.#draw();
+    });
 
     this.area.addEventListener('input', () => {
       this.#parts.read();
       this.#changed();
+      this.onInput();
     });
     this.area.addEventListener('scroll', () => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.area);
     onClick(findings, '[data-line]', button => this.goTo(Number(button.dataset.line)));
     onClick(findings, '[name=thorough]', () => {
       this.#thorough = true;
-      this.#lint();
+      this.lint();
     });
-    onClick(root, '[name=download]', () => download(this.file));
+    onClick(root, '[name=download]', () => saveFile('robots.txt', this.file));
     onClick(root, '[name=copy]', async button => {
       button.textContent = await navigator.clipboard.writeText(this.file).then(() => 'Copied', () => 'Not allowed to copy');
       setTimeout(() => { button.textContent = 'Copy'; }, 1500);
@@ -63,27 +79,25 @@ export class Editor {
   }
 
   set text(text) {
+    if (text === this.text && this.#lintTimer) return;
     this.#parts.text = text;
+    this.#marks.clear();
+    this.area.setSelectionRange(0, 0);
     this.#changed();
   }
 
   /** The text with its own line ends. */
   get file() {
-    return this.#withLineEnds(this.text);
+    return withLineEnds(this.text, this.crlf);
   }
 
   /** The file, for sending. A piece that a key did not touch is not copied again. */
   get pieces() {
     this.#pieces = this.#parts.pieces.map((text, i) => {
       const known = this.#pieces[i];
-      return known?.text === text && known.crlf === this.crlf ? known : { text, crlf: this.crlf, blob: new Blob([this.#withLineEnds(text)]) };
+      return known?.text === text && known.crlf === this.crlf ? known : { text, crlf: this.crlf, blob: new Blob([withLineEnds(text, this.crlf)]) };
     });
     return this.#pieces.map(piece => piece.blob);
-  }
-
-  /** @param {string} text */
-  #withLineEnds(text) {
-    return this.crlf ? text.replaceAll('\n', '\r\n') : text;
   }
 
   /** @param {Light[]} lights */
@@ -110,13 +124,13 @@ export class Editor {
 
   #changed() {
     this.#thorough = false;
-    this.onChange();
+    this.#findings.ariaBusy = 'true';
     requestAnimationFrame(() => this.#draw()); // it needs a layout, which the request should not wait for
     clearTimeout(this.#lintTimer);
     this.#lintTimer = setTimeout(() => {
       const bytes = new TextEncoder().encode(this.file).length;
       this.#size.textContent = bytes < 10_240 ? `${bytes.toLocaleString('en')} bytes` : `${(bytes / 1024).toFixed(1)} KiB, of the 500 that crawlers read`;
-      this.#lint();
+      this.lint();
     }, lintDelay);
   }
 

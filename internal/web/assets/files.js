@@ -32,12 +32,3 @@ export function catchDrops() {
 function holdsFiles(event) {
   return event.dataTransfer?.types.includes('Files') ?? false;
 }
-
-/** @param {string} text */
-export function download(text) {
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }));
-  link.download = 'robots.txt';
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}

@@ -1,90 +1,110 @@
 /** @import { RobotsDocument } from './api.js' */
-import { call, failure } from './api.js';
-import { element, find } from './dom.js';
+/** @import { Inputs } from './inputs.js' */
+/** @import { Work } from './work.js' */
+import { call } from './api.js';
+import { button, element, failure, find } from './dom.js';
 import { Editor } from './editor.js';
 import { acceptFile } from './files.js';
+import { keepWhenTypedOver } from './undo.js';
 
-/** The text that is being edited, where it came from, and the original that Review compares it with. */
+/** @param {RobotsDocument} source */
+export const draftOf = source => ({ source, text: source.text, original: source });
+
+/**
+ * A text that came from no file and no site.
+ * @type {(name: string, text: string) => RobotsDocument}
+ */
+export const documentOf = (name, text) => ({ name, text, crlf: false, origin: '', example: false, notes: null, fetch: null, warning: '' });
+
+/** The text that is being edited, and the ways to load another. */
 export class Tester {
   editor = new Editor('robots');
-  #notes = find('#document-notes', HTMLElement);
-  #original;
+  #loadingNote = find('#loading-note', HTMLElement);
+  #loads = 0;
+  #work;
 
   /**
-   * @param {RobotsDocument} original
-   * @param {string} text
+   * @param {Work} work
+   * @param {Inputs} inputs
    */
-  constructor(original, text) {
-    this.#original = original;
-    this.#show(original, text);
+  constructor(work, inputs) {
+    this.#work = work;
+    const { area } = this.editor;
+    keepWhenTypedOver(work, 'draft', area);
+    let pastesOverAll = false;
+    area.addEventListener('beforeinput', event => {
+      pastesOverAll = event.inputType === 'insertFromPaste' && area.selectionEnd - area.selectionStart === area.textLength;
+    });
+    this.editor.onInput = () => {
+      const { draft } = work.parts;
+      const { text } = this.editor;
+      // A file pasted in place of the example is the user's original.
+      work.edit({ draft: pastesOverAll && draft.original.example ? draftOf(documentOf('Pasted text', text)) : { ...draft, text } });
+      pastesOverAll = false;
+    };
+    work.watch(['draft', 'offered'], () => this.#show());
 
-    acceptFile({ button: '#open-robots', input: '#robots-file', zone: '#robots-card' },
-      file => this.#load(call('open', file, { query: { name: file.name } })));
+    acceptFile({ button: '#open-robots', input: '#robots-file', zone: '#robots-card' }, file => this.#load('opening a file', async () => {
+      const { document, kind } = await call('open', file, { query: { name: file.name } });
+      if (kind === 'list') await inputs.openList(file);
+      return document;
+    }));
     find('#fetch-form', HTMLFormElement).addEventListener('submit', event => {
       event.preventDefault();
-      this.#load(call('fetch', { site: find('#site', HTMLInputElement).value }));
+      this.#load('Fetch', () => call('fetch', { site: find('#site', HTMLInputElement).value }));
     });
-    // A file pasted in place of the example is the user's original.
-    const { area } = this.editor;
-    let replacesAll = false;
-    area.addEventListener('beforeinput', event => {
-      replacesAll = event.inputType === 'insertFromPaste' && area.selectionEnd - area.selectionStart === area.textLength;
-    });
-    area.addEventListener('input', () => {
-      if (replacesAll && this.#original.example) this.original = { ...this.#original, name: 'Pasted text', text: area.value, example: false };
-      replacesAll = false;
-    });
-  }
-
-  get original() {
-    return this.#original;
-  }
-
-  set original(original) {
-    this.#original = original;
-    find('#document-name', HTMLElement).textContent = original.name;
   }
 
   /**
-   * Replaces the text. Edits that this would lose can be brought back.
-   * @param {string} text
+   * Takes up the file that the server starts with, if that is not the one that it last offered.
+   * If only its content is new, the user's own text stays, and is reviewed against that.
+   * @param {RobotsDocument} offered
    */
-  replace(text, original = this.#original) {
-    const before = { original: this.#original, text: this.editor.text };
-    this.#show(original, text);
-    if (before.text === before.original.text || before.text === text) return;
-    const undo = element('button', 'plain link', 'Bring it back');
-    undo.addEventListener('click', () => {
-      this.replace(before.text, before.original);
-      this.editor.area.focus();
-    });
-    this.#notes.append(element('p', 'notice none', 'Your edited text was replaced. ', undo));
+  offer(offered) {
+    const { draft, offered: before } = this.#work.parts;
+    const isNew = offered.name !== before.name || offered.text !== before.text;
+    this.#work.edit({ offered });
+    if (!isNew || offered.example) return;
+    if (offered.name !== before.name || draft.text === before.text) {
+      this.#work.replace('loading the server’s file', { draft: draftOf(offered) });
+    } else if (draft.original.name === offered.name) {
+      this.#work.edit({ draft: { ...draft, original: offered } });
+    }
   }
 
-  /**
-   * @param {RobotsDocument} original
-   * @param {string} text
-   */
-  #show(original, text) {
-    this.original = original;
-    this.#notes.replaceChildren(...(original.notes ?? []).map(note => element('p', 'notice warn', note)));
-    Object.assign(this.editor, { crlf: original.crlf, origin: original.origin });
+  #show() {
+    const { draft: { source, text }, offered } = this.#work.parts;
+    const edited = text !== source.text;
+    const outdated = source.name === offered.name && source.text !== offered.text && !offered.example;
+    const notes = [source.warning, ...edited ? [] : source.notes ?? []].filter(Boolean).map(note => element('p', 'notice warn', note));
+    /** @param {string} label */
+    const load = label => button('plain link', label, () => this.#work.replace('loading the server’s file', { draft: draftOf(offered) }));
+    if (outdated) notes.push(element('p', 'notice warn', 'This text began as an older copy: the robots.txt has changed since. ', load('Load the new one')));
+    else if (source.name !== offered.name && !offered.example) notes.push(element('p', 'muted small', `The server has another text: ${offered.name}. `, load('Load it')));
+    this.#loadingNote.replaceChildren();
+    find('#document-notes', HTMLElement).replaceChildren(...notes);
+    find('#document-name', HTMLElement).textContent = source.name + (edited ? ', edited' : '');
+    Object.assign(this.editor, { crlf: source.crlf, origin: source.origin, fetch: edited ? null : source.fetch });
     this.editor.text = text;
-    this.editor.area.setSelectionRange(0, 0);
-    this.editor.area.scrollTo(0, 0);
   }
 
-  /** @param {Promise<RobotsDocument>} loading */
-  async #load(loading) {
-    const waiting = element('p', 'notice none', 'Loading…');
-    this.#notes.replaceChildren(waiting);
-    const loaded = await loading.catch(failure);
-    if (!waiting.isConnected) return; // a later load took over
+  /**
+   * @param {string} action
+   * @param {() => Promise<RobotsDocument | null>} read
+   */
+  async #load(action, read) {
+    const turn = ++this.#loads;
+    this.#loadingNote.replaceChildren(element('p', 'notice none', 'Loading…'));
+    const loaded = await read().catch(failure);
+    if (turn !== this.#loads) return; // a later load took over
     if (loaded instanceof HTMLElement) {
-      loaded.append(element('b', '', ' The text and verdicts below are not from there.'));
-      this.#notes.replaceChildren(loaded);
+      loaded.append(element('b', '', ' The text and verdicts on this page are not from there.'));
+      this.#loadingNote.replaceChildren(loaded);
+    } else if (loaded) {
+      this.#loadingNote.replaceChildren();
+      this.#work.replace(action, { draft: draftOf(loaded) });
     } else {
-      this.replace(loaded.text, loaded);
+      this.#loadingNote.replaceChildren(element('p', 'notice info', 'That file is a list, so it was taken as the URLs to test.'));
     }
   }
 }

@@ -1,110 +1,94 @@
+/** @import { Column } from '../../output/theme/assets/query.js' */
+/** @import { Verdict, Verdicts as Answer } from './api.js' */
 /** @import { Editor } from './editor.js' */
 /** @import { Inputs } from './inputs.js' */
-import { call, latest } from './api.js';
+/** @import { Work } from './work.js' */
+import { changeAddress, readAddress } from '../../output/theme/assets/address.js';
+import { Table } from '../../output/theme/assets/table.js';
+import { call } from './api.js';
 import { element, find, onClick } from './dom.js';
 
-/**
- * Gives shown the children of wanted, replacing only the rows that differ. That
- * keeps the scroll, and spares the layout of a table in which one verdict flipped.
- * @param {Element} shown
- * @param {Element} wanted
- */
-function patch(shown, wanted) {
-  const [before, after] = [[...shown.children], [...wanted.children]];
-  if (before.length !== after.length) return shown.replaceChildren(...after);
-  before.forEach((child, i) => {
-    if (child.isEqualNode(after[i])) return;
-    if (child.matches('.scroll, table, tbody') && child.cloneNode().isEqualNode(after[i].cloneNode())) patch(child, after[i]);
-    else child.replaceWith(after[i]);
-  });
+/** @returns {Verdict} The one to explain. */
+function pickedVerdict() {
+  const { parameters } = readAddress();
+  return { url: parameters.get('why.url') ?? '', column: parameters.get('why.column') ?? '' };
+}
+
+/** @type {(column: Column, row: Record<string, string>, answer: Answer) => Node | undefined} */
+function drawCell({ key, kind }, row, { site }) {
+  if (kind === 'url' && site && row.url.startsWith(`${site}/`)) return element('span', 'url', row.url.slice(site.length));
+  const [line, note] = [row[`${key} line`], row[`${key} note`]];
+  if (kind !== 'choice' || line === undefined) return undefined;
+  const cell = element('button', `cell plain ${row[key]}`, element('b', '', row[key]));
+  if (line) cell.append(' ', element('span', '', `line ${line}`));
+  if (note) cell.append(' ', Object.assign(element('span', '', '†'), { title: note }));
+  Object.assign(cell.dataset, { url: row.url, column: key });
+  cell.tabIndex = -1;
+  return cell;
 }
 
 /** The grid of URLs against agents, and the explanation of one cell. */
 export class Verdicts {
   #grid = find('#grid', HTMLElement);
+  #summary = find('#summary', HTMLElement);
   #explanation = find('#explanation', HTMLElement);
-  #search = find('#search', HTMLInputElement);
-  #only = find('#only', HTMLSelectElement);
-  #place = { offset: 0, row: 0, agent: 0 };
   // The editor scrolls to the deciding line when a cell is picked, never under the typist.
-  #picked = false;
-  #shown = { grid: '', explanation: '' };
-  #inputs;
+  #justPicked = false;
+  #shown = { summary: '', explanation: '' };
+  /** @type {Table<Answer>} */
+  #table;
 
   /**
    * @param {Editor} editor The one whose text is tested. It may be replaced.
+   * @param {Work} work
    * @param {Inputs} inputs
    */
-  constructor(editor, inputs) {
+  constructor(editor, work, inputs) {
     this.editor = editor;
-    this.#inputs = inputs;
-    this.update = latest(() => this.#ask(), notice => {
-      this.#shown = { grid: '', explanation: '' };
-      this.#grid.replaceChildren(notice);
-      this.#explanation.replaceChildren();
-      this.editor.light([]);
+    this.#table = new Table(this.#grid, {
+      name: 'verdicts', label: 'Verdicts', empty: 'Type a URL or a path to see its verdicts.', cell: drawCell,
+      source: query => inputs.withURLs(urls => {
+        const { origin, fetch, pieces, problem } = this.editor;
+        if (problem) throw new Error(problem);
+        return call('test', { ...urls, query, origin, fetch, agents: work.parts.agents, picked: pickedVerdict() }, { robots: pieces });
+      }),
+      onDraw: answer => this.#explain(answer),
     });
-    for (const filter of [this.#search, this.#only]) filter.addEventListener('input', () => this.#turnTo(0));
-    onClick(this.#grid, '[data-offset]', button => this.#turnTo(Number(button.dataset.offset)));
+    onClick(this.#summary, '[data-column]', ({ dataset, value }) => {
+      this.#table.change({ search: '', sort: '-traffic', filters: [{ column: dataset.column ?? '', test: 'is', value }] });
+    });
     onClick(this.#grid, '.cell', cell => this.#pick(cell));
+    // The table moves the focus on an arrow key, and the explanation follows it.
+    this.#grid.addEventListener('keydown', event => {
+      const { activeElement } = document;
+      if (event.defaultPrevented && activeElement instanceof HTMLElement && activeElement.matches('.cell')) this.#pick(activeElement);
+    });
     onClick(this.#explanation, '[data-line]', button => this.editor.goTo(Number(button.dataset.line)));
-    this.#grid.addEventListener('keydown', event => this.#move(event));
   }
 
-  async #ask() {
-    const { editor } = this;
-    const place = this.#place;
-    const answer = await call('test', {
-      ...this.#inputs.urls, ...place, agents: this.#inputs.agents,
-      origin: editor.origin, search: this.#search.value, only: this.#only.value,
-    }, { robots: editor.pieces });
-    if (place !== this.#place) return; // it would move the selection back
-    if (answer.grid !== this.#shown.grid) this.#showGrid(answer.grid);
-    if (answer.explanation !== this.#shown.explanation) this.#explanation.innerHTML = answer.explanation;
-    this.#shown = answer;
-    if (this.#picked && answer.lights) editor.reveal(answer.lights[0].line);
-    this.#picked = false;
-    editor.light(answer.lights ?? []);
+  update() {
+    this.#table.refresh();
   }
 
-  /** @param {string} html */
-  #showGrid(html) {
-    const focused = this.#grid.querySelector('button:focus');
-    patch(this.#grid, Object.assign(element('div', ''), { innerHTML: html }));
-    if (focused instanceof HTMLButtonElement && !focused.isConnected) {
-      const next = this.#grid.querySelector(`[name="${focused.name}"]:enabled`) ?? this.#grid.querySelector('[aria-current]');
-      if (next instanceof HTMLElement) next.focus();
+  /** @param {HTMLElement} cell */
+  #pick({ dataset }) {
+    changeAddress({ parameters: { 'why.url': [dataset.url ?? ''], 'why.column': [dataset.column ?? ''] }, replace: true });
+    this.#justPicked = true;
+    this.update();
+  }
+
+  /** @param {Answer | null} answer */
+  #explain(answer) {
+    const { summary = '', explanation = '', lights, picked } = answer ?? {};
+    if (summary !== this.#shown.summary) this.#summary.innerHTML = summary;
+    if (explanation !== this.#shown.explanation) this.#explanation.innerHTML = explanation;
+    this.#shown = { summary, explanation };
+    for (const cell of this.#grid.querySelectorAll('button')) {
+      if (cell.dataset.url === picked?.url && cell.dataset.column === picked?.column) Object.assign(cell, { ariaCurrent: 'true', tabIndex: 0 });
+      else if (cell.ariaCurrent) Object.assign(cell, { ariaCurrent: null, tabIndex: -1 });
     }
-  }
-
-  /** @param {number} offset */
-  #turnTo(offset) {
-    this.#place = { ...this.#place, offset };
-    this.#grid.querySelector('.scroll')?.scrollTo({ top: 0 });
-    this.update();
-  }
-
-  /** @param {HTMLButtonElement} cell */
-  #pick(cell) {
-    this.#place = { ...this.#place, row: Number(cell.dataset.row), agent: Number(cell.dataset.agent) };
-    this.#picked = true;
-    this.update();
-  }
-
-  /** @param {KeyboardEvent} event */
-  #move(event) {
-    const from = event.target instanceof HTMLElement && event.target.closest('td');
-    const row = from && from.closest('tr');
-    if (!from || !row) return;
-    const to = {
-      ArrowLeft: from.previousElementSibling,
-      ArrowRight: from.nextElementSibling,
-      ArrowUp: row.previousElementSibling?.children[from.cellIndex],
-      ArrowDown: row.nextElementSibling?.children[from.cellIndex],
-    }[event.key]?.querySelector('button');
-    if (!to) return;
-    event.preventDefault();
-    to.focus();
-    this.#pick(to);
+    if (this.#justPicked && lights) this.editor.reveal(lights[0].line);
+    this.#justPicked = false;
+    this.editor.light(lights ?? []);
   }
 }

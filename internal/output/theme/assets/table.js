@@ -24,7 +24,7 @@ import { TableTools, isShown, readFilter, writeFilter } from './tabletools.js';
  * @property {(query: Query) => P | Promise<P>} source
  * @property {number} [pageRows]
  * @property {string} [empty] Said when the source has no row at all.
- * @property {(column: Column, row: Record<string, string>) => Node | undefined} [cell] Draws a cell in its own way. Unchanged rows are kept, so handle clicks with onClick.
+ * @property {(column: Column, row: Record<string, string>, page: P) => Node | undefined} [cell] Draws a cell in its own way. Unchanged rows are kept, so handle clicks with onClick.
  * @property {(page: P | null) => void} [onDraw] Gets null after a failure.
  * @property {AbortSignal} [signal] Tells that the table has left the page.
  */
@@ -151,7 +151,7 @@ export class Table {
     patchRows(this.#head, [element('tr', '', ...shown.map(column => drawHeading(column, sort)))]);
     patchRows(this.#body, rows.map(values => {
       const row = Object.fromEntries(columns.map((column, i) => [column.key, values[i]]));
-      return element('tr', '', ...shown.map(column => element('td', `is-${column.kind}`, ...this.#drawCell(column, columns, row))));
+      return element('tr', '', ...shown.map(column => element('td', `is-${column.kind}`, ...this.#drawCell(column, row, page))));
     }));
     const totals = shown.map((column, i) => element('td', `is-${column.kind}`, column.summed ? formatNumber(sums[column.key]) : i ? '' : `Total of ${formatNumber(matching)}`));
     patchRows(this.#foot, shown.some(column => column.summed) ? [element('tr', '', ...totals)] : []);
@@ -168,11 +168,11 @@ export class Table {
     this.#options.onDraw?.(page);
   }
 
-  /** @type {(column: Column, columns: Column[], row: Record<string, string>) => Node[]} */
-  #drawCell(column, columns, row) {
-    const own = this.#options.cell?.(column, row);
+  /** @type {(column: Column, row: Record<string, string>, page: P) => Node[]} */
+  #drawCell(column, row, page) {
+    const own = this.#options.cell?.(column, row, page);
     if (own) return [own];
-    const parts = columns.filter(part => part.partOf === column.key && row[part.key]);
+    const parts = page.columns.filter(part => part.partOf === column.key && row[part.key]);
     return [drawValue(column, row[column.key]), ...parts.map(part => element('div', 'muted small', drawValue(part, row[part.key])))];
   }
 

@@ -1,0 +1,48 @@
+/** @import { Earlier, Parts, Work } from './work.js' */
+import { button, element, find } from './dom.js';
+
+/**
+ * Sets up Undo, and the list of all that can be brought back.
+ * @param {Work} work
+ */
+export function setUpUndo(work) {
+  const undo = find('#undo', HTMLElement);
+  const list = find('#earlier', HTMLElement);
+  /** @param {Earlier} earlier */
+  const drawRow = earlier => {
+    const time = new Date(earlier.time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
+    const bringBack = button('', 'Bring back', () => {
+      work.bringBack(earlier);
+      list.hidePopover();
+    });
+    return element('div', 'row', element('div', 'grow small', `Before ${earlier.action}, ${time}`, element('code', '', preview(earlier.parts))), bringBack);
+  };
+  undo.addEventListener('click', () => work.bringBack(work.parts.earlier[0]));
+  work.watch(['earlier'], () => {
+    const { earlier } = work.parts;
+    undo.hidden = find('#open-earlier', HTMLElement).hidden = earlier.length === 0;
+    undo.textContent = `Undo ${earlier[0]?.action}`;
+    list.replaceChildren(...earlier.map(drawRow));
+  });
+}
+
+/**
+ * Keeps a part before a key or a paste replaces much of its field. The browser's own undo does not outlast a reload.
+ * @param {Work} work
+ * @param {keyof Parts} name
+ * @param {HTMLTextAreaElement} area
+ */
+export function keepWhenTypedOver(work, name, area) {
+  area.addEventListener('beforeinput', () => {
+    const selected = area.value.slice(area.selectionStart, area.selectionEnd);
+    if (selected.trim().includes('\n')) work.keep('typing over', [name]);
+  });
+}
+
+/** @param {Partial<Parts>} parts */
+function preview({ draft, form, list, urls, agents }) {
+  if (draft) return `${draft.source.name}: …${draft.text.trimEnd().slice(-40)}`;
+  if (form) return `Builder: ${form.groups.map(group => [group.agents, ...group.rules.map(rule => rule.value)].join(' ')).join('; ').slice(0, 100)}`;
+  if (agents) return agents.join(', ');
+  return `URLs: ${list?.name ?? ''} ${urls?.text.slice(0, 100) ?? ''}`;
+}
