@@ -26,10 +26,9 @@ func TestALearntTrapIsOneFindingWhoseRuleClosesIt(t *testing.T) {
 			isTrap := func(f checks.Finding) bool { return f.Code == "trap" }
 			i := slices.IndexFunc(findings, isTrap)
 			if i < 0 || slices.ContainsFunc(findings[i+1:], isTrap) || !strings.Contains(findings[i].Evidence, site.Param) {
-				t.Fatalf("want one trap that names %s: %.2000v", site.Param, findings)
+				t.Fatalf("want one trap that names %s, among %d findings; learnt %v", site.Param, len(findings), crawl.Learnt.Traps)
 			}
 			trap := findings[i]
-			t.Logf("%.150s\n%s", trap.Evidence, trap.Fix)
 			for _, other := range slices.Delete(findings, i, i+1) {
 				if slices.ContainsFunc(other.Affected, func(p *audit.Page) bool { return slices.Contains(trap.Affected, p) }) {
 					t.Errorf("a made-up page has the finding %s: %s", other.Code, other.Evidence)

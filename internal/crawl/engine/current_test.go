@@ -175,7 +175,7 @@ func (s state) changed(random *rand.Rand) state {
 		next.routes[host+"/robots.txt"] = unchanged(oneOf(random, files...))
 	}
 	next.scope = scope.Rules{
-		Subdomains: coin(), External: coin(), Assets: coin(), FollowNofollow: coin(), NoSitemaps: coin(), NoFollow: coin() && coin(),
+		Subdomains: coin(), External: coin(), Assets: coin(), FollowNofollow: coin(), NoSitemaps: coin(), NoFollow: random.IntN(9) == 0,
 		Exclude: oneOf(random, nil, nil, []string{"/b"}), DropParams: oneOf(random, nil, []string{"utm"}),
 	}
 	next.obey, next.bounds.MaxDepth = oneOf(random, "", "", "Googlebot"), oneOf(random, nil, nil, new(1))

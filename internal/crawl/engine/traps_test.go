@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 	"github.com/crawlvet/crawlvet/internal/testkit/trapsite"
@@ -27,7 +28,7 @@ func (r *rig) learnt() (traps []string) {
 		r.Fatal(err)
 	}
 	for _, trap := range crawl.Learnt.Traps {
-		traps = append(traps, fmt.Sprint(trap.Kind, " ", trap.Path, " ", trap.Params))
+		traps = append(traps, fmt.Sprint(trap.Kind, " ", trap.Path, " ", scope.Names(trap.Params)))
 	}
 	return traps
 }

@@ -82,7 +82,7 @@ func (s *sighting) noteCopy(first []param) {
 			continue
 		}
 		isSession := s.isSession(p)
-		spreads := isSession || p.name == "replytocom" || isAddress(p.value) || s.offersNewValue(p) || s.passesOn(p.name)
+		spreads := isSession || p.name == "replytocom" || isAddress(p.value) || !isOrdinal(p) && s.offersNewValue(p) || s.passesOn(p.name)
 		s.note(p.name, true, func(t *tally) {
 			t.copies++
 			if spreads {
@@ -93,6 +93,12 @@ func (s *sighting) noteCopy(first []param) {
 			}
 		})
 	}
+}
+
+// isOrdinal reports whether a parameter may count pages or days. Past the end of a
+// list those are all alike, and that says nothing of the other lists.
+func isOrdinal(p param) bool {
+	return len(p.value) <= len("2024-05-01") && strings.Trim(p.value, digits+"-") == "" && !strings.HasPrefix(p.name, "sess") && p.name != "sid"
 }
 
 func (s *sighting) note(name string, isCopy bool, change func(*tally)) {
@@ -138,6 +144,9 @@ func (s *sighting) offersNewValue(own param) (isNew bool) {
 func (e *evidence) copyLessons() (traps []store.Trap) {
 	for _, name := range slices.Sorted(maps.Keys(e.params)) {
 		p := e.params[name]
+		if e.filters.known[name] { // one that changes nothing is still a filter, and shares their lesson
+			continue
+		}
 		if p.convicts() && (len(p.paths) >= manyPaths || 2*p.sessions >= p.copies) {
 			traps = append(traps, store.Trap{Kind: store.Copies, Params: []string{name}})
 			delete(e.params, name)

@@ -82,11 +82,11 @@ func (s *sighting) findPartnersInQuery() {
 		switch {
 		case len(dropped) == 0 && len(added) <= 2: // sort and order often come together
 			for _, c := range added {
-				s.noteOffer(c.name, own)
+				s.noteOffer(c, own)
 			}
 		case len(dropped) == 1 && len(added) == 1 && added[0].name == dropped[0].name && s.namesakes > 0:
 			// Only under one title: another chapter with the same verse is no filter.
-			s.noteOffer(added[0].name, without(own, dropped))
+			s.noteOffer(added[0], without(own, dropped))
 		}
 	}
 }
@@ -106,7 +106,7 @@ func (s *sighting) findPartnersInPath() {
 		theirs := pathChoices(path)
 		if n := len(theirs) - len(own); n == 1 || n == 2 { // /red, or /color/red
 			if added := without(theirs, own); len(added) == n {
-				s.noteOffer(added[0].name, own)
+				s.noteOffer(added[0], own)
 			}
 		}
 	}
@@ -129,15 +129,19 @@ func without(all, some []choice) []choice {
 }
 
 // noteOffer records that a page offered a choice, and kept the others that it had.
-func (s *sighting) noteOffer(offered string, kept []choice) {
+func (s *sighting) noteOffer(offered choice, kept []choice) {
 	l, origin := s.learner, s.evidence.origin
-	if !l.mayFilter(offered) || len(kept) > maxParams {
+	if !l.mayFilter(offered.name) || len(kept) > maxParams {
 		return
 	}
 	for _, c := range kept {
-		isNew := l.mayFilter(c.name) && l.count("offered", origin, offered, c.name) == 0
-		if isNew && l.counts[l.hash("offered", origin, c.name, offered)] > 0 {
-			s.evidence.filters.addPartners(strings.Clone(offered), strings.Clone(c.name))
+		a, b := offered.name, c.name
+		if a == b { // a list may be a hierarchy too, as in place=france,paris
+			a, b = a+"="+offered.value, b+"="+c.value
+		}
+		isNew := a != b && l.mayFilter(c.name) && l.count("offered", origin, a, b) == 0
+		if isNew && l.counts[l.hash("offered", origin, b, a)] > 0 {
+			s.evidence.filters.addPartners(strings.Clone(offered.name), strings.Clone(c.name))
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (l *Learner) Observe(p Page) {
 		e = &evidence{origin: strings.Clone(p.URL.Origin())}
 		l.origins.Add(e.origin, e)
 	}
-	e.indexable = e.indexable || !p.Noindex
+	e.indexable = e.indexable || !p.Noindex && len(p.Doc.Text) > 0 // a staging site's PDFs have no meta tag
 	seen := sighting{l, e, p, path, params, 0}
 	if len(params) > 0 {
 		seen.namesakes = l.count("heading", e.origin, path, page.Title.Of(p.Doc.Facts), page.H1.Of(p.Doc.Facts))

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -78,6 +79,9 @@ func isHex(s string) bool { return strings.Trim(s, "0123456789abcdefABCDEF") == 
 
 // isToken reports whether a value looks random, or is a time in seconds.
 func isToken(value string) bool {
+	if plain, err := url.PathUnescape(value); err == nil { // or the digits of escapes would count
+		value = plain
+	}
 	numerals, switches := 0, 0
 	for i := range len(value) {
 		if isDigit(value[i]) {
@@ -113,7 +117,7 @@ func (s wordSet) has(word string) bool { return s[strings.ToLower(word)] }
 // What the names of parameters usually mean.
 var (
 	sessionNames = newWordSet(`phpsessid jsessionid aspsessionid* sessid sessionid cfid cftoken oscsid zenid jsession`)
-	pagingNames  = newWordSet(`page paged pg p pagenum pageno page_no start offset first from skip limitstart`)
+	pagingNames  = newWordSet(`page paged pg p pagenum pageno page_no start offset first skip limitstart`)
 	subjectNames = newWordSet(`id page_id product_id productid item_id itemid post_id article_id title slug sku q query search lang language locale hl`)
 	// verbNames choose what a script does, so each of their values makes another kind of page.
 	verbNames = newWordSet(`do action act task op cmd mode route module controller option`)

@@ -133,9 +133,9 @@ func (s *Site) start(network, address, program string, args ...string) {
 	cmd := s.command(program, args...)
 	cmd.Stdout, cmd.Stderr = logFile, logFile
 	s.check(cmd.Start())
-	exited := make(chan error, 1)
+	exited := make(chan struct{})
 	go func() {
-		exited <- cmd.Wait()
+		_ = cmd.Wait()
 		close(exited)
 	}()
 	s.t.Cleanup(func() {
@@ -148,8 +148,8 @@ func (s *Site) start(network, address, program string, args ...string) {
 			return
 		}
 		select {
-		case err := <-exited:
-			s.t.Fatalf("%s ended (%v):\n%s", program, err, s.Log())
+		case <-exited:
+			s.t.Fatalf("%s ended (%v):\n%s", program, cmd.ProcessState, s.Log())
 		case <-time.After(10 * time.Millisecond):
 		}
 	}

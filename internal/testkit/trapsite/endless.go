@@ -26,7 +26,7 @@ func Endless() []Site {
 		filters("one parameter, repeated", "tag", numbered("tag=t%d", 30), func(on []string) string { return "/shop?" + joinSorted(on, "&") }),
 		filters("a list in one parameter", "tags", numbered("t%d", 30), func(on []string) string { return "/shop?tags=" + joinSorted(on, ",") }),
 		filters("filters in the path", "/tag-1", numbered("tag-%d", 30), func(on []string) string { return "/shop/" + joinSorted(on, "/") }),
-		sortedLists(), ReturnAddresses(), emptyCalendar(),
+		toggles(), sortedLists(), ReturnAddresses(), emptyCalendar(),
 	}
 }
 
@@ -133,6 +133,23 @@ func calendar(name string, real []string, entry func(day time.Time) string) Site
 		}
 		date := day.Format("Monday, January 2, 2006")
 		return page{title: date, text: date + " " + entry(day), links: []string{day.AddDate(0, 0, -1).Format(layout), day.AddDate(0, 0, 1).Format(layout)}}
+	}}
+}
+
+// toggles has 30 filters that each link switches on or off, and that change nothing.
+func toggles() Site {
+	return Site{Name: "filters that change nothing", Param: "filter[a]", Real: []string{"/"}, serve: func(r *http.Request) page {
+		p := page{title: "Shop", text: "All products."}
+		for _, letter := range "abcdefghijklmnopqrstuvwxyzABCD" {
+			query, name := r.URL.Query(), "filter["+string(letter)+"]"
+			if query.Has(name) {
+				query.Del(name)
+			} else {
+				query.Set(name, "yes")
+			}
+			p.links = append(p.links, strings.TrimSuffix("/?"+query.Encode(), "?"))
+		}
+		return p
 	}}
 }
 

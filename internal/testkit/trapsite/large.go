@@ -26,7 +26,7 @@ func Large() []Site {
 		}),
 		grid("books, chapters and verses", "/read?book=%d&chapter=%d&verse=%d", false),
 		grid("a staging site, all noindex", "/index.php?cat=%d&shelf=%d&item=%d", true),
-		manual(),
+		manual(), places(), shortAndLongLists(),
 	}
 }
 
@@ -82,6 +82,46 @@ func manual() Site {
 		for i, options := range parts {
 			for _, option := range options {
 				p.links = append(p.links, strings.Join(slices.Concat(own[:i], []string{option}, own[i+1:]), "")+"/")
+			}
+		}
+		return p
+	}}
+}
+
+// places is a hierarchy that is written as a list, such as ?in=r1,t2,s3.
+func places() Site {
+	const format = "/map?in=r%d"
+	all := numbered(format, 8)
+	for _, level := range []string{",t%d", ",s%d"} {
+		for _, parent := range all[len(all)/9:] {
+			all = append(all, numbered(parent+level, 8)...)
+		}
+	}
+	return Site{Name: "a hierarchy in one parameter", Real: all, serve: func(r *http.Request) page {
+		p := page{title: "Map", text: "About " + r.URL.RawQuery, links: numbered(format, 8)}
+		if level := strings.Count(r.RequestURI, ","); r.URL.RawQuery != "" && level < 2 {
+			p.links = numbered(r.RequestURI+[]string{",t%d", ",s%d"}[level], 8)
+		}
+		return p
+	}}
+}
+
+// shortAndLongLists has six lists whose pages past the first are all empty, and
+// then a long one. They page by a name that means nothing to us.
+func shortAndLongLists() Site {
+	const pages = 40
+	return Site{Name: "empty pages of some lists, and full ones of another", Real: numbered("/long?seite=%d", pages), serve: func(r *http.Request) page {
+		n := number(r, "seite")
+		p := page{title: "List", text: "Nothing here.", links: []string{fmt.Sprint(r.URL.Path, "?seite=", min(n+1, pages))}}
+		switch {
+		case r.URL.Path == "/":
+			p.links = append(numbered("/short%d", 6), "/hall1")
+		case r.URL.Path == "/long":
+			p.text = fmt.Sprint("Entries from ", 10*n)
+		case strings.HasPrefix(r.URL.Path, "/hall"): // a long way to the long list
+			_, _ = fmt.Sscanf(r.URL.Path, "/hall%d", &n)
+			if p.links = []string{fmt.Sprint("/hall", n+1)}; n == pages {
+				p.links = []string{"/long"}
 			}
 		}
 		return p
