@@ -33,6 +33,7 @@ const (
 	stringKind
 	numberKind
 	boolKind
+	objectKind // its text is JSON
 )
 
 // Null is the cell for a value that is not known.
@@ -51,6 +52,25 @@ func Number[N ~int | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~float64](n 
 
 // Bool is a true or false cell.
 func Bool(b bool) Cell { return Cell{text: strconv.FormatBool(b), kind: boolKind} }
+
+// Lists is a cell for a Nested column: an object that maps each name to its list.
+func Lists(names []string, lists [][]string) Cell {
+	buf := []byte{'{'}
+	for i, name := range names {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		buf = append(appendJSONString(buf, name), ":["...)
+		for j, value := range lists[i] {
+			if j > 0 {
+				buf = append(buf, ',')
+			}
+			buf = appendJSONString(buf, value)
+		}
+		buf = append(buf, ']')
+	}
+	return Cell{text: string(append(buf, '}')), kind: objectKind}
+}
 
 // appendBare appends the cell with no quoting or escaping.
 func (c Cell) appendBare(dst []byte) []byte {
@@ -71,7 +91,19 @@ type Column[T any] struct {
 	Detail bool
 	// Right aligns the column of a text table to the right, as figures are.
 	Right bool
+	// Wrap is for prose: in a workbook the column is this many characters wide, and its text wraps.
+	Wrap  int
+	Shape Shape
 }
+
+// Shape keeps a column to some formats. The zero Shape is for all.
+type Shape uint8
+
+// A value with parts is one Nested column in JSON Lines, and a Flat one for each part in the other formats.
+const (
+	Nested Shape = iota + 1
+	Flat
+)
 
 // encoder is one format. It may keep rows back until close.
 type encoder interface {
@@ -86,18 +118,21 @@ type Writer[T any] struct {
 	encoder encoder
 }
 
+// heading is what an encoder knows of a column.
+type heading struct {
+	name  string
+	right bool
+	wrap  int
+}
+
 // NewWriter returns a Writer that does its own buffering. Call Close at the end.
 func NewWriter[T any](out io.Writer, format Format, columns []Column[T]) *Writer[T] {
-	w := &Writer[T]{}
+	w, headings := newWriter(format, columns)
 	var names []string
 	var right []bool
-	for _, column := range columns {
-		if !column.Detail || format != Text {
-			names, right = append(names, column.Name), append(right, column.Right)
-			w.values = append(w.values, column.Value)
-		}
+	for _, h := range headings {
+		names, right = append(names, h.name), append(right, h.right)
 	}
-	w.cells = make([]Cell, len(names))
 	switch format {
 	case Text:
 		w.encoder = newTable(out, names, right)
@@ -106,11 +141,24 @@ func NewWriter[T any](out io.Writer, format Format, columns []Column[T]) *Writer
 	case CSV:
 		w.encoder = newCSV(out, names)
 	case XLSX:
-		w.encoder = &workbook{out: out, names: names}
+		w.encoder = &onlySheet{sheet{book: NewWorkbook(out), headings: headings}}
 	default:
 		panic("rows: unknown format " + format)
 	}
 	return w
+}
+
+// newWriter chooses the columns that a format shows, and leaves the encoder to be set.
+func newWriter[T any](format Format, columns []Column[T]) (w *Writer[T], headings []heading) {
+	w = &Writer[T]{}
+	for _, c := range columns {
+		if c.Detail && format == Text || c.Shape == Nested && format != JSONL || c.Shape == Flat && format == JSONL {
+			continue
+		}
+		w.values, headings = append(w.values, c.Value), append(headings, heading{c.Name, c.Right, c.Wrap})
+	}
+	w.cells = make([]Cell, len(headings))
+	return w, headings
 }
 
 // Write adds a row, which the caller may reuse afterwards.

@@ -1,102 +1,127 @@
 package rows
 
 import (
-	"errors"
-	"io"
+	"cmp"
+	"fmt"
+	"regexp"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
-// workbook goes on to another sheet when one is full. Text is stored as text,
-// so no cell is a formula.
-type workbook struct {
-	out    io.Writer
-	names  []string
-	file   *excelize.File
-	sheet  *excelize.StreamWriter
-	sheets int
-	row    int
-	values []any
+// Excel's limits.
+const (
+	sheetRows = 1 << 20
+	cellChars = 1<<15 - 1
+)
+
+// sheet goes on to another when it is full. Text is stored as text, so no cell is a formula.
+type sheet struct {
+	lineBuffer
+	book     *Workbook
+	name     string
+	headings []heading
+	row      int // the last that was written; 0 before the start
 }
 
-func (w *workbook) write(cells []Cell) error {
-	if w.sheet == nil || w.row == excelize.TotalRows {
-		if err := w.startSheet(cells); err != nil {
+func (s *sheet) write(cells []Cell) error {
+	if s.row == 0 || s.row == sheetRows {
+		if err := s.start(cells); err != nil {
 			return err
 		}
 	}
-	for i, cell := range cells {
-		switch {
+	s.row++
+	buf := append(strconv.AppendInt(append(s.buf, `<row r="`...), int64(s.row), 10), `">`...)
+	for i := range cells {
+		switch cell := &cells[i]; {
 		case cell.kind == numberKind:
-			w.values[i] = cell.number
+			buf = append(cell.appendBare(append(buf, `<c><v>`...)), `</v></c>`...)
+		case cell.kind == boolKind && cell.text == "true":
+			buf = append(buf, `<c t="b"><v>1</v></c>`...)
 		case cell.kind == boolKind:
-			w.values[i] = cell.text == "true"
+			buf = append(buf, `<c t="b"><v>0</v></c>`...)
 		case cell.text == "":
-			w.values[i] = nil
+			buf = append(buf, `<c/>`...)
+		case s.headings[i].wrap > 0:
+			buf = appendTextCell(buf, cell.text, wrappedStyle)
 		default:
-			w.values[i] = fitted(cell.text)
+			buf = appendTextCell(buf, cell.text, "")
 		}
 	}
-	w.row++
-	return w.sheet.SetRow("A"+strconv.Itoa(w.row), w.values)
+	return s.endLine(append(buf, `</row>`...))
 }
 
-// fitted escapes the characters that XML cannot hold, and marks a text that is too long for a cell.
-func fitted(text string) string {
-	if !isSimple(text, '"', '"') {
-		text = plain.Lines(text)
+var (
+	xmlEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\ufffe", "\ufffd", "\uffff", "\ufffd")
+	// excelEscape is text that Excel would read as the code of a character.
+	excelEscape = regexp.MustCompile(`_(x[0-9A-Fa-f]{4})`)
+)
+
+func appendTextCell(buf []byte, text, style string) []byte {
+	buf = append(append(append(buf, `<c t="inlineStr"`...), style...), `><is><t`...)
+	if !isSimple(text, '&', '<') || len(text) > cellChars || strings.IndexByte(text, '>') >= 0 {
+		text = xmlEscapes.Replace(fitted(plain.Lines(text)))
 	}
-	if len(text) <= excelize.TotalCellChars {
+	if strings.Contains(text, "_x") {
+		text = excelEscape.ReplaceAllString(text, "_x005F_$1")
+	}
+	if text[0] <= ' ' || text[len(text)-1] <= ' ' {
+		buf = append(buf, ` xml:space="preserve"`...)
+	}
+	return append(append(append(buf, '>'), text...), `</t></is></c>`...)
+}
+
+// fitted cuts and marks a text that is too long for a cell.
+func fitted(text string) string {
+	if len(text) <= cellChars {
 		return text
 	}
 	units := utf16.Encode([]rune(text)) // which is how Excel counts
-	if len(units) <= excelize.TotalCellChars {
+	if len(units) <= cellChars {
 		return text
 	}
 	mark := " [cut from " + plain.Count(utf8.RuneCountInString(text), "character") + "]"
-	return string(utf16.Decode(units[:excelize.TotalCellChars-len(mark)])) + mark
+	return string(utf16.Decode(units[:cellChars-len(mark)])) + mark
 }
 
-// startSheet writes a bold, frozen header, in columns sized for the first row.
-func (w *workbook) startSheet(first []Cell) error {
-	if w.file == nil {
-		w.file, w.values = excelize.NewFile(), make([]any, len(w.names))
-	} else if err := w.sheet.Flush(); err != nil {
-		return err
-	}
-	w.sheets++
-	name := "Sheet" + strconv.Itoa(w.sheets)
-	if _, err := w.file.NewSheet(name); err != nil {
-		return err
-	}
-	bold, err := w.file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
-	if err != nil {
-		return err
-	}
-	if w.sheet, err = w.file.NewStreamWriter(name); err != nil {
-		return err
-	}
-	for i, name := range w.names {
-		w.values[i] = excelize.Cell{StyleID: bold, Value: name}
-		width := min(max(len(name)+4, 2*len(first[i].text)), widestColumn)
-		err = errors.Join(err, w.sheet.SetColWidth(i+1, i+1, float64(width)))
-	}
-	w.row = 1
-	return errors.Join(err,
-		w.sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}),
-		w.sheet.SetRow("A1", w.values))
-}
-
-func (w *workbook) close() error {
-	if w.sheet == nil {
-		if err := w.startSheet(make([]Cell, len(w.names))); err != nil {
+// start writes a bold, frozen header, in columns sized for the first row.
+func (s *sheet) start(first []Cell) (err error) {
+	if s.row > 0 {
+		if err := s.close(); err != nil {
 			return err
 		}
 	}
-	return errors.Join(w.sheet.Flush(), w.file.Write(w.out), w.file.Close())
+	if s.out, err = s.book.addSheet(s.name); err != nil {
+		return err
+	}
+	buf := append(s.buf, xmlHeader+`<worksheet xmlns="`+spreadsheetML+`"><sheetViews><sheetView workbookViewId="0">`+
+		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>`...)
+	for i, h := range s.headings {
+		width := cmp.Or(h.wrap, min(max(len(h.name)+4, 2*len(first[i].text)), widestColumn))
+		buf = fmt.Appendf(buf, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width)
+	}
+	buf = append(buf, `</cols><sheetData><row r="1">`...)
+	for _, h := range s.headings {
+		buf = appendTextCell(buf, h.name, headingStyle)
+	}
+	s.row = 1
+	return s.endLine(append(buf, `</row>`...))
 }
+
+func (s *sheet) close() error {
+	if s.row == 0 {
+		if err := s.start(make([]Cell, len(s.headings))); err != nil {
+			return err
+		}
+	}
+	s.buf = append(s.buf, `</sheetData></worksheet>`...)
+	return s.flush()
+}
+
+// onlySheet is a sheet that is its workbook's only table.
+type onlySheet struct{ sheet }
+
+func (s *onlySheet) close() error { return cmp.Or(s.sheet.close(), s.book.Close()) }
