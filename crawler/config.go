@@ -51,6 +51,11 @@ type Config struct {
 	NoSitemaps       bool
 	Assets           bool // fetch styles, scripts and images too
 	External         bool // check the links that leave the site
+	FollowRedirects  bool // let a seed redirect to a site of another owner, which joins the crawl
+
+	// Extract takes values from each page, for [Audit.Extracted]. A rule is NAME=css:SELECTOR,
+	// NAME=css:SELECTOR@ATTRIBUTE, NAME=xpath:EXPRESSION, NAME=regex:PATTERN or NAME=count:PATTERN.
+	Extract []string
 
 	MaxPages int // zero means no limit, as for MaxDepth and MaxTime
 	MaxDepth int // clicks from a seed
@@ -77,8 +82,9 @@ func (cfg Config) spec() (app.Spec, error) {
 	spec.Scope = app.Scope{
 		Subdomains: cfg.Subdomains, Include: cfg.Include, Exclude: cfg.Exclude, DropParams: cfg.DropParams, KeepParams: cfg.KeepParams,
 		NoFollow: cfg.NoFollow, FollowNofollow: cfg.FollowNofollow, Sitemaps: cfg.Sitemaps, NoSitemaps: cfg.NoSitemaps,
-		Assets: cfg.Assets, External: cfg.External,
+		Assets: cfg.Assets, External: cfg.External, FollowRedirects: cfg.FollowRedirects,
 	}
+	spec.Extract = cfg.Extract
 	spec.MaxPages, spec.MaxTime = max(cfg.MaxPages, 0), option.Duration(max(cfg.MaxTime, 0))
 	spec.MaxWait = max(cmp.Or(option.Duration(cfg.MaxWait), spec.MaxWait), 0)
 	spec.MaxBody = cmp.Or(option.Size(min(cfg.MaxBody, app.LargestBody)), spec.MaxBody)

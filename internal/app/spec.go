@@ -31,6 +31,7 @@ type Spec struct {
 	Pace
 	Limits
 	Scope
+	Extract []string `toml:"extract" help:"take values from each page, as <NAME=RULE>; a rule is css:SELECTOR, css:SELECTOR@ATTRIBUTE, xpath:, regex: or count:; repeats"`
 
 	Robots      string `toml:"robots" help:"for a site you own: obey this <FILE> in place of the seeds' robots.txt"`
 	Obey        string `toml:"obey" help:"for a site you own: obey the group of the agent <TOKEN>, not crawlvet's"`
@@ -95,7 +96,7 @@ func (s *Spec) refusePasswords() error {
 // plan lacks what must be read first: the seeds, the list and the override.
 func (s *Spec) plan() *engine.Plan {
 	return &engine.Plan{
-		Name: s.Name, Scope: scope.Rules(s.Scope), Obey: s.Obey, MaxBody: int64(s.MaxBody),
+		Name: s.Name, Scope: scope.Rules(s.Scope), Obey: s.Obey, MaxBody: int64(s.MaxBody), Extract: s.Extract,
 		Fresh: s.Fresh, Resume: s.Resume, RetryFailed: s.RetryFailed,
 	}
 }
@@ -190,17 +191,18 @@ func (l Limits) bounds() engine.Bounds {
 
 // Scope says which URLs belong to the crawl. It has the fields of [scope.Rules], in their order.
 type Scope struct {
-	Subdomains     bool     `toml:"subdomains" help:"crawl the seeds' subdomains too"`
-	Include        []string `toml:"include" help:"fetch only paths that match a robots.txt <PATTERN>; repeats"`
-	Exclude        []string `toml:"exclude" help:"leave out paths that match a robots.txt <PATTERN>; repeats"`
-	DropParams     []string `toml:"drop-param" split:"," help:"remove the query parameter <NAME> from links; utm_* is a prefix; repeats"`
-	KeepParams     []string `toml:"keep-param" split:"," help:"never take the parameter <NAME> for a trap; * stands for all; repeats"`
-	NoFollow       bool     `toml:"no-follow" help:"fetch only the URLs given, and their redirects"`
-	FollowNofollow bool     `toml:"follow-nofollow" help:"follow nofollow links too"`
-	Sitemaps       []string `toml:"sitemap" help:"also read the sitemap at <URL>; repeats"`
-	NoSitemaps     bool     `toml:"no-sitemaps" help:"do not look for sitemaps"`
-	Assets         bool     `toml:"assets" help:"fetch styles, scripts and images too"`
-	External       bool     `toml:"external" help:"check the links that leave the site"`
+	Subdomains      bool     `toml:"subdomains" help:"crawl the seeds' subdomains too"`
+	Include         []string `toml:"include" help:"fetch only paths that match a robots.txt <PATTERN>; repeats"`
+	Exclude         []string `toml:"exclude" help:"leave out paths that match a robots.txt <PATTERN>; repeats"`
+	DropParams      []string `toml:"drop-param" split:"," help:"remove the query parameter <NAME> from links; utm_* is a prefix; repeats"`
+	KeepParams      []string `toml:"keep-param" split:"," help:"never take the parameter <NAME> for a trap; * stands for all; repeats"`
+	NoFollow        bool     `toml:"no-follow" help:"fetch only the URLs given, and their redirects"`
+	FollowNofollow  bool     `toml:"follow-nofollow" help:"follow nofollow links too"`
+	Sitemaps        []string `toml:"sitemap" help:"also read the sitemap at <URL>; repeats"`
+	NoSitemaps      bool     `toml:"no-sitemaps" help:"do not look for sitemaps"`
+	Assets          bool     `toml:"assets" help:"fetch styles, scripts and images too"`
+	External        bool     `toml:"external" help:"check the links that leave the site"`
+	FollowRedirects bool     `toml:"follow-redirects" help:"let the URLs given redirect to any other site, which joins the crawl"`
 }
 
 // Work is what each process that crawls decides for itself.

@@ -158,6 +158,36 @@ var fields = []Field{
 		Meaning: "How long the answer took; only with `--timing`",
 		Of:      ofResponse(Value{}, func(r *Response) Value { return number(float64(r.Elapsed.Microseconds()) / 1000) }),
 	},
+	{
+		Name: "final_url", Label: "Final URL", Type: URLField,
+		Meaning: "Where its redirects end, or the URL itself if it has none. Null for a loop, and for a URL that gave no answer",
+		Of:      ofFinal(func(last *Page, _ int) Value { return addressOf(last) }),
+	},
+	{
+		Name: "final_status", Label: "Final status", Type: NumberField,
+		Meaning: "The status there. Null also if that URL was not fetched, so that it may redirect further",
+		Of:      ofFinal(func(last *Page, _ int) Value { return numberIf(last.Status() != 0, last.Status()) }),
+	},
+	{
+		Name: "hops", Label: "Hops", Type: NumberField,
+		Meaning: "How many redirects lead there. A refresh after 0 seconds is one",
+		Of:      ofFinal(func(_ *Page, hops int) Value { return number(hops) }),
+	},
+	{
+		Name: "link_score", Label: "Link score", Type: NumberField, InWhy: true,
+		Meaning: "Its [link score](#link-score): 100 for the site's strongest page. Null for an asset, and on other sites",
+		Of: func(v *View, p *Page) Value {
+			if !p.IsPage() {
+				return Value{}
+			}
+			return number(v.LinkScore(p))
+		},
+	},
+	{
+		Name: "extracted", Label: "Extracted", Type: ListsField,
+		Meaning: "What each rule of [`--extract`](extract.md) found. CSV and xlsx have a column for each rule instead, after all others",
+		Of:      extracted,
+	},
 }
 
 // The fields that other code asks for by name.

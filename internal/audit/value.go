@@ -1,6 +1,10 @@
 package audit
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
+)
 
 // FieldType is the type of a field's values.
 type FieldType uint8
@@ -11,6 +15,8 @@ const (
 	URLField
 	NumberField
 	BoolField
+	// ListsField has a list of texts for each of the crawl's extraction rules.
+	ListsField
 )
 
 // Value is one field of one URL. The zero value is null: it is not known.
@@ -20,7 +26,8 @@ type Value struct {
 	Bool   bool
 	Type   FieldType // 0 for null
 
-	page *Page // of a URL, if it is not empty
+	page  *Page      // of a URL, if it is not empty
+	facts page.Facts // of lists
 }
 
 // IsNull reports whether the value is not known.

@@ -17,7 +17,8 @@ type View struct {
 
 	Coverage Coverage
 
-	files []*robots.File // by Origin.Index
+	files      []*robots.File // by Origin.Index
+	linkScores linkScores
 }
 
 // Draft is a robots.txt that stands in for the site's own.

@@ -219,5 +219,9 @@ func (m *Impact) Headline() string {
 	default:
 		parts = []string{strings.Join(parts[:last], ", "), parts[last]}
 	}
-	return strings.Join(parts, " and ") + " for " + m.After.Agent.Token
+	headline := strings.Join(parts, " and ") + " for " + m.After.Agent.Token
+	if share := m.Stranded(); share > 0 {
+		headline += ", which strands " + percent(share) + " of the link score"
+	}
+	return headline
 }

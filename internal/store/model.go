@@ -113,6 +113,8 @@ type Settings struct {
 	// Override is obeyed in place of the robots.txt of the origins given.
 	Override *Override `json:"override,omitempty"`
 	MaxBody  int64     `json:"max_body"`
+	// Extract are the user's rules, as package extract reads them.
+	Extract []string `json:"extract,omitempty"`
 }
 
 // ScopeRules are the user's choices of what to crawl. Package scope applies them.
@@ -129,6 +131,8 @@ type ScopeRules struct {
 	NoSitemaps     bool     `json:"no_sitemaps,omitempty"`
 	Assets         bool     `json:"assets,omitempty"`
 	External       bool     `json:"external,omitempty"`
+	// FollowRedirects lets a given URL redirect to a site of another owner, which then joins the crawl.
+	FollowRedirects bool `json:"follow_redirects,omitempty"`
 }
 
 // Describe names what was given to crawl.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/extract"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/plain"
@@ -33,6 +34,7 @@ type Plan struct {
 	// Override is obeyed in place of the robots.txt of the origins given.
 	Override *store.Override
 	MaxBody  int64
+	Extract  []string // rules for package extract
 
 	Fresh       bool // start anew, even if the stored crawl is unfinished
 	Resume      bool // continue a crawl that a limit stopped
@@ -53,7 +55,8 @@ func (p *Plan) Validate() error {
 		agentErr = option.Errorf("%s: %w", option.Name("obey"), agentErr)
 	}
 	_, sitemapErr := p.sitemaps()
-	return errors.Join(freshErr, scopeErr, agentErr, sitemapErr)
+	_, extractErr := extract.Parse(p.Extract)
+	return errors.Join(freshErr, scopeErr, agentErr, sitemapErr, extractErr)
 }
 
 // Check refuses a plan that cannot work, before anything is stored.
@@ -152,7 +155,7 @@ func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) 
 func (p *Plan) settings() store.Settings {
 	settings := store.Settings{
 		Seeds: p.distinct(p.Seeds), Scope: withPreparedSitemaps(p.Scope), Override: p.Override,
-		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody),
+		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody), Extract: p.Extract,
 	}
 	if list := p.distinct(p.List); len(list) > 0 {
 		digest := sha256.New()
@@ -231,6 +234,8 @@ func differences(old, new store.Settings) (names option.Names) {
 	differ("no-sitemaps", a.NoSitemaps == b.NoSitemaps)
 	differ("assets", a.Assets == b.Assets)
 	differ("external", a.External == b.External)
+	differ("follow-redirects", a.FollowRedirects == b.FollowRedirects)
+	differ("extract", slices.Equal(old.Extract, new.Extract))
 	differ("obey", strings.EqualFold(old.Obey, new.Obey))
 	differ("max-body", old.MaxBody == new.MaxBody)
 	differ("robots", old.Override == new.Override ||

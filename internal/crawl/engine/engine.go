@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/extract"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
@@ -74,6 +75,7 @@ type Engine struct {
 	crawl   *store.Crawl
 	scope   *scope.Scope
 	rules   *rulebook
+	extract *extract.Rules
 	targets *targetCache
 	learner *scope.Learner
 	lessons atomic.Pointer[lessons]
@@ -101,8 +103,13 @@ func New(ctx context.Context, crawl *store.Crawl, opts Options) (*Engine, error)
 	if err != nil {
 		return nil, err
 	}
+	extraction, err := extract.Parse(crawl.Settings.Extract)
+	if err != nil {
+		return nil, err
+	}
 	e := &Engine{
 		opts: opts, clock: systemClock, client: (*pacer.Client)(opts.Pacer), crawl: crawl, scope: sc, rules: rules,
+		extract: extraction,
 		targets: newTargetCache(sc),
 		learner: scope.NewLearner(sc.Rules),
 		budget:  budget{limit: opts.MaxPages},

@@ -141,7 +141,7 @@ func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.
 		return store.WantVerdict, ""
 	case d.Redirects > scope.MaxRedirects:
 		return store.WantTrap, "more than 20 redirects in a row lead to it"
-	case moves && d.Depth == 0 && f.onSite && (to.onSite || scope.SameOwner(f.job.URL, to.URL)):
+	case moves && d.Depth == 0 && f.onSite && (to.onSite || rules.FollowRedirects || scope.SameOwner(f.job.URL, to.URL)):
 		f.join(to)
 		return store.WantFetch, ""
 	case !to.onSite && (rules.External || moves && !f.onSite):

@@ -138,6 +138,9 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	doc := f.reader.scanner.Scan(x.header, html)
 	response := x.response()
 	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
+	if x.isHTML && !x.truncated { // of a part of a page, "none found" would be a guess
+		response.Facts = f.engine.extract.Apply(response.Facts, f.reader.scanner.HTML())
+	}
 	if f.watchesSession {
 		f.standing = standingOf(f.job.URL, x, doc, html)
 	}

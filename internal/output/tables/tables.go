@@ -9,14 +9,18 @@ import (
 
 // Pages has a column for each of [audit.Fields].
 func Pages(view *audit.View, timing bool) (columns []rows.Column[audit.Page]) {
+	var last []rows.Column[audit.Page] // so that no other column moves
 	for _, f := range audit.Fields() {
-		if timing || !f.Timing {
+		if f.Type == audit.ListsField {
+			columns = append(columns, extractedWhole(view, f))
+			last = extractedByName(view, f)
+		} else if timing || !f.Timing {
 			columns = append(columns, rows.Column[audit.Page]{
 				Name: f.Name, Detail: !f.Main && !f.Timing, Value: func(p *audit.Page) rows.Cell { return cell(f.Of(view, p)) },
 			})
 		}
 	}
-	return columns
+	return append(columns, last...)
 }
 
 func cell(value audit.Value) rows.Cell {

@@ -102,6 +102,9 @@ func newRecorder() *recorder {
 			r.byElement[e] = append(r.byElement[e], r.readings[number])
 		}
 	}
+	for r.readings[len(r.readings)-1] == nil { // a record may end before the facts that it lacks
+		r.readings = r.readings[:len(r.readings)-1]
+	}
 	return r
 }
 
