@@ -126,10 +126,12 @@ type openAnswer struct {
 	Kind     string    `json:"kind"` // robots, list or other
 }
 
-// listName fits a list that cannot be read until a column is chosen.
-var listName = regexp.MustCompile(`(?i)\.(csv|tsv|xlsx)$`)
-
-var robotsLine = regexp.MustCompile(`(?im)^\W*(user-agent|allow|disallow|sitemap)\s*:`)
+var (
+	// A name settles it, since a list may need its column chosen, and a robots.txt may be broken.
+	listName   = regexp.MustCompile(`(?i)\.(csv|tsv|xlsx)$`)
+	robotsName = regexp.MustCompile(`(?i)robots.*\.txt$`)
+	robotsLine = regexp.MustCompile(`(?im)^\W*(user-agent|allow|disallow|sitemap)\s*:`)
+)
 
 func (s *server) open(r *http.Request) (answer openAnswer, err error) {
 	body, err := io.ReadAll(r.Body)
@@ -137,14 +139,23 @@ func (s *server) open(r *http.Request) (answer openAnswer, err error) {
 		return answer, err
 	}
 	name := r.URL.Query().Get("name")
-	answer.Kind = "other"
-	if robotsLine.Match(body) || onlyComments(body) {
-		answer.Kind = "robots"
-	} else if _, err := readList(name, bytes.NewReader(body), urllist.Options{}); err == nil || listName.MatchString(name) {
-		return openAnswer{Kind: "list"}, nil
+	if answer.Kind = kindOf(name, body); answer.Kind != "list" {
+		answer.Document, err = NewDocument(name, body)
 	}
-	answer.Document, err = NewDocument(name, body)
 	return answer, err
+}
+
+func kindOf(name string, body []byte) string {
+	if listName.MatchString(name) {
+		return "list"
+	}
+	if robotsName.MatchString(name) || robotsLine.Match(body) || onlyComments(body) {
+		return "robots"
+	}
+	if _, err := readList(name, bytes.NewReader(body), urllist.Options{}); err == nil {
+		return "list"
+	}
+	return "other"
 }
 
 func onlyComments(body []byte) bool {

@@ -195,3 +195,18 @@ func TestTheGridAccountsForEveryURL(t *testing.T) {
 	holds(t, grid(differing), "[[/x blocked 2", "0 1 3")
 	holds(t, grid(testRequest{urlInput: urlInput{List: "gone"}}), "no longer holds")
 }
+
+func TestAFileIsKnownForWhatItIs(t *testing.T) {
+	for _, c := range [][3]string{
+		{"live.txt", "\uFEFFuser-agent: *\nSitemap: https://a.test/s.xml", "robots"},
+		{"empty.txt", "# nothing\n", "robots"},
+		{"robots (1).txt", "/admin\n", "robots"},
+		{"urls.txt", "/admin\n", "list"},
+		{"pages.csv", "/a,1\n/b,2\n", "list"},
+		{"notes.txt", "Ask about the shop.", "other"},
+	} {
+		if got := kindOf(c[0], []byte(c[1])); got != c[2] {
+			t.Errorf("%s is taken for %s", c[0], got)
+		}
+	}
+}

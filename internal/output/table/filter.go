@@ -43,11 +43,9 @@ func match[T any](rows []T, fields []Field[T], q Query) []*T {
 	for word := range strings.FieldsSeq(q.Search) {
 		var places []func(*T) bool
 		for i := range fields {
-			switch f := &fields[i]; f.Kind {
-			case Text, URL:
-				places = append(places, f.tester(Has, word))
-			case Choice, Number: // or "lock" would find all that is blocked
-				places = append(places, f.tester(Is, word))
+			f := &fields[i]
+			if test, mayHold := f.searchTest(word); mayHold && f.Hidden == slices.Contains(q.Toggled, f.Key) {
+				places = append(places, f.tester(test, word))
 			}
 		}
 		matching = slices.DeleteFunc(matching, func(row *T) bool {
@@ -55,6 +53,20 @@ func match[T any](rows []T, fields []Field[T], q Query) []*T {
 		})
 	}
 	return matching
+}
+
+// searchTest says how to seek a word in a column, and whether it can be there at all.
+// A choice or a number must be given whole, or "lock" would find all that is blocked.
+func (c *Column) searchTest(word string) (test Test, mayHold bool) {
+	switch c.Kind {
+	case Choice:
+		return Is, slices.ContainsFunc(c.Choices, func(o Option) bool { return strings.EqualFold(o.Value, word) })
+	case Number:
+		_, err := strconv.ParseFloat(word, 64)
+		return Is, err == nil
+	default:
+		return Has, true
+	}
 }
 
 // exactFirst moves to the front the rows whose first field is just what was sought.

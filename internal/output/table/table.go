@@ -52,8 +52,9 @@ func Figure[N ~int | ~int32 | ~int64 | ~float64](n N) string {
 
 // Query is what a table asks for. Columns that do not exist are ignored, since an address may outlive them.
 type Query struct {
-	Search     string   `json:"search"` // words, each of which some column must hold
+	Search     string   `json:"search"` // words, each of which some column that is shown must hold
 	Filters    []Filter `json:"filters"`
+	Toggled    []string `json:"toggled"` // the keys of the columns that are shown or hidden against their default
 	Sort       string   `json:"sort"`
 	Descending bool     `json:"descending"`
 	Offset     int      `json:"offset"`

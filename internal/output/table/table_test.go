@@ -43,6 +43,8 @@ var queries = []struct {
 	{Query{Sort: "verdict"}, "=b c a d"},
 	{Query{Sort: "gone", Filters: []Filter{{"gone", Is, "x"}}, Offset: 90, Limit: 3}, "d"},
 	{Query{Search: "a.test/shop/boots#reviews"}, "=b a"},
+	{Query{Search: "=b"}, ""},
+	{Query{Search: "=b", Toggled: []string{"id"}}, "=b"},
 	{Query{Search: "CAFÉ blocked"}, "c"},
 	{Query{Search: "/%E7%AE%A1%E7%90%86/"}, "d"},
 	{Query{Filters: []Filter{{"url", Starts, "/shop/"}}}, "a =b"},
@@ -79,7 +81,7 @@ func TestTableInAFile(t *testing.T) {
 	for _, q := range queries {
 		query, _ := json.Marshal(q.Query)
 		want, _ := Answer(samples, sampleFields(), q.Query)
-		if got := testbrowser.Eval[Page](tab, "(q => rows({...q, filters: q.filters ?? []}))(JSON.parse(%s))", string(query)); !reflect.DeepEqual(got, want) {
+		if got := testbrowser.Eval[Page](tab, "(q => rows({...q, filters: q.filters ?? [], toggled: q.toggled ?? []}))(JSON.parse(%s))", string(query)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%+v: the script gives\n%+v, and Answer\n%+v", q, got, want)
 		}
 	}

@@ -13,10 +13,13 @@
  *
  * @typedef {'is' | 'not' | 'has' | 'lacks' | 'starts' | 'min' | 'max'} Test
  * @typedef {{column: string, test: Test, value: string}} Filter
- * @typedef {{search: string, filters: Filter[], sort: string, descending: boolean, offset: number, limit: number}} Query A limit of 0 asks for all rows.
+ * @typedef {{search: string, filters: Filter[], toggled: string[], sort: string, descending: boolean, offset: number, limit: number}} Query A limit of 0 asks for all rows.
  * @typedef {{columns: Column[], rows: string[][]}} Rows A value that is not known is empty.
  * @typedef {Rows & {offset: number, matching: number, total: number, sums: Record<string, number>}} Page
  */
+
+/** @type {(column: Column, toggled: string[]) => boolean} Toggled are the keys of the columns that are shown or hidden against their default. */
+export const isShown = (column, toggled) => !column.hidden !== toggled.includes(column.key);
 
 /**
  * Brings a URL, or a part of one, to the form in which it is compared.
@@ -65,7 +68,7 @@ export function rowSource({ columns, rows }) {
   const placeOf = key => columns.findIndex(column => column.key === key);
 
   /** @param {Query} query */
-  function match({ search, filters, sort, descending }) {
+  function match({ search, filters, toggled, sort, descending }) {
     let matching = [...rows];
     for (const filter of filters) {
       const at = placeOf(filter.column);
@@ -73,7 +76,8 @@ export function rowSource({ columns, rows }) {
     }
     // A choice or a number must be given whole, or "lock" would find all that is blocked.
     /** @type {(row: string[], value: string) => boolean} */
-    const somewhere = (row, value) => columns.some((column, i) => passes(column, row[i], { test: ['text', 'url'].includes(column.kind) ? 'has' : 'is', value }));
+    const somewhere = (row, value) => columns.some((column, i) => isShown(column, toggled) &&
+      passes(column, row[i], { test: ['text', 'url'].includes(column.kind) ? 'has' : 'is', value }));
     const words = search.split(/\s+/).filter(Boolean);
     matching = matching.filter(row => words.every(word => somewhere(row, word)));
     const at = placeOf(sort);

@@ -3,8 +3,8 @@
 /** @import { Column, Filter, Page, Query } from './query.js' */
 import { changeAddress, readAddress, watchAddress } from './address.js';
 import { button, element, failure, formatNumber, onClick, saveFile } from './dom.js';
-import { toCSV } from './query.js';
-import { TableTools, isShown, readFilter, writeFilter } from './tabletools.js';
+import { isShown, toCSV } from './query.js';
+import { TableTools, readFilter, writeFilter } from './tabletools.js';
 
 /**
  * What the user chose. It lives in the address alone.
@@ -40,7 +40,7 @@ export class Table {
   #scroll = element('div', 'scroll', element('table', '', this.#head, this.#body, this.#foot));
   #message = element('div', 'table-message');
   #place = Object.assign(element('span', 'place muted small grow'), { role: 'status' });
-  #hint = element('span', 'sideways small screen-only', 'Scroll sideways for more ↔');
+  #hint = element('p', 'sideways small screen-only', 'Scroll sideways for more ↔');
   #previous = Object.assign(button('screen-only', 'Previous', () => this.#turn(-1)), { name: 'previous' });
   #next = Object.assign(button('screen-only', 'Next', () => this.#turn(1)), { name: 'next' });
   #download = Object.assign(button('', 'Download', () => this.#save()), { name: 'csv', title: 'These columns of every row that fits, as CSV' });
@@ -61,7 +61,7 @@ export class Table {
     Object.assign(this.#scroll, { role: 'region', ariaLabel: options.label });
     this.#hint.hidden = true;
     root.classList.add('table');
-    root.replaceChildren(this.#tools.root, this.#message, this.#scroll, element('div', 'row table-foot', this.#place, this.#hint, this.#previous, this.#next));
+    root.replaceChildren(this.#tools.root, this.#message, this.#hint, this.#scroll, element('div', 'row table-foot', this.#place, this.#previous, this.#next));
 
     onClick(this.#head, 'button', ({ value, dataset }) => {
       const orders = dataset.kind === 'number' ? [`-${value}`, value, ''] : [value, `-${value}`, ''];
@@ -121,9 +121,9 @@ export class Table {
 
   /** @returns {Query} */
   #query() {
-    const { search, filters, sort, page } = this.view;
+    const { search, filters, sort, toggled, page } = this.view;
     const limit = this.#options.pageRows ?? 25;
-    return { search, filters, sort: sort.replace(/^-/, ''), descending: sort.startsWith('-'), offset: (page - 1) * limit, limit };
+    return { search, filters, toggled, sort: sort.replace(/^-/, ''), descending: sort.startsWith('-'), offset: (page - 1) * limit, limit };
   }
 
   /** @param {number} pages */
@@ -134,8 +134,8 @@ export class Table {
 
   /** @param {Column[]} columns */
   #shown(columns) {
-    const { view } = this;
-    return columns.filter((column, i) => i === 0 || !column.partOf && isShown(column, view));
+    const { toggled } = this.view;
+    return columns.filter((column, i) => i === 0 || !column.partOf && isShown(column, toggled));
   }
 
   /** @param {P} page */

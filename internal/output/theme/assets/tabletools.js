@@ -3,6 +3,7 @@
 /** @import { Column, Filter, Test } from './query.js' */
 /** @import { View } from './table.js' */
 import { button, element } from './dom.js';
+import { isShown } from './query.js';
 
 /** @type {Record<Test, string>} */
 const testNames = { is: 'is', not: 'is not', has: 'contains', lacks: 'does not contain', starts: 'starts with', min: 'is at least', max: 'is at most' };
@@ -26,9 +27,6 @@ export function readFilter(text) {
   if (!Object.hasOwn(testNames, test)) return [];
   return [{ column: new URLSearchParams(`c=${column}`).get('c') ?? '', test: /** @type {Test} */ (test), value: value.join(':') }];
 }
-
-/** @type {(column: Column, view: View) => boolean} */
-export const isShown = (column, view) => !column.hidden !== view.toggled.includes(column.key);
 
 export class TableTools {
   #search = Object.assign(element('input', 'grow'), { type: 'search', placeholder: 'Search', ariaLabel: 'Search the rows' });
@@ -70,7 +68,7 @@ export class TableTools {
     const view = this.#view();
     if (this.#search.value !== view.search) this.#search.value = view.search;
     if (JSON.stringify(columns) !== JSON.stringify(this.#columns)) this.#offer(columns);
-    for (const box of this.#chooser.querySelectorAll('input')) box.checked = columns.some(column => column.key === box.value && isShown(column, view));
+    for (const box of this.#chooser.querySelectorAll('input')) box.checked = columns.some(column => column.key === box.value && isShown(column, view.toggled));
     this.#chips.replaceChildren(...view.filters.flatMap(filter => {
       const column = columns.find(({ key }) => key === filter.column);
       if (!column) return []; // sources ignore it too
