@@ -74,7 +74,7 @@ func (j *Job) tidy(ctx context.Context, db *store.DB, hooks Hooks, ending engine
 	if !ending.Status.Finished() || ctx.Err() != nil {
 		return
 	}
-	if err := dropOldRuns(ctx, db, j.Name, j.keep); err != nil {
+	if err := DropOldRuns(ctx, db, j.Name, j.keep); err != nil {
 		hooks.Log.Warn("the oldest runs are left for the next crawl to drop", "error", err)
 	}
 }
@@ -94,7 +94,7 @@ func (j *Job) crawl(ctx context.Context, hooks Hooks) (*store.DB, engine.Ending,
 	if err := checkPath(j.DB); err != nil {
 		return nil, engine.Ending{}, err
 	}
-	db, err := store.OpenFile(context.WithoutCancel(ctx), j.DB)
+	db, err := j.openFile(context.WithoutCancel(ctx))
 	if err != nil {
 		return nil, engine.Ending{}, err
 	}
@@ -106,4 +106,11 @@ func (j *Job) crawl(ctx context.Context, hooks Hooks) (*store.DB, engine.Ending,
 		db.Close()
 	}
 	return db, ending, err
+}
+
+func (j *Job) openFile(ctx context.Context) (*store.DB, error) {
+	if j.File != nil {
+		return j.File.OpenToCrawl(ctx)
+	}
+	return store.OpenFile(ctx, j.DB)
 }

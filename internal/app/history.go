@@ -138,8 +138,8 @@ func storeNewestRow(ctx context.Context, db *store.DB, name string) error {
 	return storeRows(ctx, db, name, runs[len(runs)-1:])
 }
 
-// dropOldRuns keeps that many runs whole, and a true row for each of the others.
-func dropOldRuns(ctx context.Context, db *store.DB, name string, keep int) error {
+// DropOldRuns keeps that many runs whole, and a true row for each of the others.
+func DropOldRuns(ctx context.Context, db *store.DB, name string, keep int) error {
 	runs, err := db.History(ctx, name)
 	if err != nil {
 		return err

@@ -41,6 +41,8 @@ type Job struct {
 	Bounds engine.Bounds
 	Limits fetch.Limits
 	Access Access
+	// File, if set, is the file that DB names, for a process that has other writers of it.
+	File *store.Shared
 
 	app   App
 	base  *fetch.Base

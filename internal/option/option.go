@@ -13,12 +13,15 @@ import (
 //	MaxPages int `toml:"max-pages" help:"stop after <N> URLs"`
 //
 // The tag short gives a one-letter flag, and split:"," lets one value of a list hold several.
+// The tag secret marks a value that no file may hold, and names the environment variable for it.
 type Option struct {
 	Name  Name
 	Short string
 	// Help names the option's value between < and >.
 	Help  string
 	Split bool
+	// Secret is the environment variable of an option that is a secret.
+	Secret string
 	// Value points to a bool, int, *int, float64, string, []string, [Duration] or [Size].
 	Value any
 }
@@ -48,7 +51,7 @@ func Of(fields any) []Option {
 			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
 			all = append(all, Option{
 				Name: Name(name), Short: field.Tag.Get("short"), Help: help,
-				Split: field.Tag.Get("split") != "", Value: value.Field(i).Addr().Interface(),
+				Split: field.Tag.Get("split") != "", Secret: field.Tag.Get("secret"), Value: value.Field(i).Addr().Interface(),
 			})
 		}
 	}
