@@ -14,6 +14,7 @@ func commands() []*cobra.Command {
 		newExportCommand(),
 		newGenerateCommand(),
 		newHistoryCommand(),
+		newInitCommand(),
 		newLintCommand(),
 		newLogsCommand(),
 		newManCommand(),
@@ -23,6 +24,7 @@ func commands() []*cobra.Command {
 		newSurveyCommand(),
 		newTestCommand(),
 		newVersionCommand(),
+		newWatchCommand(),
 		newWorkerCommand(),
 		newWhyCommand(),
 	}

@@ -8,23 +8,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/app/watch"
 )
 
 type crawlCommand struct {
-	spec      app.Spec
-	secrets   app.Secrets
+	given     watch.Site
+	config    configFlags
 	operation operationFlags
 }
 
 func newCrawlCommand() *cobra.Command {
-	c := crawlCommand{spec: app.NewSpec()}
+	c := crawlCommand{given: watch.NewSite()}
 	cmd := &cobra.Command{
-		Use:   "crawl URL...",
+		Use:   "crawl [URL...]",
 		Short: "Crawl a site as its robots.txt allows, and audit it",
 		Long: `Crawl a site as its robots.txt allows, store what was seen, and audit it.
 
 The crawler calls itself crawlvet and obeys that token. Run the same command
-again to resume an interrupted crawl, or to add a new run after a finished one.`,
+again to resume an interrupted crawl, or to add a new run after a finished one.
+With no URL it reads ./crawlvet.toml, which 'crawlvet init' writes.`,
 		Example: `  crawlvet crawl example.com
   crawlvet crawl example.com --exclude '/search' --drop-param 'utm_*' --max-pages 500
   crawlvet crawl -i urls.csv --no-follow --db list.db
@@ -32,27 +34,57 @@ again to resume an interrupted crawl, or to add a new run after a finished one.`
 		RunE: c.run,
 	}
 	cmd.Flags().SortFlags = false
-	registerOptions(cmd, &c.spec)
+	c.config.register(cmd, configUsage)
+	registerOptions(cmd, &c.given.Spec)
 	cmd.Flags().Lookup("db").Usage += " (default ./HOST.db)"
-	registerOptions(cmd, &c.secrets)
+	registerOptions(cmd, &c.given.Secrets)
 	c.operation.register(cmd)
 	return cmd
 }
 
 func (c *crawlCommand) run(cmd *cobra.Command, args []string) (err error) {
-	if len(args)+len(c.spec.Input) == 0 {
+	if c.given.Seeds, c.given.Input, err = splitArguments(args, c.given.Input, c.given.Base != ""); err != nil {
+		return err
+	}
+	sites, err := c.config.sites(cmd, &c.given)
+	switch {
+	case err != nil:
+		return err
+	case sites == nil:
+		return c.crawl(cmd, c.given.WithEnvironment())
+	case len(sites) == 1:
+		return sites[0].Explain(c.crawl(cmd, sites[0].Site))
+	}
+	// One site's failure stops no other, and the exit status is the gravest.
+	worst := exitOK
+	for _, site := range sites {
+		say(cmd.OutOrStdout(), "== %s", site.Start())
+		err := site.Explain(c.crawl(cmd, site.Site))
+		if cmd.Context().Err() != nil {
+			return err
+		}
+		if _, silent := errors.AsType[exitStatus](err); err != nil && !silent {
+			fmt.Fprintln(cmd.ErrOrStderr(), "crawlvet:", errorText(err))
+		}
+		worst = max(worst, exitStatusOf(err))
+	}
+	if worst != exitOK {
+		return worst
+	}
+	return nil
+}
+
+func (c *crawlCommand) crawl(cmd *cobra.Command, site watch.Site) error {
+	if len(site.Seeds)+len(site.Input) == 0 {
 		return errors.New("give a URL to crawl, such as: crawlvet crawl example.com")
 	}
-	if c.spec.Seeds, c.spec.Input, err = splitArguments(args, c.spec.Input, c.spec.Base != ""); err != nil {
+	if err := site.Spec.Validate(); err != nil {
 		return err
 	}
-	if err := c.spec.Validate(); err != nil {
+	if _, err := reportedAgent(cmd, site.Agent); err != nil { // it hints at a likely slip
 		return err
 	}
-	if _, err := reportedAgent(cmd, c.spec.Agent); err != nil { // it hints at a likely slip
-		return err
-	}
-	job, err := useCases.Prepare(cmd.Context(), c.spec, app.Inputs{Console: consoleOf(cmd), Secrets: c.secrets.WithEnvironment()})
+	job, err := useCases.Prepare(cmd.Context(), site.Spec, app.Inputs{Console: consoleOf(cmd), Secrets: site.Secrets})
 	if err != nil {
 		return err
 	}

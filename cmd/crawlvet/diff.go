@@ -218,10 +218,3 @@ func diffColumns() []rows.Column[diffRow] {
 		{Name: "new_rule", Value: func(r *diffRow) rows.Cell { return rows.String(r.after.Rule) }},
 	}
 }
-
-func ruleAt(d robots.Decision) string {
-	if d.Line == 0 {
-		return "no rule"
-	}
-	return "line " + strconv.Itoa(d.Line) + ": " + d.Rule
-}

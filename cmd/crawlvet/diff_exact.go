@@ -1,12 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/output/ci"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/policy/flips"
 	"github.com/crawlvet/crawlvet/internal/policy/verdict"
 	"github.com/crawlvet/crawlvet/robots"
 )
@@ -28,9 +27,9 @@ func (c *diffCommand) compareExactly(agents []robots.Agent) error {
 	for _, o := range difference.Outcomes {
 		switch changes += len(o.Changes); {
 		case !o.Proved:
-			c.note("For %s: not proved. The rules overlap in too many ways to try them all, so changes may be missing.", agentList(o.Agents))
+			c.note("For %s: not proved. The rules overlap in too many ways to try them all, so changes may be missing.", flips.AgentList(o.Agents))
 		case o.Changes == nil && !difference.Equivalent():
-			c.note("No verdict changes for %s.", agentList(o.Agents))
+			c.note("No verdict changes for %s.", flips.AgentList(o.Agents))
 		}
 		if o.Changes != nil {
 			c.addOutcome(o)
@@ -40,7 +39,7 @@ func (c *diffCommand) compareExactly(agents []robots.Agent) error {
 
 	who := "any agent"
 	if agents != nil {
-		who = agentList(agents)
+		who = flips.AgentList(agents)
 	}
 	sides := c.before.Name + " and " + c.after.Name
 	switch {
@@ -59,7 +58,7 @@ func (c *diffCommand) note(format string, args ...any) {
 }
 
 func (c *diffCommand) addOutcome(o robots.Outcome) {
-	who := agentList(o.Agents)
+	who := flips.AgentList(o.Agents)
 	table := ci.Table{
 		Heading: "For " + who + c.groupChange(o.Agents[0]),
 		Columns: []ci.Column{{Name: "Now"}, {Name: "Example", Literal: true}, {Name: "Before", Literal: true}, {Name: "After", Literal: true}},
@@ -67,8 +66,8 @@ func (c *diffCommand) addOutcome(o robots.Outcome) {
 	for i := range o.Changes {
 		change := &o.Changes[i]
 		now := verdict.Of(change.After)
-		table.Add(string(now), change.Witness, ruleAt(change.Before), ruleAt(change.After))
-		c.annotate(change.After.Line, !change.After.Allowed, fmt.Sprintf("%s is now %s for %s (before, %s)", change.Witness, now, who, ruleAt(change.Before)))
+		table.Add(string(now), change.Witness, flips.Cite(change.Before), flips.Cite(change.After))
+		c.annotate(change.After.Line, !change.After.Allowed, fmt.Sprintf("%s is now %s for %s (before, %s)", change.Witness, now, who, flips.Cite(change.Before)))
 	}
 	c.summary.Tables = append(c.summary.Tables, table)
 	c.rowSets = append(c.rowSets, func(yield func(diffRow) bool) {
@@ -96,31 +95,8 @@ func (c *diffCommand) groupChange(a robots.Agent) string {
 
 func (c *diffCommand) addSettings(settings []robots.SettingChange) {
 	for _, s := range settings {
-		var text string
-		switch {
-		case s.Agents != nil:
-			text = fmt.Sprintf("%s for %s: was %s, now %s", s.Name, agentList(s.Agents), cmp.Or(s.Before, "not set"), cmp.Or(s.After, "not set"))
-		case s.After == "":
-			text = s.Name + " removed: " + s.Before
-		default:
-			text = s.Name + " added: " + s.After
-		}
+		text := flips.DescribeSetting(s)
 		c.note("%s", text)
 		c.annotate(0, false, text)
 	}
-}
-
-func agentList(agents []robots.Agent) string {
-	const most = 12
-	var names []string
-	for _, a := range agents[:min(len(agents), most)] {
-		if a.Token == "*" {
-			a.Token = "* (agents with no group of their own)"
-		}
-		names = append(names, a.Token)
-	}
-	if len(agents) > most {
-		return strings.Join(names, ", ") + " and " + plain.Number(len(agents)-most) + " more"
-	}
-	return strings.Join(names, ", ")
 }

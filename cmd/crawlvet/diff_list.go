@@ -100,12 +100,12 @@ func (c *diffCommand) noteUnlistedChange(a robots.Agent) {
 
 func (c *diffCommand) addGroups(r *flips.Result, traffic string) {
 	for _, g := range r.Groups {
-		now, line, cause := "allowed", g.Cause.Line, "by "+ruleAt(g.Cause)
+		now, line, cause := "allowed", g.Cause.Line, "by "+flips.Cite(g.Cause)
 		if g.Blocks {
 			now = "blocked"
 		}
 		if g.Removed {
-			line, cause = 0, "without old "+ruleAt(g.Cause)
+			line, cause = 0, "without old "+flips.Cite(g.Cause)
 		}
 		size := plain.Count(len(g.Flips), "URL")
 		table := ci.Table{Columns: []ci.Column{{Name: "URL", Literal: true}, {Name: "Before", Literal: true}}}
@@ -115,7 +115,7 @@ func (c *diffCommand) addGroups(r *flips.Result, traffic string) {
 		}
 		table.Heading = fmt.Sprintf("%s now %s for %s, %s", size, now, r.Agent.Token, cause)
 		for _, flip := range g.Flips[:min(len(g.Flips), urlsPerRule)] {
-			cells := []string{flip.URL, ruleAt(flip.Before), plain.Number(int64(math.Round(flip.Traffic)))}
+			cells := []string{flip.URL, flips.Cite(flip.Before), plain.Number(int64(math.Round(flip.Traffic)))}
 			table.Add(cells[:len(table.Columns)]...)
 		}
 		table.Omitted = len(g.Flips) - len(table.Rows)

@@ -58,7 +58,7 @@ func (c *diffCommand) effectTables(impact *audit.Impact) (tables []ci.Table) {
 		}
 		for _, e := range impact.Effects {
 			if e.Kind == kind {
-				cause := ruleAt(robots.Decision{Line: e.Line, Rule: e.Rule})
+				cause := flips.Cite(robots.Decision{Line: e.Line, Rule: e.Rule})
 				if e.Line == 0 && e.Rule != "" {
 					cause = "without " + e.Rule
 				}

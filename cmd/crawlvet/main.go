@@ -46,6 +46,7 @@ Exit status: 0 done; 1 done, and something failed the command's test;
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(commands()...)
+	addConfigToReaders(root.Commands())
 	completeFixedValues(root)
 	refuseUnknownTopics(root)
 	return root

@@ -26,6 +26,7 @@ type Monitor struct {
 	seconds         prometheus.Histogram
 	running         prometheus.Gauge
 	urls            *prometheus.GaugeVec
+	sites           []siteGauge
 }
 
 // New returns a monitor that logs each turn at the debug level.
@@ -34,7 +35,7 @@ func New(log *slog.Logger) *Monitor {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
 	m := &Monitor{
-		log: log, registry: registry,
+		log: log, registry: registry, sites: newSiteGauges(with),
 		requests: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "crawlvet_requests_total", Help: "Requests that this process sent, by the class of the answer's status, or none.",
 		}, []string{"status"}),

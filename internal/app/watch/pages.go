@@ -1,0 +1,218 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// leastForSiteWide is how many key pages it takes to speak for a whole site.
+const leastForSiteWide = 3
+
+// keyPages judges the pages of a round. No crawl judges these, since what it saw may be hours old.
+func (j *judgement) keyPages(seen *sighting) {
+	if seen.pages == nil {
+		return
+	}
+	st := j.state
+	maps.DeleteFunc(st.KeyPages, func(address string, _ *keyPage) bool {
+		return !slices.ContainsFunc(seen.pages, func(p sightedPage) bool { return p.address == address })
+	})
+	for _, page := range seen.pages {
+		if st.KeyPages[page.address] == nil {
+			st.KeyPages[page.address] = &keyPage{IsStart: page.isStart, WasIndexable: !page.isStart && slices.Contains(st.Chosen, page.address)}
+		}
+		if page.standing != unknown {
+			j.keyPage(st.KeyPages[page.address], page)
+		}
+	}
+	isOf := func(s standing) func(sightedPage) bool { return func(p sightedPage) bool { return p.standing == s } }
+	if slices.ContainsFunc(seen.pages, isOf(indexable)) {
+		st.SiteWide = ""
+	} else if len(j.lost) >= leastForSiteWide && !slices.ContainsFunc(j.lost, func(p sightedPage) bool { return p.cause != j.lost[0].cause }) {
+		st.SiteWide = j.lost[0].cause
+	}
+}
+
+func (j *judgement) keyPage(known *keyPage, page sightedPage) {
+	// A start page that search engines cannot use is news even in the first round.
+	closesSite := page.isStart && (page.fails() || page.cause == audit.Noindex)
+	known.Outage = known.Outage.after(page.fails(), !j.site.w.once)
+	if page.standing == indexable || known.Final == "" {
+		known.Final = page.final
+	}
+	switch {
+	case page.standing == lost && (known.WasIndexable || closesSite):
+		j.lose(page)
+	case page.standing == indexable && !known.Outage.Down:
+		known.WasIndexable = true
+		j.regain(page)
+	}
+}
+
+// lose tells of a lost page, unless an alert has.
+func (j *judgement) lose(page sightedPage) {
+	if known := j.state.Lost[keyOf(page.address)]; known == nil || !known.Told {
+		j.lost = append(j.lost, page)
+	}
+	j.remember(page, true)
+}
+
+func (j *judgement) remember(page sightedPage, told bool) {
+	if known := j.state.Lost[keyOf(page.address)]; known != nil {
+		told = told || known.Told
+	}
+	j.state.Lost[keyOf(page.address)] = &fault{Cause: page.cause, Told: told, Seen: j.site.w.now().Unix()}
+}
+
+func (j *judgement) regain(page sightedPage) {
+	if known := j.state.Lost[keyOf(page.address)]; known != nil && known.Told {
+		j.regained = append(j.regained, page)
+	}
+	delete(j.state.Lost, keyOf(page.address))
+}
+
+// crawledPages judges each page that was indexable in the baseline, or is known to be lost.
+func (j *judgement) crawledPages(c *comparison) {
+	st, isKey := j.state, map[string]bool{}
+	for address, page := range st.KeyPages {
+		isKey[address], isKey[page.Final] = page.WasIndexable || page.IsStart, page.WasIndexable || page.IsStart
+	}
+	// A page that the crawl did not reach may come back as one that cannot be indexed.
+	for address := range c.dropped {
+		if c.after.Find(address) == nil && st.Lost[keyOf(address)] == nil && !isKey[address] {
+			j.remember(sightedPage{address: address}, false)
+		}
+	}
+	for p := range c.after.All {
+		if isKey[p.Address] || !c.dropped[p.Address] && st.Lost[keyOf(p.Address)] == nil {
+			continue
+		}
+		switch page := sight(c.after, p); {
+		case page.standing == indexable:
+			j.regain(page)
+		case page.standing == unknown, c.doubted[p.Address], page.cause == st.SiteWide, page.standing == blocked && st.Files[p.Origin.Name] != nil:
+			j.remember(page, false)
+		default:
+			j.lose(page)
+		}
+	}
+}
+
+// choose picks the key pages for the rounds to come. One that is lost stays, to be seen coming back.
+func (j *judgement) choose(view *audit.View) {
+	st := j.state
+	isStart := map[string]bool{}
+	for _, page := range st.KeyPages {
+		isStart[page.Final] = isStart[page.Final] || page.IsStart
+	}
+	var candidates []*audit.Page
+	for p := range view.All {
+		if p.Indexable == audit.Yes && p.IsPage() && !p.IsSeed && !isStart[p.Address] && st.Files[p.Origin.Name] != nil {
+			candidates = append(candidates, p)
+		}
+	}
+	if candidates == nil {
+		return
+	}
+	chosen := slices.DeleteFunc(st.Chosen, func(address string) bool { return st.Lost[keyOf(address)] == nil })
+	chosen = chosen[max(0, len(chosen)-chosenPages):]
+	for _, p := range ranked(candidates)[:min(len(candidates), chosenPages)] {
+		if !slices.Contains(chosen, p.Address) {
+			chosen = append(chosen, p.Address)
+		}
+	}
+	st.Chosen = chosen
+}
+
+// raisePages makes one alert of the pages that were lost, and one of those that came back.
+func (j *judgement) raisePages(ctx context.Context) {
+	if j.lost != nil {
+		j.raise(j.lostAlert(ctx))
+	}
+	if j.regained == nil {
+		return
+	}
+	summary := plain.Count(len(j.regained), "page") + verb(len(j.regained), " is", " are") + " indexable again"
+	if left := countTold(j.state.Lost) - len(j.lost); left > 0 {
+		summary += "; " + plain.Number(left) + verb(left, " has", " have") + " not been seen to come back"
+	}
+	j.recovered(store.IndexabilityLost, summary+".", addressesOf(j.regained)...)
+}
+
+func (j *judgement) lostAlert(ctx context.Context) store.Alert {
+	counts := map[audit.Cause]int{}
+	alert := store.Alert{Kind: store.IndexabilityLost, Severity: warning, URLs: addressesOf(j.lost)}
+	for _, page := range j.lost {
+		// A page that redirects or names a canonical has most often been moved on purpose.
+		if page.isStart || page.cause != audit.Redirected && page.cause != audit.Canonicalized {
+			alert.Severity = grave
+		}
+		if counts[page.cause]++; counts[page.cause] <= 3 {
+			alert.Details = append(alert.Details, audit.Clip(page.final)+": "+page.reason)
+		}
+	}
+	alert.Summary = fmt.Sprintf("%s cannot be indexed (%s)", plain.Count(len(j.lost), "page"), tally(counts))
+	if j.lost[0].isStart {
+		alert.Summary += verb(len(j.lost), ": the start page", ", the start page among them")
+	}
+	alert.Summary += "."
+	if j.state.SiteWide != "" && counts[j.state.SiteWide] > 0 {
+		alert.Summary += " No key page can, so it may be the whole site."
+	}
+	j.weigh(ctx, &alert)
+	return alert
+}
+
+// weigh ranks an alert's URLs, and adds their share of the traffic.
+func (j *judgement) weigh(ctx context.Context, alert *store.Alert) {
+	view := j.crawled
+	if view == nil {
+		crawl := j.lastCrawl(ctx)
+		if crawl == nil {
+			return
+		}
+		view = crawl.View(j.site.agent, nil)
+	}
+	var pages []*audit.Page
+	alert.URLs = slices.DeleteFunc(alert.URLs, func(address string) bool {
+		p := view.Find(address)
+		if p != nil {
+			pages = append(pages, p)
+		}
+		return p != nil
+	})
+	pages = ranked(pages)
+	for _, p := range pages {
+		alert.URLs = append(alert.URLs, p.Address)
+	}
+	addTrafficAtRisk(alert, view, pages)
+}
+
+func addressesOf(pages []sightedPage) (addresses []string) {
+	for _, page := range pages {
+		addresses = append(addresses, page.address)
+	}
+	return addresses
+}
+
+func countTold(faults map[key]*fault) (n int) {
+	for _, f := range faults {
+		if f.Told {
+			n++
+		}
+	}
+	return n
+}
+
+func verb(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
