@@ -14,9 +14,9 @@ import (
 
 var _ = define(Check{
 	Code: "trap", Topic: Indexing, Rank: 150,
-	Severity: robots.Warning, Exceptions: "info if no series was seen",
+	Severity: robots.Warning, Exceptions: "info if no series was seen, or if the pages made up are noindex",
 	Summary:   "Links lead on without end",
-	FoundWhen: "Links lead on without end. The finding names the page where they start, and the pages made up on the way get no findings of their own. A lone URL that was skipped for its shape is info",
+	FoundWhen: "Links lead on without end. The finding names the page where they start, or the [parameters](crawl.md#traps) that multiply pages and a rule that closes the trap. The pages made up get no findings of their own. A lone URL that was skipped for its shape is info",
 	Why:       "Crawlers spend their visits on pages that do not exist, and come to the real ones less often.",
 	Fix:       "Correct the link on that page (often a relative one that lacks its first / or its https://), end the series, or disallow the pattern.",
 	needs:     needsNothing,
