@@ -77,8 +77,7 @@ func (f *compareFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	if f.request.Agent, err = reportedAgent(cmd, f.agent); err != nil {
 		return err
 	}
-	go paceAuditCollector(cmd.Context())
-	c, err := useCases.Compare(cmd.Context(), consoleOf(cmd), f.request)
+	c, err := useCases.Compare(cmd.Context(), auditConsole(cmd), f.request)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,12 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crawlvet/crawlvet/internal/app"
 )
 
 // preferGCPercent sets the collector's pace, unless the user has with GOGC.
@@ -42,26 +47,40 @@ func paceCollector(ctx context.Context) {
 	}
 }
 
-// auditMemory is the memory up to which an audit collects at leisure. Past it, garbage is held to an eighth.
-const auditMemory = 145 << 20
+const (
+	// smallAudit is the memory below which an audit collects at leisure.
+	smallAudit = 145 << 20
+	// bytesPerURL is about what a loaded crawl takes. To collect while there is less gains nothing.
+	bytesPerURL = 700
+)
 
-// paceAuditCollector keeps garbage small beside a loaded crawl, until ctx ends. Most of
-// that is links, which hold no pointers, so it is cheap to collect often.
-func paceAuditCollector(ctx context.Context) {
+// auditConsole returns the command's console, and until the command ends keeps
+// garbage small beside the crawls that it loads.
+func auditConsole(cmd *cobra.Command) app.Console {
+	console := consoleOf(cmd)
 	if os.Getenv("GOMEMLIMIT") != "" {
-		return
+		return console
 	}
+	var expected atomic.Int64
+	console.Loading = func(urls int) { expected.Store(liveHeap() + int64(urls)*bytesPerURL) }
 	preferGCPercent(200)
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for tick := time.Tick(10 * time.Millisecond); ; {
-		metrics.Read(live)
+	go func() {
 		const overhead = 16 << 20 // of the runtime, which the limit counts too
-		inUse := live[0].Value.Uint64()
-		debug.SetMemoryLimit(int64(max(auditMemory, inUse+inUse/8+overhead)))
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
+		for tick := time.Tick(10 * time.Millisecond); ; {
+			live := liveHeap()
+			debug.SetMemoryLimit(max(smallAudit, expected.Load(), live+live/12+overhead))
+			select {
+			case <-tick:
+			case <-cmd.Context().Done():
+				return
+			}
 		}
-	}
+	}()
+	return console
+}
+
+func liveHeap() int64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return int64(live[0].Value.Uint64())
 }

@@ -89,6 +89,5 @@ func (f *viewFlags) with(cmd *cobra.Command, use func(*audit.View, *store.Snapsh
 		}
 		draft = &audit.Draft{Name: source.Name, File: source.File, Body: source.Body}
 	}
-	go paceAuditCollector(cmd.Context())
-	return useCases.View(cmd.Context(), consoleOf(cmd), f.source(), agent, draft, use)
+	return useCases.View(cmd.Context(), auditConsole(cmd), f.source(), agent, draft, use)
 }

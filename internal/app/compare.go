@@ -73,7 +73,7 @@ func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*C
 }
 
 func (a App) readSide(ctx context.Context, console Console, which string, source Source, agent robots.Agent) (view *audit.View, err error) {
-	err = a.View(ctx, Console{}, source, agent, nil, func(read *audit.View, _ *store.Snapshot) error {
+	err = a.View(ctx, Console{Loading: console.Loading}, source, agent, nil, func(read *audit.View, _ *store.Snapshot) error {
 		view = read
 		console.notices(About(which, view.Notices())...)
 		return nil

@@ -13,6 +13,8 @@ type Console struct {
 	Stdin io.Reader
 	// Note is given each line that the user should read, such as which column was chosen.
 	Note func(line string)
+	// Loading is told the number of URLs of each stored crawl that is about to be read.
+	Loading func(urls int)
 }
 
 var errNoStdin = errors.New("there is no standard input here, so name a file in place of -")

@@ -140,7 +140,7 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 	for i, fact := range fingerprinted {
 		r.fingerprints[i] = fingerprint(fact.Of(facts))
 	}
-	if !stored.Remarks.IsZero() {
+	if stored.HasRemarks() {
 		r.Remarks = new(stored.Remarks)
 	}
 	if r.Status/100 == 2 {

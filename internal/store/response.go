@@ -34,11 +34,11 @@ func (w *write) saveResponses(results []*Result) {
 	w.insert("@responses (id, "+responseColumns+", links, labels)", args)
 }
 
-// IsZero reports whether there are no remarks.
-func (r *Remarks) IsZero() bool { return reflect.ValueOf(r).Elem().IsZero() }
+// HasRemarks reports whether there are any.
+func (r *Remarks) HasRemarks() bool { return !reflect.ValueOf(r).Elem().IsZero() }
 
 func (t *txn) encodeRemarks(remarks *Remarks) string {
-	if remarks.IsZero() {
+	if !remarks.HasRemarks() {
 		return ""
 	}
 	return toJSON(t, remarks)

@@ -37,9 +37,10 @@ var hreflangs = newAnalysis(func(s *site) *annotations {
 	for sitemap := range s.Sitemaps {
 		about := sitemap.Ref
 		for link := range sitemap.Links {
-			if link.Kind == page.Listed {
+			switch link.Kind {
+			case page.Listed:
 				about = link.To
-			} else if link.Kind == page.Hreflang {
+			case page.Hreflang:
 				a.inSitemaps[about] = append(a.inSitemaps[about], link)
 			}
 		}
