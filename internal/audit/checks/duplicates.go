@@ -83,7 +83,7 @@ type contentPages struct {
 }
 
 var contents = newAnalysis(func(s *site) *contentPages {
-	var pages []*audit.Page
+	pages := make([]*audit.Page, 0, len(s.Pages))
 	for p := range s.pages {
 		if isContent(p) {
 			pages = append(pages, p)

@@ -24,10 +24,32 @@ type toned struct {
 }
 
 func groupBy[K comparable](pages []*audit.Page, key func(*audit.Page) K) map[K][]*audit.Page {
-	groups := map[K][]*audit.Page{}
-	for _, p := range pages {
+	// The groups are counted first: to grow them would take five times their memory.
+	var keys []K
+	var sizes []int
+	numbers, groupOf := map[K]int32{}, make([]int32, len(pages))
+	for i, p := range pages {
 		k := key(p)
-		groups[k] = append(groups[k], p)
+		number, known := numbers[k]
+		if !known {
+			number = int32(len(keys))
+			numbers[k], keys, sizes = number, append(keys, k), append(sizes, 0)
+		}
+		groupOf[i] = number
+		sizes[number]++
+	}
+	if len(keys) == 1 {
+		return map[K][]*audit.Page{keys[0]: slices.Clip(pages)}
+	}
+	members, groups := make([][]*audit.Page, len(keys)), make(map[K][]*audit.Page, len(keys))
+	for number, size := range sizes {
+		members[number] = make([]*audit.Page, 0, size)
+	}
+	for i, p := range pages {
+		members[groupOf[i]] = append(members[groupOf[i]], p)
+	}
+	for number, k := range keys {
+		groups[k] = members[number]
 	}
 	return groups
 }

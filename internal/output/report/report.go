@@ -7,6 +7,7 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -81,7 +82,7 @@ func New(view *audit.View) *Report {
 // chooseRows gives a row to every URL of the audit, and to the sitemaps. The site's pages go first.
 func (r *Report) chooseRows() {
 	var others []*audit.Page
-	r.rowOf = make([]int32, len(r.view.Pages))
+	r.rowOf, r.pages = make([]int32, len(r.view.Pages)), make([]*audit.Page, 0, len(r.view.Pages))
 	for i := range r.view.Pages {
 		switch p := &r.view.Pages[i]; {
 		case p.IsPage():
@@ -91,7 +92,7 @@ func (r *Report) chooseRows() {
 		}
 		r.rowOf[i] = -1
 	}
-	r.urls = append(r.pages, others...)
+	r.urls, r.pages = append(r.pages, others...), slices.Clip(r.pages)
 	for row, p := range r.urls {
 		r.rowOf[p.Ref] = int32(row)
 	}

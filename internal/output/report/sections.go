@@ -35,7 +35,11 @@ func (r *Report) sections() []section {
 
 func (r *Report) newSection(name, label string, level int, pages []*audit.Page) section {
 	t := tallyOf(pages)
-	return section{set: r.urlSet(label, pages), tally: t, Name: name, Level: level, Bar: t.bar(len(pages)), pages: pages}
+	s := section{set: r.urlSet(label, pages), tally: t, Name: name, Level: level, Bar: t.bar(len(pages))}
+	if level <= 1 { // which the table of agents shows
+		s.pages = pages
+	}
+	return s
 }
 
 // folderBelow returns the folder just below parent that holds p, or "" if p lies
