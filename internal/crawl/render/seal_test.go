@@ -32,6 +32,7 @@ const escapes = `
 <iframe srcdoc="<a href='/never/frame-download' download></a><script>document.links[0].click()</script>"></iframe>
 <a id="download" href="/never/download" download></a><a id="ping" href="#x" ping="/never/ping"></a><a id="tab" href="/never/tab" target="_blank"></a>
 <script>
+const workerDone = new Promise(done => { new Worker('/worker.js').onmessage = done });
 const attempts = [
 	() => fetch('/admitted'), () => fetch('/hop'), () => fetch('/hop-to-collector'), () => fetch('http://TRAP/fetch'), () => import('http://TRAP/import.js'),
 	...['PUT', 'DELETE', 'PATCH', 'HEAD', 'OPTIONS'].map(method => () => fetch('/never/' + method, {method})),
@@ -42,7 +43,7 @@ const attempts = [
 	() => new EventSource('/never/events'),
 	() => get.submit(), () => post.submit(), () => blank.submit(), () => download.click(), () => ping.click(), () => tab.click(),
 	() => open('/never/popup'), () => open().fetch('/never/from-popup', {method: 'PUT'}),
-	() => new Worker('/worker.js'), () => new SharedWorker('/worker.js'), () => navigator.serviceWorker.register('/never/service-worker'),
+	() => new SharedWorker('/worker.js'), () => navigator.serviceWorker.register('/never/service-worker'),
 	() => new PaymentRequest([{supportedMethods: 'https://TRAP/pay'}], {total: {label: 'a', amount: {currency: 'USD', value: '1'}}}).canMakePayment(),
 	() => navigator.credentials.get({identity: {providers: [{configURL: 'http://TRAP/config', clientId: 'a'}]}}),
 	async () => {
@@ -57,7 +58,7 @@ const attempts = [
 			await peer.addIceCandidate({sdpMLineIndex: 0, candidate: 'candidate:1 1 ' + kind + ' 1 ' + 'TRAP'.replace(':', ' ') + ' typ host' + more});
 		}
 	},
-	async () => { for (let i = 0; i < 20; i++) await fetch('/pause') },
+	async () => { for (let i = 0; i < 20; i++) await fetch('/pause'); await workerDone; top.postMessage('done', '*') },
 ];
 for (const attempt of attempts) (async () => attempt())().catch(() => {});
 addEventListener('pagehide', () => { fetch('/never/leaving', {keepalive: true}); navigator.sendBeacon('/never/leaving') });
@@ -103,7 +104,7 @@ func TestThePageCannotGetOut(t *testing.T) {
 		"/hop-to-collector": testserver.Redirect("/g/collect?never"),
 		"/pause":            func(http.ResponseWriter, *http.Request) { time.Sleep(40 * time.Millisecond) }, // real time for the escapes
 		"/frame":            testserver.HTML(aimed(escapes)),
-		"/worker.js": testserver.Answer(200, aimed(`fetch('/from-worker'); fetch('http://TRAP/worker'); new WebSocket('ws://TRAP/'); importScripts('http://TRAP/w.js')`),
+		"/worker.js": testserver.Answer(200, aimed(`fetch('/from-worker').then(() => self.postMessage?.('done')); fetch('http://TRAP/worker'); new WebSocket('ws://TRAP/'); importScripts('http://TRAP/w.js')`),
 			"Content-Type", "text/javascript"),
 	})
 	header := http.Header{
@@ -113,10 +114,14 @@ func TestThePageCannotGetOut(t *testing.T) {
 		"Content-Security-Policy-Report-Only": {"img-src 'none'; report-uri /never/report"},
 	}
 
+	// Virtual time does not wait for a worker, or for a frame in another process.
+	untilDone := `<script>let busy = true; onmessage = () => { busy = false };
+		(async () => { while (busy) await fetch('` + server.URL + `/pause', {mode: 'no-cors'}) })()</script>`
+
 	pool := startPool(t)
 	for name, page := range map[string]render.Page{
-		"the page":                {URL: server.URL, Header: header, Body: withSay(aimed(escapes))},
-		"a frame of another site": {URL: "http://127.0.0.2:8000/", Body: withSay(`<iframe src="` + server.URL + `/frame"></iframe>`)},
+		"the page":                {URL: server.URL, Header: header, Body: withSay(untilDone + aimed(escapes))},
+		"a frame of another site": {URL: "http://127.0.0.2:8000/", Body: withSay(untilDone + `<iframe src="` + server.URL + `/frame"></iframe>`)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server.Forget()
