@@ -39,7 +39,11 @@ func StartDemo(folder string, sound bool) (*Demo, error) {
 	if d.server, err = site.Serve(); err != nil {
 		return nil, err
 	}
-	d.Spec.Seeds = []string{d.server.URL}
+	d.Spec.Seeds, d.Spec.CA = []string{d.server.URL}, filepath.Join(folder, "shop.pem")
+	if err := os.WriteFile(d.Spec.CA, d.server.Authority, 0o666); err != nil {
+		d.Close()
+		return nil, err
+	}
 	return d, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/read/schema"
 )
 
 // Field is one thing that is told of every URL. It is a column of the pages' export,
@@ -188,6 +189,16 @@ var fields = []Field{
 		Meaning: "What each rule of [`--extract`](extract.md) found. CSV and xlsx have a column for each rule instead, after all others",
 		Of:      extracted,
 	},
+	{
+		Name: "words", Label: "Words", Type: NumberField, InWhy: true,
+		Meaning: "The words of the [main text](#near-duplicates), without menus and footers",
+		Of:      htmlFact(page.MainWords, func(words page.Words) Value { return number(words.Count) }),
+	},
+	{
+		Name: "schema_types", Label: "Structured data", Type: TextField, InWhy: true, compare: asContent,
+		Meaning: "The types in its JSON-LD and microdata, in order of name, with commas between them",
+		Of:      htmlFact(page.StructuredData, func(data schema.Data) Value { return text(strings.Join(data.Types(), ", ")) }),
+	},
 }
 
 // The fields that other code asks for by name.
@@ -213,6 +224,17 @@ func ofFact[T any](fact page.Fact[T], of func(T) Value) func(*View, *Page) Value
 			return Value{}
 		}
 		return of(fact.Of(p.Facts()))
+	}
+}
+
+// htmlFact is ofFact, but null for what is no HTML.
+func htmlFact[T any](fact page.Fact[T], of func(T) Value) func(*View, *Page) Value {
+	ofPage := ofFact(fact, of)
+	return func(v *View, p *Page) Value {
+		if p.Response == nil || !p.Response.HTML {
+			return Value{}
+		}
+		return ofPage(v, p)
 	}
 }
 

@@ -165,7 +165,16 @@ func (v *View) readEntries(sitemap *Page) {
 // Discoverable marks every URL that the agent can come upon by any kind of
 // link, starting from the given URLs and from some sitemaps.
 func (v *View) Discoverable(sitemaps []Ref) []bool {
-	reached, starts := make([]bool, len(v.Pages)), slices.Clone(sitemaps)
+	return v.discover(make([]bool, len(v.Pages)), sitemaps)
+}
+
+// DiscoverableWithout is Discoverable from no sitemap, if some URLs were blocked. Those stay marked.
+func (v *View) DiscoverableWithout(blocked []bool) []bool {
+	return v.discover(slices.Clone(blocked), nil)
+}
+
+func (v *View) discover(reached []bool, sitemaps []Ref) []bool {
+	starts := slices.Clone(sitemaps)
 	for i := range v.Pages {
 		if p := &v.Pages[i]; p.Given && !p.IsSitemap {
 			starts = append(starts, p.Ref)

@@ -19,7 +19,7 @@ type Kinds uint16
 
 // Sets of kinds.
 const (
-	AssetKinds Kinds = 1<<page.Style | 1<<page.Script | 1<<page.Image
+	AssetKinds Kinds = 1<<page.Style | 1<<page.Script | 1<<page.Image | 1<<page.Font | 1<<page.Media
 	// NeededKinds are the assets without which a page renders differently.
 	NeededKinds   Kinds = 1<<page.Style | 1<<page.Script
 	RedirectKinds Kinds = 1<<page.Redirect | 1<<page.Refresh

@@ -23,9 +23,10 @@ type Site struct {
 	endless   string   // a path beneath which every path gives that page
 }
 
-// page is one page of the shop, inside its layout. In any text, {site} and {cdn} stand for the origins.
+// page is one page of the shop, inside its layout. In any text, {site}, its twin {https} and {cdn} stand for the origins.
 type page struct {
 	title, heading string
+	description    string
 	head, body     string
 	canonical      string // a path
 	header         []string
@@ -50,12 +51,18 @@ func file(contentType, body string) answer {
 type Server struct {
 	// URL and CDN are origins, with no final slash.
 	URL, CDN string
-	servers  []*http.Server
+	// Authority is the certificate, in PEM, to trust for the shop's https twin.
+	Authority []byte
+	servers   []*http.Server
 }
 
 // Serve serves the site on two free loopback ports, until Close.
 func (s *Site) Serve() (*Server, error) {
-	server := &Server{}
+	config, authority, err := newCertificate()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a certificate for the built-in site: %w", err)
+	}
+	server := &Server{Authority: authority}
 	var listeners []net.Listener
 	for _, origin := range []*string{&server.URL, &server.CDN} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -65,9 +72,9 @@ func (s *Site) Serve() (*Server, error) {
 			}
 			return nil, fmt.Errorf("cannot serve the built-in site: %w", err)
 		}
-		*origin, listeners = "http://"+listener.Addr().String(), append(listeners, listener)
+		*origin, listeners = "http://"+listener.Addr().String(), append(listeners, twinListener{listener, config})
 	}
-	origins := strings.NewReplacer("{site}", server.URL, "{cdn}", server.CDN)
+	origins := strings.NewReplacer("{site}", server.URL, "{https}", strings.Replace(server.URL, "http", "https", 1), "{cdn}", server.CDN)
 	for i, respond := range []func(target string) answer{s.shop, s.cdn} {
 		handler := func(w http.ResponseWriter, r *http.Request) { respond(r.RequestURI).send(w, origins) }
 		running := &http.Server{Handler: http.HandlerFunc(handler), ReadHeaderTimeout: time.Minute}
@@ -140,11 +147,14 @@ func (p *page) html() string {
 	if p.canonical != "" {
 		head += `<link rel="canonical" href="{site}` + p.canonical + `">`
 	}
+	if p.description != "" {
+		head += `<meta name="description" content="` + p.description + `">`
+	}
 	if p.title != "" {
 		head += "<title>" + p.title + " | Tidewater Coffee</title>"
 	}
 	return `<!doctype html>
-<html lang="en"><head><meta charset="utf-8">` + head + `
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">` + head + `
 <link rel="stylesheet" href="/static/shop.css"><script src="/static/shop.js" defer></script></head>
 <body><nav><a href="/">Tidewater Coffee</a> <a href="/coffee/">Coffee</a> <a href="/gear/">Gear</a> <a href="/guides/">Guides</a>
 <a href="/blog/">Blog</a> <a href="/cart">Cart</a></nav>

@@ -15,6 +15,9 @@ func Faulty() *Site {
 	s.plantSitemaps()
 	s.plantIndexing()
 	s.plantUnreadable()
+	s.plantContent()
+	s.plantLinks()
+	s.plantAddresses()
 	return s
 }
 

@@ -42,6 +42,9 @@ Sitemap: {site}/sitemap.xml
 	s.addSection("/guides/", "Guides", "Pour Over", "Cold Brew", "Espresso At Home", "Storing Beans", "Grind Sizes", "Water For Coffee")
 	s.addSection("/blog/", "Blog", "Harvest Notes", "Our New Roaster", "Cupping Night", "Why Light Roast", "Winter Menu")
 
+	s.pages["/gear/travel-mug"].head = jsonLD(`"@type": "Product", "name": "Travel Mug", "image": "{site}/static/img/travel-mug.jpg",
+"offers": {"@type": "Offer", "price": "18.00", "priceCurrency": "GBP"}`)
+
 	s.link("/coffee/", "/coffee/?sort=price", "Sort by price")
 	s.pages["/coffee/?sort=price"] = s.pages["/coffee/"]
 	s.link("/coffee/", "/search?q=decaf", "Find decaf")
@@ -54,7 +57,8 @@ const noindex = `<meta name="robots" content="noindex">`
 
 // add makes a page that is its own canonical and is in the sitemap.
 func (s *Site) add(path, title, body string) *page {
-	s.pages[path], s.listed = &page{title: title, body: body, canonical: path}, append(s.listed, path)
+	description := title + ", from a small roastery by the harbour."
+	s.pages[path], s.listed = &page{title: title, description: description, body: body, canonical: path}, append(s.listed, path)
 	return s.pages[path]
 }
 
@@ -76,6 +80,10 @@ func (s *Site) addShipping() {
 	versions := hreflang("en", "/shipping") + hreflang("de", "/de/versand") + hreflang("x-default", "/shipping")
 	s.add("/shipping", "Shipping", `<p>Orders arrive in two days. <a href="/de/versand">Deutsch</a></p>`).head = versions
 	s.add("/de/versand", "Versand", "<p>Bestellungen kommen in vier Tagen an.</p>").head = versions
+}
+
+func jsonLD(properties string) string {
+	return `<script type="application/ld+json">{"@context": "https://schema.org", ` + properties + `}</script>`
 }
 
 func hreflang(code, path string) string {

@@ -165,7 +165,7 @@ func (p PackedLinks) appendEdges(dst []Edge, urls ID) ([]Edge, error) {
 			word, flags, n = p.first()
 		}
 		edge := Edge{ID(word >> idShift), page.Kind(word & kindMask), flags}
-		if n <= 0 || edge.To < 1 || edge.To > urls || edge.Kind > page.Sitemap {
+		if n <= 0 || edge.To < 1 || edge.To > urls || !edge.Kind.IsKnown() {
 			return nil, errDamagedLinks
 		}
 		dst, p = append(dst, edge), p[n:]

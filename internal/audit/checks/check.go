@@ -27,13 +27,16 @@ const (
 	Responses Topic = "Responses"
 	Sitemaps  Topic = "Sitemaps"
 	Indexing  Topic = "Indexing"
-	Doubts    Topic = "Doubts about the crawl"
+	// Content and Links are mostly advice, which is given on indexable pages only.
+	Content Topic = "Content and markup"
+	Links   Topic = "Links"
+	Doubts  Topic = "Doubts about the crawl"
 	// RobotsTxt holds the codes of lint, which have a page of their own in the docs.
 	RobotsTxt Topic = "The text of robots.txt"
 )
 
 // Topics lists the topics of the audit's own checks.
-func Topics() []Topic { return []Topic{Access, Responses, Sitemaps, Indexing, Doubts} }
+func Topics() []Topic { return []Topic{Access, Responses, Sitemaps, Indexing, Content, Links, Doubts} }
 
 // Check is one kind of fault: what it is, and how it is found.
 type Check struct {

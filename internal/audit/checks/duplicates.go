@@ -52,7 +52,8 @@ var _ = define(Check{
 })
 
 // reportRepeats returns a check of the distinct pages of one origin that have the same text for a fact.
-func reportRepeats(fact page.Fact[string], name string) func(*pass) {
+// It passes over alternates, and the pairs that any of mayShare accepts.
+func reportRepeats(fact page.Fact[string], name string, mayShare ...func(a, b *audit.Page) bool) func(*pass) {
 	return func(c *pass) {
 		distinct := contents.of(c.site).distinct
 		firsts := make(map[uint64]audit.Ref, len(distinct))
@@ -63,9 +64,10 @@ func reportRepeats(fact page.Fact[string], name string) func(*pass) {
 			}
 			key := text + uint64(p.Origin.Index)
 			ref, seen := firsts[key]
+			first := &c.Pages[ref]
 			if !seen {
 				firsts[key] = p.Ref
-			} else if first := &c.Pages[ref]; !c.alternates(p, first) {
+			} else if !c.alternates(p, first) && !slices.ContainsFunc(mayShare, func(may func(a, b *audit.Page) bool) bool { return may(p, first) }) {
 				f := c.usual()
 				f.cause = strconv.FormatUint(text, 16)
 				c.report(f, p, func() string {

@@ -101,7 +101,7 @@ func TestAFactThatTheBaselineLacksMakesNothingNew(t *testing.T) {
 	now := As(CrawlToFile(t, planOf(site.URL, scope.Rules{})).Without(t, 0), "Googlebot")
 	baseline, findings := checks.NewBaseline(older), checks.Findings(now)
 	Expect(t, baseline.New(now, findings), site.URL, "error broken-link /gone", "warning missing-title /new")
-	if notices := baseline.Notices(now, findings); len(notices) != 1 || !strings.Contains(notices[0], "1 finding (missing-title)") {
+	if notices := baseline.Notices(now, findings); len(notices) != 1 || !strings.Contains(notices[0], "2 findings (missing-title, title-length)") {
 		t.Errorf("the notices are %q", notices)
 	}
 }

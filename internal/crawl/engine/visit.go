@@ -135,6 +135,7 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	if onResponse := f.engine.opts.OnResponse; onResponse != nil && x.err == nil {
 		onResponse(f.job.URL, x.status, x.header, html)
 	}
+	f.reader.scanner.AllAssets = f.engine.scope.Rules.Assets
 	doc := f.reader.scanner.Scan(x.header, html)
 	response := x.response()
 	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks
@@ -144,7 +145,9 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	if f.watchesSession {
 		f.standing = standingOf(f.job.URL, x, doc, html)
 	}
-	if f.onSite && x.status/100 == 2 {
+	if x.isCSS {
+		f.followStyleSheet(doc)
+	} else if f.onSite && x.status/100 == 2 {
 		f.followPage(doc, response)
 	}
 	return response

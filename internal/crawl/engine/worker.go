@@ -41,6 +41,7 @@ type exchange struct {
 	status    int
 	header    http.Header
 	isHTML    bool // and its body was wanted
+	isCSS     bool // likewise
 	size      int64
 	truncated bool
 	defects   wire.Defects
@@ -125,7 +126,8 @@ func (w *worker) readBody(resp *http.Response) error {
 		}
 		contentType = http.DetectContentType(w.body.last[:w.body.size])
 	}
-	if !wanted || !page.IsHTML(contentType) {
+	isCSS := w.engine.scope.Rules.Assets && x.status/100 == 2 && page.IsCSS(contentType)
+	if !isCSS && (!wanted || !page.IsHTML(contentType)) {
 		if 0 <= resp.ContentLength && resp.ContentLength <= worthDraining {
 			_, _ = io.Copy(io.Discard, resp.Body)
 		}
@@ -136,7 +138,7 @@ func (w *worker) readBody(resp *http.Response) error {
 	if err != nil {
 		return err
 	}
-	x.isHTML, x.truncated, x.size = true, more, min(w.body.size, limit)
+	x.isHTML, x.isCSS, x.truncated, x.size = !isCSS, isCSS, more, min(w.body.size, limit)
 	if more {
 		x.size = max(x.size, resp.ContentLength)
 	}

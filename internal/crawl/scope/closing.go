@@ -16,13 +16,21 @@ const maxTried = 2000
 // and none of the real ones. Both are paths with their queries. It reports false if
 // some made-up URLs stay open, since only a rule that harms would match them.
 func ClosingRules(traps []*Learnt, madeUp, real []string) (rules []string, closed bool) {
-	var candidates []candidate
+	var patterns []string
 	for _, trap := range traps {
-		for _, text := range trap.candidates(madeUp) {
-			pattern, ok := robots.NewPattern(text)
-			if ok && !slices.ContainsFunc(candidates, func(c candidate) bool { return c.text == text }) {
-				candidates = append(candidates, candidate{text, pattern})
-			}
+		patterns = append(patterns, trap.candidates(madeUp)...)
+	}
+	return HarmlessRules(patterns, madeUp, real)
+}
+
+// HarmlessRules is [ClosingRules] for any patterns to choose from. It takes the one
+// that matches the most, or the earlier of two that match as many, until none helps.
+func HarmlessRules(patterns, madeUp, real []string) (rules []string, closed bool) {
+	var candidates []candidate
+	for _, text := range patterns {
+		pattern, ok := robots.NewPattern(text)
+		if ok && !slices.ContainsFunc(candidates, func(c candidate) bool { return c.text == text }) {
+			candidates = append(candidates, candidate{text, pattern})
 		}
 	}
 	// Trying a rule on every real URL is slow, so it waits until the rule is the best so far.

@@ -61,9 +61,16 @@ type region struct {
 	textBytes int
 	start     [ShortText + 1]byte // with room for a last space
 	marks     Marks
+	ranges    []textRange
 }
 
-func (r *region) add(text []byte) {
+// add takes in the visible text from a place on.
+func (r *region) add(visible []byte, from int) {
+	text := visible[from:]
+	if len(text) == 0 {
+		return
+	}
+	r.ranges = append(r.ranges, textRange{from, len(visible)})
 	if r.textBytes < len(r.start) {
 		copy(r.start[r.textBytes:], text)
 	}
@@ -83,12 +90,12 @@ func (s *Scanner) changeRegion(e element, step int) {
 }
 
 func (s *Scanner) shareOutText() {
-	text := s.text[s.sharedOut:]
+	from := s.sharedOut
 	s.sharedOut = len(s.text)
 	if s.margins == 0 {
-		s.unframed.add(text)
+		s.unframed.add(s.text, from)
 		if s.mains > 0 {
-			s.main.add(text)
+			s.main.add(s.text, from)
 		}
 	}
 }
@@ -108,6 +115,20 @@ func (s *Scanner) hasShown(mark Marks) bool {
 	return s.margins > 0 || s.main.marks&mark != 0 || s.mains == 0 && s.unframed.marks&mark != 0
 }
 
+// ownRegion returns the region of the page's [Content], once all has been read.
+func (s *Scanner) ownRegion() (own *region, mainIsEmpty bool) {
+	s.shareOutText()
+	own, mainIsEmpty = &s.main, s.main.textBytes == 0 && s.main.marks&^HasDrawing == 0
+	switch {
+	case s.margins > 0: // one was left open, so where it ends is not known
+		own = &region{marks: s.unframed.marks}
+		own.add(s.text, 0)
+	case mainIsEmpty:
+		own = &s.unframed
+	}
+	return own, mainIsEmpty
+}
+
 // maxShellText is more than the menus and footer of an app's shell say.
 const maxShellText = 4000
 
@@ -115,15 +136,7 @@ func (s *Scanner) mainContent() Content {
 	if s.body == nil {
 		return Content{}
 	}
-	s.shareOutText()
-	own, mainIsEmpty := &s.main, s.main.textBytes == 0 && s.main.marks&^HasDrawing == 0
-	switch {
-	case s.margins > 0: // one was left open, so where it ends is not known
-		own = &region{marks: s.unframed.marks}
-		own.add(s.text)
-	case mainIsEmpty:
-		own = &s.unframed
-	}
+	own, mainIsEmpty := s.ownRegion()
 	c := Content{TextBytes: own.textBytes, Marks: own.marks}
 	if own.textBytes <= len(own.start) {
 		if text := trimSpace(own.start[:own.textBytes]); len(text) <= ShortText {

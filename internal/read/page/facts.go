@@ -1,8 +1,13 @@
 package page
 
 import (
+	"math"
+	"slices"
+	"strings"
+
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/crawlvet/crawlvet/internal/read/schema"
 	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
@@ -112,6 +117,104 @@ var Main = define(12, "main content", asContent, extractor[Content]{
 // LateDirectives is how many of the last [Directives] lie past [GooglebotLimit].
 var LateDirectives = define(13, "directives past 2 MB", asNumber[int](), extractor[int]{
 	atEnd: func(s *Scanner, n *int) { *n = s.lateDirectives },
+})
+
+// Titles counts the <title> elements.
+var Titles = define(16, "number of titles", asNumber[int](), countTags(elementTitle, func(*Scanner) bool { return true }))
+
+// Descriptions counts the meta descriptions that are not empty.
+var Descriptions = define(17, "number of descriptions", asNumber[int](), countTags(elementMeta, func(s *Scanner) bool {
+	return s.isMeta("name", "description")
+}))
+
+// H1s counts the <h1> elements.
+var H1s = define(18, "number of headings", asNumber[int](), countTags(elementH1, func(s *Scanner) bool { return !s.inNoscript }))
+
+// HeadingImages counts the images with alt text in an <h1> that may have no other, as a logo is.
+var HeadingImages = define(19, "images in headings", asNumber[int](), countTags(elementImg, func(s *Scanner) bool {
+	return s.h1.open && len(s.attributeText("alt", maxLinkText)) > 0
+}))
+
+// Viewports counts the meta viewports that are not empty.
+var Viewports = define(20, "viewport", asNumber[int](), countTags(elementMeta, func(s *Scanner) bool { return s.isMeta("name", "viewport") }))
+
+// ImagesWithoutAlt are the addresses of the first few images that are shown, and have no
+// alt attribute. An empty one marks a decoration, and so does a role or aria-hidden.
+var ImagesWithoutAlt = define(21, "images without alt text", asTexts, extractor[[]string]{
+	elements: []element{elementImg},
+	onTag: func(s *Scanner, images *[]string) {
+		const most = 4
+		if len(*images) == most || !s.lacksAlt() {
+			return
+		}
+		if address := string(s.imageAddress()); address != "" && !slices.Contains(*images, address) {
+			*images = append(*images, address)
+		}
+	},
+})
+
+// MainWords is the length and a sketch of the main text.
+var MainWords = define(22, "main text", asWords, extractor[Words]{
+	atEnd: func(s *Scanner, words *Words) { *words = s.mainWords() },
+})
+
+// Anchors are the places on the page that a fragment can lead to.
+var Anchors = define(23, "anchors", asBytes[AnchorSet](), extractor[AnchorSet]{
+	atEnd: func(s *Scanner, set *AnchorSet) { *set = s.anchorSet() },
+})
+
+// Fragments are the links to such places. They are read after [Anchors].
+var Fragments = define(24, "links to fragments", asBytes[FragmentList](), extractor[FragmentList]{
+	atEnd: func(s *Scanner, list *FragmentList) { *list = s.fragmentList() },
+})
+
+// Base is the first <base href>, against which the references in other facts are resolved.
+var Base = define(25, "base URL", asText, extractor[string]{
+	atEnd: func(s *Scanner, base *string) { *base = s.doc.Base },
+})
+
+// FalseLinks are the first few links that a crawler cannot follow.
+var FalseLinks = define(26, "links made by scripts", asFalseLinks, extractor[[]FalseLink]{
+	atEnd: func(s *Scanner, links *[]FalseLink) { *links = s.notes.falseLinks },
+})
+
+// NextPage is the reference of the first <link rel=next>.
+var NextPage = define(27, "next page", asText, extractor[string]{
+	elements: []element{elementLink},
+	onTag: func(s *Scanner, ref *string) {
+		if rel, _ := s.tokens.attribute("rel"); *ref == "" && hasWord(rel, "next") {
+			*ref = string(s.attributeText("href", maxFact))
+		}
+	},
+})
+
+// Upgrades counts the content security policies that have a browser ask for http URLs by https.
+var Upgrades = define(28, "content security policy", asNumber[int](), extractor[int]{
+	elements: []element{elementMeta},
+	onTag: func(s *Scanner, n *int) {
+		if s.isMeta("http-equiv", "content-security-policy") {
+			*n += upgradesIn(string(s.attributeText("content", math.MaxInt)))
+		}
+	},
+	atEnd: func(s *Scanner, n *int) {
+		for _, policy := range s.header["Content-Security-Policy"] {
+			*n += upgradesIn(policy)
+		}
+	},
+})
+
+func upgradesIn(policy string) int { return strings.Count(policy, "upgrade-insecure-requests") }
+
+// StructuredData is the shape of the page's JSON-LD and microdata.
+var StructuredData = define(29, "structured data", codec[schema.Data]{
+	encode: func(dst []byte, data schema.Data) []byte { return data.Append(dst) },
+	decode: schema.Decode,
+}, extractor[schema.Data]{
+	atEnd: func(s *Scanner, data *schema.Data) {
+		if *data = s.notes.structured; s.notes.hasMicrodata {
+			s.readMicrodata(data)
+		}
+	},
 })
 
 // WithDefects returns the record with more defects.

@@ -11,6 +11,7 @@ func (s *Scanner) readLinks(e element) {
 			s.anchor = span{open: true, start: len(s.text)}
 			s.anchorLink, s.anchorAlt = len(s.doc.Links)-1, nil
 		}
+		s.readAnchorTag()
 	case elementArea:
 		s.addAnchor(s.attributeText("alt", maxLinkText))
 	case elementFrame, elementIframe:
@@ -91,6 +92,7 @@ func (s *Scanner) closeAnchor() {
 	}
 	s.doc.Links[s.anchorLink].Text = text
 	s.anchor.open = false
+	s.addToLinkRow()
 }
 
 func (s *Scanner) readImage() {
@@ -194,6 +196,8 @@ func (s *Scanner) addRelation(r relation) {
 		add(Script, nil, r.flags)
 	case hasWord(r.rel, "icon"), hasWord(r.rel, "apple-touch-icon"), preload && equalFold(r.as, "image"):
 		add(Image, nil, r.flags)
+	case s.AllAssets && preload && equalFold(r.as, "font"):
+		add(Font, nil, r.flags)
 	}
 }
 

@@ -5,11 +5,16 @@ import (
 	"slices"
 )
 
+var players = tagNames("video", "audio", "source")
+
 // readMedia notes what a video, a frame or the like shows.
 func (s *Scanner) readMedia() {
 	for _, name := range [...]string{"src", "data-src", "data", "poster", "videoid"} {
 		ref, _ := s.value(name)
 		s.addMedia(ref)
+	}
+	if s.AllAssets && slices.Contains(players, s.tokens.tagName) {
+		s.addAttribute("src", Media, nil)
 	}
 	if !s.isHidden() {
 		s.shows(HasMedia)

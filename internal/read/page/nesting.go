@@ -14,6 +14,8 @@ type position struct {
 	anchorAlt  []byte // the alt text of the first image in it
 
 	regions
+	menu           openMenu
+	row            linkRow
 	lateDirectives int
 
 	sawTitle, sawBase, sawRefresh, sawScript bool
@@ -48,6 +50,8 @@ func (s *Scanner) open(e element) {
 		content := s.tokens.rawText()
 		if e == elementTitle && !s.sawTitle && s.templates == 0 {
 			s.sawTitle, s.title = true, s.label(content, false, maxFact)
+		} else if s.templates == 0 {
+			s.readRawText(e, content)
 		}
 	}
 }

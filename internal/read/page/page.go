@@ -25,17 +25,24 @@ const (
 	Image   // <img>, srcset, <source> in <picture>, icons; Text is the alt text
 	Listed  // a page that a sitemap lists
 	Sitemap // a sitemap that an index lists
+	Font
+	Media // video or sound
 )
 
 var kindNames = [...]string{
 	"anchor", "frame", "redirect", "refresh", "canonical", "hreflang",
-	"style", "script", "image", "listed", "sitemap",
+	"style", "script", "image", "listed", "sitemap", "font", "media",
 }
+
+// IsKnown is false for a number that stands for no kind.
+func (k Kind) IsKnown() bool { return int(k) < len(kindNames) }
 
 func (k Kind) String() string { return kindNames[k] }
 
 // IsAsset reports whether the target is a part of the page and not another page.
-func (k Kind) IsAsset() bool { return k == Style || k == Script || k == Image }
+func (k Kind) IsAsset() bool {
+	return k == Style || k == Script || k == Image || k == Font || k == Media
+}
 
 // Flags qualify a link. The bits are stored.
 type Flags uint8

@@ -107,9 +107,30 @@ type codec[T any] struct {
 	decode func(string) T
 }
 
-var asText = codec[string]{
-	encode: func(dst []byte, text string) []byte { return append(dst, text...) },
-	decode: func(stored string) string { return stored },
+var asText = asBytes[string]()
+
+func asBytes[T ~string]() codec[T] {
+	return codec[T]{
+		encode: func(dst []byte, value T) []byte { return append(dst, value...) },
+		decode: func(stored string) T { return T(stored) },
+	}
+}
+
+var asTexts = codec[[]string]{
+	encode: func(dst []byte, texts []string) []byte {
+		for _, text := range texts {
+			dst = appendEntry(dst, text)
+		}
+		return dst
+	},
+	decode: func(stored string) (texts []string) {
+		for stored != "" {
+			var text string
+			text, _, stored = cutEntry(stored)
+			texts = append(texts, text)
+		}
+		return texts
+	},
 }
 
 func asNumber[T int | uint64 | ~uint16]() codec[T] {

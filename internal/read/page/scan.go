@@ -35,6 +35,9 @@ type Document struct {
 // Scanner reads responses one after another and reuses its buffers. The zero
 // value is ready. It is not safe for concurrent use.
 type Scanner struct {
+	// AllAssets adds to the links the fonts, video and sound, and what the CSS in the page loads.
+	AllAssets bool
+
 	doc            Document
 	tokens         tokenizer
 	text           []byte // the visible text
@@ -49,6 +52,7 @@ type Scanner struct {
 	title, firstH1 []byte
 	directives     []Directive
 	isXHTML        bool // so "<script/>" closes itself
+	notes          notes
 	position
 }
 
@@ -61,6 +65,7 @@ func (s *Scanner) Scan(header http.Header, body []byte) *Document {
 	s.doc, s.position = Document{Links: s.doc.Links[:0]}, position{}
 	s.text, s.media, s.values, s.directives = s.text[:0], s.media[:0], s.values[:0], s.directives[:0]
 	s.header, s.body, s.title, s.firstH1, s.defects = header, nil, nil, nil, 0
+	s.notes.reset()
 	s.readHeader(header)
 	if body != nil {
 		contentType := wire.ParseContentType(firstValue(header, "Content-Type"))
@@ -91,6 +96,9 @@ func (s *Scanner) readHTML(body []byte, limit int) {
 		}
 		if len(s.tokens.text) > 0 {
 			s.addText(s.tokens.text)
+		}
+		if s.tokens.isNotable() || s.tokens.tagName == s.menu.name || s.tokens.tagName.holdsMenus() {
+			s.noteTag(kind)
 		}
 		if s.tokens.element == otherElement && s.inBody && kind != endOfInput {
 			continue

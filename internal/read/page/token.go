@@ -24,8 +24,11 @@ type tokenizer struct {
 	src []byte
 	pos int
 
-	text    []byte  // what came before the tag
-	element element // of the tag
+	text      []byte  // what came before the tag
+	element   element // of the tag
+	tagName   tagName
+	afterName int    // where its attributes start
+	notable   uint16 // see isNotable
 
 	// Set only for the start tag of an element that needsWholeTag.
 	name        []byte
@@ -59,7 +62,7 @@ func (t *tokenizer) next() tokenKind {
 		case isLetter(c):
 			return t.readTag(i+1, startTag)
 		case c == '/' || c == '!' || c == '?':
-			t.element, t.pos = otherElement, endOfComment(src, i)
+			t.element, t.tagName, t.notable, t.pos = otherElement, 0, 0, endOfComment(src, i)
 			return endTag
 		}
 	}
@@ -90,6 +93,8 @@ func (t *tokenizer) readTag(start int, kind tokenKind) tokenKind {
 		known.packed, known.element = packed, t.element
 	}
 
+	t.tagName, t.afterName, t.notable = tagNameOf(packed), i, 0
+
 	const class = ` class="`
 	switch {
 	case kind == startTag && t.element.needsWholeTag():
@@ -112,7 +117,10 @@ func (t *tokenizer) readTag(start int, kind tokenKind) tokenKind {
 
 // readAttributes returns the position of the tag's ">", or past the end if it has none.
 func (t *tokenizer) readAttributes(i int, keep bool) int {
-	src := t.src
+	src, filter := t.src, &notableElsewhere
+	if keep {
+		filter = &notableInWholeTags
+	}
 	for i < len(src) {
 		if c := src[i]; endsName[c] {
 			if c == '>' {
@@ -128,6 +136,7 @@ func (t *tokenizer) readAttributes(i int, keep bool) int {
 			i++
 		}
 		nameEnd := i
+		t.notable |= filter[src[nameStart]] >> uint(nameEnd-nameStart)
 		valueStart, valueEnd := i, i
 		if i = skipSpace(src, i); i < len(src) && src[i] == '=' {
 			if i = skipSpace(src, i+1); i < len(src) && (src[i] == '"' || src[i] == '\'') {

@@ -154,10 +154,15 @@ func Numbered(format string, n int) (paths []string) {
 
 // Expect needs exactly the findings wanted, each written "severity code path",
 // then "×N" if it affects several URLs, then " | " before each text that its evidence holds.
+// Few test pages are whole, so advice on content and links counts only for a code that is wanted.
 func Expect(t *testing.T, findings []checks.Finding, origin string, want ...string) {
 	t.Helper()
+	wanted := strings.Join(want, "\n")
 	want = slices.Clone(want)
 	for _, f := range findings {
+		if IsAdvice(f) && !strings.Contains(wanted, " "+string(f.Code)+" ") {
+			continue
+		}
 		name := fmt.Sprintf("%s %s %s", f.Severity, f.Code, strings.TrimPrefix(f.URL, origin))
 		if len(f.Affected) > 1 {
 			name += fmt.Sprintf(" ×%d", len(f.Affected))
@@ -176,6 +181,11 @@ func Expect(t *testing.T, findings []checks.Finding, origin string, want ...stri
 	for _, missing := range want {
 		t.Errorf("missing: %s", missing)
 	}
+}
+
+// IsAdvice reports whether a finding is mere advice on content or links.
+func IsAdvice(f checks.Finding) bool {
+	return f.Severity == robots.Info && (f.Check.Topic == checks.Content || f.Check.Topic == checks.Links)
 }
 
 // Within is the setup for a crawl with those rules of scope.
