@@ -203,6 +203,8 @@ type Scope struct {
 	Assets          bool     `toml:"assets" help:"fetch styles, scripts and images too"`
 	External        bool     `toml:"external" help:"check the links that leave the site"`
 	FollowRedirects bool     `toml:"follow-redirects" help:"let the URLs given redirect to any other site, which joins the crawl"`
+	// NoAssets is no option: it is for the rounds of a watch.
+	NoAssets bool `toml:"-"`
 }
 
 // Work is what each process that crawls decides for itself.

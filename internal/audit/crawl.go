@@ -28,6 +28,8 @@ type Crawl struct {
 	IsNewest     bool
 	Origins      []*Origin // by name
 	URLs         []URL     // by address; a sitemap file follows a page at the same one
+	// Past is the history of the crawl's name, with the robots.txt of Home.
+	Past store.Past
 
 	home   *Origin
 	labels []string // by Link.label

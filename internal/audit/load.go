@@ -32,6 +32,9 @@ func Load(s *store.Snapshot) (*Crawl, error) {
 	}
 	c.passUsesOn()
 	c.home, c.pagesByFacts = c.findHome(), c.countByFacts()
+	if c.Past, err = s.Past(c.home.Name); err != nil {
+		return nil, err
+	}
 	return c, c.loadLabels(s)
 }
 

@@ -49,20 +49,25 @@ type Run struct {
 func (db *DB) History(ctx context.Context, name string) (runs []Run, err error) {
 	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
 		t.existingRuns(name)
-		var run Run
-		var started, updated int64
-		var summary string
-		const columns = "run, status, started, updated, summary"
-		t.each("SELECT "+columns+", 1 FROM crawls WHERE name = ? UNION ALL SELECT "+columns+", 0 FROM dropped_runs WHERE name = ? ORDER BY 1",
-			values{name, name}, values{&run.Number, &run.Status, &started, &updated, &summary, &run.Kept}, func() {
-				run.Started, run.Updated, run.Summary = time.UnixMilli(started), time.UnixMilli(updated), nil
-				if summary != "" {
-					t.fail(json.Unmarshal([]byte(summary), &run.Summary))
-				}
-				runs = append(runs, run)
-			})
+		runs = t.history(name)
 	})
 	return runs, err
+}
+
+func (t *txn) history(name string) (runs []Run) {
+	var run Run
+	var started, updated int64
+	var summary string
+	const columns = "run, status, started, updated, summary"
+	t.each("SELECT "+columns+", 1 FROM crawls WHERE name = ? UNION ALL SELECT "+columns+", 0 FROM dropped_runs WHERE name = ? ORDER BY 1",
+		values{name, name}, values{&run.Number, &run.Status, &started, &updated, &summary, &run.Kept}, func() {
+			run.Started, run.Updated, run.Summary = time.UnixMilli(started), time.UnixMilli(updated), nil
+			if summary != "" {
+				t.fail(json.Unmarshal([]byte(summary), &run.Summary))
+			}
+			runs = append(runs, run)
+		})
+	return runs
 }
 
 // SaveSummary stores the summary of a run as a snapshot showed it. It does nothing

@@ -133,6 +133,8 @@ type ScopeRules struct {
 	External       bool     `json:"external,omitempty"`
 	// FollowRedirects lets a given URL redirect to a site of another owner, which then joins the crawl.
 	FollowRedirects bool `json:"follow_redirects,omitempty"`
+	// NoAssets asks for no robots.txt on behalf of a style, script or image.
+	NoAssets bool `json:"no_assets,omitempty"`
 }
 
 // Describe names what was given to crawl.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 	"time"
 
@@ -82,18 +83,24 @@ func (h RobotsHistory) At(t time.Time) (RobotsVersion, bool) {
 // versions that were watched under a name, and the copies of its kept runs.
 // The origin is as weburl.URL.Origin writes it.
 func (db *DB) RobotsHistory(ctx context.Context, name, origin string) (history RobotsHistory, err error) {
-	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) { history = t.robotsHistory(name, origin) })
+	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) { history = t.robotsHistory(name, origin, math.MaxInt32) })
 	return history, err
 }
 
 // RobotsHistory is [DB.RobotsHistory] for the snapshot's name.
 func (s *Snapshot) RobotsHistory(origin string) (RobotsHistory, error) {
-	history := s.t.robotsHistory(s.Name, origin)
+	history := s.t.robotsHistory(s.Name, origin, math.MaxInt32)
 	return history, s.db.explain(s.t.err)
 }
 
-func (t *txn) robotsHistory(name, origin string) (history RobotsHistory) {
-	seen := slices.Concat(t.robotsVersions(name, origin, "ORDER BY number"), t.robotsOfRuns(name, origin))
+// robotsHistory begins with the oldest of the newest few watched versions, if there are more than that.
+func (t *txn) robotsHistory(name, origin string, newest int) (history RobotsHistory) {
+	watched, copies := t.robotsVersions(name, origin, "ORDER BY number DESC LIMIT ?", newest), t.robotsOfRuns(name, origin)
+	slices.Reverse(watched)
+	if len(watched) == newest {
+		copies = slices.DeleteFunc(copies, func(v RobotsVersion) bool { return v.FirstSeen.Before(watched[0].FirstSeen) })
+	}
+	seen := slices.Concat(watched, copies)
 	slices.SortStableFunc(seen, func(a, b RobotsVersion) int { return a.FirstSeen.Compare(b.FirstSeen) })
 	for _, version := range seen {
 		last := len(history) - 1

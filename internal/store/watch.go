@@ -108,9 +108,11 @@ type StoredAlert struct {
 	Unsent int
 }
 
+const newestAlerts = "name = ? ORDER BY number DESC LIMIT ?"
+
 // Alerts returns the newest alerts of a name, newest first.
 func (db *DB) Alerts(ctx context.Context, name string, limit int) ([]StoredAlert, error) {
-	return db.alerts(ctx, "name = ? ORDER BY number DESC LIMIT ?", name, limit)
+	return db.alerts(ctx, newestAlerts, name, limit)
 }
 
 // Outbox returns the alerts that a receiver has not accepted, oldest first.
@@ -119,17 +121,20 @@ func (db *DB) Outbox(ctx context.Context, name, receiver string) ([]StoredAlert,
 }
 
 func (db *DB) alerts(ctx context.Context, where string, args ...any) (all []StoredAlert, err error) {
-	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) {
-		var number, unsent int
-		var body []byte
-		t.each("SELECT number, body, (SELECT COUNT(*) FROM outbox o WHERE o.name = a.name AND o.alert = a.number) FROM alerts a WHERE "+where,
-			args, values{&number, &body, &unsent}, func() {
-				alert := StoredAlert{Number: number, Unsent: unsent}
-				t.fail(json.Unmarshal(body, &alert.Alert))
-				all = append(all, alert)
-			})
-	})
+	err = db.transact(ctx, &db.dialect.snapshot, func(t *txn) { all = t.alerts(where, args...) })
 	return all, err
+}
+
+func (t *txn) alerts(where string, args ...any) (all []StoredAlert) {
+	var number, unsent int
+	var body []byte
+	t.each("SELECT number, body, (SELECT COUNT(*) FROM outbox o WHERE o.name = a.name AND o.alert = a.number) FROM alerts a WHERE "+where,
+		args, values{&number, &body, &unsent}, func() {
+			alert := StoredAlert{Number: number, Unsent: unsent}
+			t.fail(json.Unmarshal(body, &alert.Alert))
+			all = append(all, alert)
+		})
+	return all
 }
 
 // Accepted takes an alert out of a receiver's outbox.

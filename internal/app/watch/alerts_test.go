@@ -162,7 +162,7 @@ func TestOriginsThatShareAFileShareItsAlert(t *testing.T) {
 
 func TestARoundCostsAHandfulOfRequests(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.server.Set("/a", HTML(`<title>About</title><h1>About us</h1><p>We sell shoes.<script src="/a.js"></script><img src="/a.png">`))
+		w.server.Set("/a", HTML(`<title>About</title><h1>About us</h1><p>We sell shoes.<script src="http://cdn.test/a.js"></script><img src="/a.png">`))
 		defer w.start()()
 		time.Sleep(10 * time.Minute)
 		w.server.Forget()

@@ -84,14 +84,7 @@ func (s *site) compare(ctx context.Context, db *store.DB, run int) (*comparison,
 	if err != nil {
 		return nil, err
 	}
-	for old := range before.All {
-		if old.Indexable != audit.Yes || !old.IsPage() {
-			continue
-		}
-		if p := c.after.Find(old.Address); p == nil || p.Indexable != audit.Yes {
-			c.dropped[old.Address] = true
-		}
-	}
+	c.findDropped(before)
 	// The first crawl to read any page is the baseline for errors.
 	if before.SawPages() || len(st.Chosen) > 0 {
 		for _, e := range errorsAmong(checks.NewBaseline(before).New(c.after, findings)) {
@@ -100,6 +93,26 @@ func (s *site) compare(ctx context.Context, db *store.DB, run int) (*comparison,
 	}
 	c.rulesChanged = sourceOfRules(before) != sourceOfRules(c.after)
 	return c, s.recheck(ctx, c, st)
+}
+
+func (c *comparison) findDropped(before *audit.View) {
+	for _, group := range audit.Compare(before, c.after, nil, audit.FieldIndexable, audit.FieldVerdict).Groups {
+		if group.Kind != audit.LostIndexability {
+			continue
+		}
+		for change := range group.Changes {
+			c.dropped[change.URL] = true
+		}
+	}
+	// To a comparison, what is not known is no change. A watch must follow such a page until it is known again.
+	for old := range before.All {
+		if old.Indexable != audit.Yes || !old.IsPage() {
+			continue
+		}
+		if p := c.after.Find(old.Address); p == nil || p.Indexable == audit.NotKnown {
+			c.dropped[old.Address] = true
+		}
+	}
 }
 
 func sourceOfRules(view *audit.View) string {
@@ -127,9 +140,10 @@ func (s *site) recheck(ctx context.Context, c *comparison, st *state) error {
 			failed = append(failed, e.page)
 		}
 	}
-	if failed = ranked(failed); failed == nil {
+	if failed == nil {
 		return nil
 	}
+	failed = ranked(c.after, failed)
 	var sample []string
 	for _, p := range failed[:min(len(failed), mostRechecked)] {
 		sample = append(sample, p.Address)

@@ -122,7 +122,7 @@ func (j *judgement) choose(view *audit.View) {
 	}
 	chosen := slices.DeleteFunc(st.Chosen, func(address string) bool { return st.Lost[keyOf(address)] == nil })
 	chosen = chosen[max(0, len(chosen)-chosenPages):]
-	for _, p := range ranked(candidates)[:min(len(candidates), chosenPages)] {
+	for _, p := range ranked(view, candidates)[:min(len(candidates), chosenPages)] {
 		if !slices.Contains(chosen, p.Address) {
 			chosen = append(chosen, p.Address)
 		}
@@ -187,7 +187,7 @@ func (j *judgement) weigh(ctx context.Context, alert *store.Alert) {
 		}
 		return p != nil
 	})
-	pages = ranked(pages)
+	pages = ranked(view, pages)
 	for _, p := range pages {
 		alert.URLs = append(alert.URLs, p.Address)
 	}

@@ -69,12 +69,12 @@ func (s *site) probe(ctx context.Context, others []weburl.URL) (*probe, error) {
 
 func (s *site) probeSpec(wait option.Duration) app.Spec {
 	spec := s.Spec
-	spec.Seeds = nil
+	spec.Seeds, spec.Extract = nil, nil
 	for _, u := range slices.Concat(s.seeds, s.named) {
 		spec.Seeds = append(spec.Seeds, u.String())
 	}
 	spec.Location, spec.Gate, spec.Lists = app.Location{DB: "probe"}, app.Gate{}, app.Lists{}
-	spec.Scope = app.Scope{NoFollow: true, NoSitemaps: true, Subdomains: s.Subdomains, DropParams: s.DropParams}
+	spec.Scope = app.Scope{NoFollow: true, NoSitemaps: true, NoAssets: true, Subdomains: s.Subdomains, DropParams: s.DropParams, FollowRedirects: s.FollowRedirects}
 	spec.Limits = app.Limits{MaxWait: wait, MaxBody: s.MaxBody}
 	spec.Fresh, spec.Resume, spec.RetryFailed = false, false, false
 	return spec

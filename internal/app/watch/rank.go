@@ -13,9 +13,9 @@ import (
 const chosenPages = 5
 
 // ranked puts the pages that matter most first, each once.
-func ranked(pages []*audit.Page) []*audit.Page {
+func ranked(view *audit.View, pages []*audit.Page) []*audit.Page {
 	slices.SortFunc(pages, func(a, b *audit.Page) int {
-		return cmp.Or(cmp.Compare(b.Inlinks, a.Inlinks), cmp.Compare(a.Address, b.Address))
+		return cmp.Or(cmp.Compare(view.LinkShare(b), view.LinkShare(a)), cmp.Compare(a.Address, b.Address))
 	})
 	return slices.Compact(pages)
 }

@@ -244,8 +244,8 @@ func describeImpact(alert *store.Alert, name string, impact *audit.Impact) {
 		}
 	}
 	alert.Details = append(alert.Details, details[:min(len(details), mostDetails)]...)
-	for _, p := range ranked(hurt) {
+	for _, p := range ranked(impact.Before, hurt) {
 		alert.URLs = append(alert.URLs, p.Address)
 	}
-	addTrafficAtRisk(alert, impact.Before, ranked(atRisk))
+	addTrafficAtRisk(alert, impact.Before, ranked(impact.Before, atRisk))
 }

@@ -137,6 +137,8 @@ func (f *follower) want(to *target, link *page.Link, d *store.Discovery) (store.
 		return store.WantOffSite, notWeb
 	case link.Kind.IsAsset() && rules.Assets && !to.excluded:
 		return store.WantFetch, ""
+	case link.Kind.IsAsset() && rules.NoAssets:
+		return store.WantUnfollowed, ""
 	case link.Kind.IsAsset():
 		return store.WantVerdict, ""
 	case d.Redirects > scope.MaxRedirects:

@@ -60,6 +60,7 @@ type body struct {
 	Sections []section
 	Access   access
 	Robots   robotsFiles
+	History  *history
 	About    []fact
 }
 
@@ -74,7 +75,7 @@ func New(view *audit.View) *Report {
 	b.Heading, b.First, b.Impact = r.heading(), firstToFix(b.Problems), r.impact()
 	b.Later = b.Heading.Severities[0].Count + b.Heading.Severities[1].Count - len(b.First)
 	b.Funnel, b.Statuses, b.Depths = r.funnel(), r.statuses(), r.depths()
-	b.Sections = r.sections()
+	b.Sections, b.History = r.sections(), r.history()
 	b.Access, b.Robots, b.About = r.access(b.Sections), r.robotsFiles(), r.about()
 	return r
 }
