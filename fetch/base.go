@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -56,8 +55,8 @@ func NewBase(opts Options) (*Base, error) {
 	if err := b.trust(opts.HeaderOrigins, opts.Header); err != nil {
 		return nil, err
 	}
-	if opts.Cookies {
-		b.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
+	if opts.Cookies || len(opts.HeldCookies) > 0 {
+		b.jar = newJar(opts.HeldCookies)
 	}
 	idle := min(wire.OpenFileLimit()/4, maxIdleSockets)
 	b.transport = &http.Transport{
@@ -225,9 +224,7 @@ func (b *Base) setHeaders(req *http.Request, u weburl.URL) {
 	}
 	req.Header = header
 	if b.jar != nil {
-		for _, cookie := range b.jar.Cookies(cookieURL(u)) {
-			req.AddCookie(cookie)
-		}
+		addCookies(header, b.jar.Cookies(cookieURL(u)))
 	}
 }
 

@@ -49,6 +49,9 @@ type Options struct {
 	HeaderOrigins []string
 	// Cookies keeps the cookies that sites set, in memory.
 	Cookies bool
+	// HeldCookies are those to start with, and imply Cookies. Each needs a Domain: with a leading
+	// dot its subdomains get it too. It is sent where that, its Path and Secure say, until it Expires.
+	HeldCookies []*http.Cookie
 
 	// PrivateHosts are the host names or addresses, with no port, that may be
 	// private, loopback or link-local. AllowPrivate lifts the guard for all.

@@ -78,6 +78,7 @@ func (s Secrets) proxy() (*url.URL, error) {
 // Network says how requests reach a site, for every use case that fetches.
 type Network struct {
 	Cookies      bool            `toml:"cookies" help:"keep the cookies that sites set, in memory"`
+	CookieFile   string          `toml:"cookie-file" help:"start with a browser's cookies for the sites you name, from this <FILE> in the Netscape format"`
 	Resolve      []string        `toml:"resolve" help:"connect to another address, as <HOST:PORT:ADDR>; repeats"`
 	CA           string          `toml:"ca" help:"also trust the certificate authorities in this PEM <FILE>"`
 	Insecure     bool            `toml:"insecure" help:"accept any TLS certificate"`
@@ -102,13 +103,16 @@ type Access struct {
 	Options fetch.Options
 	// Trust is Options.TLS, in a form that can be stored.
 	Trust wire.Trust
+
+	cookies []*http.Cookie // all of the cookie file
 }
 
 // Access joins the network's settings with the secrets.
 func (n Network) Access(secrets Secrets) (*Access, error) {
 	header, proxy, secretsErr := secrets.Parse()
 	trust, trustErr := n.trust()
-	if err := errors.Join(n.Validate(), secretsErr, trustErr); err != nil {
+	cookies, cookiesErr := n.readCookies()
+	if err := errors.Join(n.Validate(), secretsErr, trustErr, cookiesErr); err != nil {
 		return nil, err
 	}
 	if proxy != nil && len(n.Resolve) > 0 {
@@ -116,8 +120,8 @@ func (n Network) Access(secrets Secrets) (*Access, error) {
 	}
 	routes, _ := n.routes() // validated above
 	tls, err := trust.Config()
-	return &Access{Trust: trust, Options: fetch.Options{
-		Timeout: time.Duration(n.Timeout), Cookies: n.Cookies, AllowPrivate: n.AllowPrivate,
+	return &Access{Trust: trust, cookies: cookies, Options: fetch.Options{
+		Timeout: time.Duration(n.Timeout), Cookies: n.Cookies || cookies != nil, AllowPrivate: n.AllowPrivate,
 		Header: header, Proxy: proxy, Resolve: routes, TLS: tls,
 	}}, err
 }
@@ -127,6 +131,7 @@ func (n Network) Access(secrets Secrets) (*Access, error) {
 func (a *Access) For(named ...weburl.URL) fetch.Options {
 	opts := a.Options
 	opts.HeaderOrigins, opts.PrivateHosts = slices.Clone(opts.HeaderOrigins), slices.Clone(opts.PrivateHosts)
+	opts.HeldCookies = slices.Concat(opts.HeldCookies, a.cookiesFor(named))
 	for _, u := range named {
 		opts.HeaderOrigins = append(opts.HeaderOrigins, u.Origin())
 		opts.PrivateHosts = append(opts.PrivateHosts, u.Hostname())

@@ -24,6 +24,8 @@ import (
 type Secrets struct {
 	Header http.Header
 	Proxy  *url.URL
+	// Cookies are those that the process's own crawl starts with.
+	Cookies []*http.Cookie
 }
 
 // access is how a crawl reaches sites, but for its secrets.
@@ -122,6 +124,9 @@ func (k *keyring) open(s sealed) (opts fetch.Options, robotsKey []byte, err erro
 	opts = fetch.Options{
 		Timeout: a.Timeout, MaxBody: a.MaxBody, PrivateHosts: a.PrivateHosts, AllowPrivate: a.AllowPrivate,
 		Resolve: a.Resolve, Cookies: a.Cookies, Proxy: k.Proxy,
+	}
+	if a.Cookies {
+		opts.HeldCookies = k.Cookies
 	}
 	if a.signsIn() {
 		opts.Header, opts.HeaderOrigins = k.Header, a.HeaderOrigins

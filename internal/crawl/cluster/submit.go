@@ -35,7 +35,7 @@ type Submission struct {
 // ends, the crawl stops for all workers. If this process dies, they go on.
 func Crawl(ctx context.Context, db *DB, config Config, sub Submission) (engine.Ending, error) {
 	storeCtx := context.WithoutCancel(ctx)
-	config.Secrets = Secrets{sub.Network.Header, sub.Network.Proxy}
+	config.Secrets = Secrets{sub.Network.Header, sub.Network.Proxy, sub.Network.HeldCookies}
 	n, err := startNode(storeCtx, db, config)
 	if err != nil {
 		return engine.Ending{}, err

@@ -91,9 +91,10 @@ func (s *Scope) Excludes(target string) bool {
 }
 
 // SameOwner reports whether two URLs are within one registrable domain.
-func SameOwner(a, b weburl.URL) bool { return domain(a.Hostname()) == domain(b.Hostname()) }
+func SameOwner(a, b weburl.URL) bool { return Owner(a.Hostname()) == Owner(b.Hostname()) }
 
-func domain(host string) string {
+// Owner returns a host's registrable domain, or the host if it has none.
+func Owner(host string) string {
 	if _, err := netip.ParseAddr(host); err == nil {
 		return host
 	}
