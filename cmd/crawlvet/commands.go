@@ -18,6 +18,7 @@ func commands() []*cobra.Command {
 		newLintCommand(),
 		newLogsCommand(),
 		newManCommand(),
+		newRedirectsCommand(),
 		newReportCommand(),
 		newServeCommand(),
 		newStatusCommand(),

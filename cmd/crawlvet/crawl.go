@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -93,7 +94,7 @@ func (c *crawlCommand) crawl(cmd *cobra.Command, site watch.Site) error {
 
 // runJob crawls with live progress, prints the summary, and returns the exit status.
 func runJob(cmd *cobra.Command, job *app.Job, operation *operationFlags) error {
-	result, err := watchJob(cmd, job, operation)
+	result, err := watchJob(cmd, job.Run, operation)
 	if _, mendable := errors.AsType[app.IncompleteError](err); mendable {
 		return fmt.Errorf("%w\nWhat was stored before is whole: mend the cause and run the same command again", err)
 	} else if err != nil {
@@ -112,7 +113,7 @@ func runJob(cmd *cobra.Command, job *app.Job, operation *operationFlags) error {
 	return outcome(result.Incomplete(), result.Failed())
 }
 
-func watchJob(cmd *cobra.Command, job *app.Job, operation *operationFlags) (*app.Result, error) {
+func watchJob[Result any](cmd *cobra.Command, run func(context.Context, app.Hooks) (*Result, error), operation *operationFlags) (*Result, error) {
 	display := newCrawlDisplay(cmd.ErrOrStderr(), !operation.logs())
 	defer display.close()
 	log, observer, stop, err := operation.start(cmd, noticeHandler{notify: display.notify})
@@ -120,5 +121,5 @@ func watchJob(cmd *cobra.Command, job *app.Job, operation *operationFlags) (*app
 		return nil, err
 	}
 	defer stop()
-	return job.Run(cmd.Context(), app.Hooks{Log: log, Observer: observer, Progress: display.updater(), Auditing: display.auditing})
+	return run(cmd.Context(), app.Hooks{Log: log, Observer: observer, Progress: display.updater(), Auditing: display.auditing})
 }

@@ -100,6 +100,7 @@ func readersFiles(t *testing.T, env []string) string {
 		"robots.txt": docsRobots, "old.txt": docsRobots, "draft.txt": docsRobots, "expectations.txt": "blocked Googlebot /admin/\n",
 		"Pages.csv": pages, "search-console.zip": archive.String(), "urls.txt": "https://example.com/page\n",
 		"access.log": docsLog, "own.log": "1767348000;200;/page;GPTBot/1.2\n", "common-crawlers.json": `{"prefixes":[{"ipv4Prefix":"192.0.2.0/24"}]}`,
+		"map.csv": "Old URL,New URL\nhttps://example.com/old,/page\n", "cookies.txt": "example.com\tFALSE\t/\tTRUE\t0\tsession\t8f3a2c\n",
 		"sites.txt": "https://example.com/\n", "sites.csv": "Site\nexample.com\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {

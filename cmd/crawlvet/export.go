@@ -27,25 +27,26 @@ type exportFlags struct {
 func newExportCommand() *cobra.Command {
 	var flags exportFlags
 	cmd := &cobra.Command{
-		Use:   "export pages|links|findings --db PATH",
-		Short: "Write a stored crawl as a table, JSON Lines, CSV or xlsx",
+		Use:   "export pages|links|findings|sitemap --db PATH",
+		Short: "Write a stored crawl as a table, JSON Lines, CSV, xlsx or a sitemap",
 		Long: `Write a stored crawl as data, without fetching any page.
 
   pages     every URL in scope, fetched or not, and those elsewhere that were fetched or judged
   links     every link, redirect and sitemap entry, with its target's status
   findings  what is wrong, with evidence and a fix
+  sitemap   the indexable pages as an XML sitemap; past 50,000, several with an index
 
 The text table of pages shows the main columns; the other formats have them all.`,
 		Example: `  crawlvet export findings --db example.com.db
   crawlvet export pages --db example.com.db -o pages.xlsx
   crawlvet export pages --db example.com.db --agent GPTBot --robots draft.txt --format jsonl`,
-		ValidArgs: []string{"pages", "links", "findings"},
+		ValidArgs: []string{"pages", "links", "findings", "sitemap"},
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("say what to export: pages, links or findings")
+				return errors.New("say what to export: pages, links, findings or sitemap")
 			}
 			if cobra.OnlyValidArgs(cmd, args) != nil {
-				return fmt.Errorf("cannot export %q: choose pages, links or findings", args[0])
+				return fmt.Errorf("cannot export %q: choose pages, links, findings or sitemap", args[0])
 			}
 			return nil
 		},
@@ -57,6 +58,8 @@ The text table of pages shows the main columns; the other formats have them all.
 				switch args[0] {
 				case "pages":
 					return writeEach(cmd, &flags.out, tables.Pages(view, flags.timing), view.All)
+				case "sitemap":
+					return flags.sitemap(cmd, view)
 				case "links":
 					return writeRows(cmd, &flags.out, tables.Links(), func(w *rows.Writer[audit.LinkRow]) error {
 						return view.EachLink(snapshot, w.Write)
@@ -78,6 +81,8 @@ func (f *exportFlags) check(table string) error {
 	switch {
 	case table != "findings" && (f.gate.Used() || f.eachURL):
 		return errors.New("--fail-on, --ignore, --baseline and --each-url are for 'export findings'")
+	case table == "sitemap" && (f.out.name != "" && f.out.name != "xml" || namesOtherFormat(f.out.path, "xml") || extensionOf(f.out.path) == "gz"):
+		return errors.New("a sitemap is plain XML: leave out --format, and name a .xml file")
 	case table != "pages" && f.timing:
 		return errors.New("--timing is for 'export pages'")
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/report"
+	"github.com/crawlvet/crawlvet/internal/output/tables"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
@@ -16,10 +18,12 @@ func newReportCommand() *cobra.Command {
 	var flags viewFlags
 	var output string
 	cmd := &cobra.Command{
-		Use:   "report --db PATH [-o FILE.html]",
-		Short: "Write a crawl's audit as one HTML file",
+		Use:   "report --db PATH [-o FILE.html|FILE.xlsx]",
+		Short: "Write a crawl's audit as one HTML file, or as a workbook",
 		Long: `Write a crawl's audit as one HTML file that works offline: what to fix first, charts,
-the site's sections, robots.txt line by line, and tables of all findings and URLs.`,
+the site's sections, robots.txt line by line, and tables of all findings and URLs.
+
+With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of finding.`,
 		Example: `  crawlvet report --db example.com.db -o audit.html
   crawlvet report --db example.com.db --agent GPTBot --robots draft.txt -o draft.html`,
 		Args: cobra.NoArgs,
@@ -28,8 +32,8 @@ the site's sections, robots.txt line by line, and tables of all findings and URL
 			if path == "" {
 				path = defaultReportPath(flags.db)
 			}
-			if namesOtherFormat(path, "html", "htm") {
-				return fmt.Errorf("-o %s: the report is HTML, so name a .html file; 'crawlvet export' writes CSV, xlsx and JSON Lines", path)
+			if namesOtherFormat(path, "html", "htm", "xlsx") {
+				return fmt.Errorf("-o %s: the report is HTML or a workbook, so name a .html or .xlsx file; 'crawlvet export' writes CSV and JSON Lines", path)
 			}
 			view, err := flags.load(cmd)
 			switch {
@@ -51,6 +55,9 @@ the site's sections, robots.txt line by line, and tables of all findings and URL
 }
 
 func writeReport(path string, view *audit.View) error {
+	if extensionOf(path) == "xlsx" {
+		return writeFile(path, func(w io.Writer) error { return tables.WriteWorkbook(w, view) })
+	}
 	return writeFile(path, report.New(view).WriteFile)
 }
 

@@ -59,8 +59,7 @@ func (a App) Prepare(ctx context.Context, spec Spec, in Inputs) (*Job, error) {
 	if err := spec.Validate(); err != nil {
 		return nil, err
 	}
-	j := &Job{app: a, Location: spec.Location, Work: spec.Work, Plan: spec.plan(), Bounds: spec.bounds(), keep: spec.Keep}
-	j.agent, _ = LookupAgent(spec.Agent) // validated above
+	j := a.newJob(&spec)
 	if err := j.chooseTransport(&spec, in); err != nil {
 		return nil, err
 	}
@@ -83,6 +82,13 @@ func (a App) Prepare(ctx context.Context, spec Spec, in Inputs) (*Job, error) {
 		return nil, err
 	}
 	return j, nil
+}
+
+// newJob needs a valid Spec.
+func (a App) newJob(spec *Spec) *Job {
+	j := &Job{app: a, Location: spec.Location, Work: spec.Work, Plan: spec.plan(), Bounds: spec.bounds(), keep: spec.Keep}
+	j.agent, _ = LookupAgent(spec.Agent)
+	return j
 }
 
 func (j *Job) prepareJudge(ctx context.Context, gate Gate, console Console) (err error) {
@@ -121,9 +127,7 @@ func (j *Job) readURLs(ctx context.Context, spec *Spec, console Console) error {
 		case row.Err == nil:
 			j.Plan.List = append(j.Plan.List, row.URL)
 		default:
-			if j.invalidRows++; j.invalidRows <= notedInvalidRows {
-				console.notef("%s", row.Problem())
-			}
+			j.noteInvalid(console, row)
 		}
 		return nil
 	})
@@ -139,6 +143,12 @@ func (j *Job) readURLs(ctx context.Context, spec *Spec, console Console) error {
 		}
 	}
 	return nil
+}
+
+func (j *Job) noteInvalid(console Console, row *urllist.Row) {
+	if j.invalidRows++; j.invalidRows <= notedInvalidRows {
+		console.notef("%s", row.Problem())
+	}
 }
 
 func (j *Job) readOverride(ctx context.Context, given string, console Console) error {
@@ -161,6 +171,9 @@ func (j *Job) readOverride(ctx context.Context, given string, console Console) e
 func (j *Job) connect(ctx context.Context, lists Lists) (err error) {
 	site, _ := lists.BaseURL() // validated with the Spec
 	j.Access.Options = j.Plan.Network(j.Access.For(slices.DeleteFunc([]weburl.URL{site}, weburl.URL.IsZero)...))
+	if err := j.holdCookies(); err != nil {
+		return err
+	}
 	if j.base, err = fetch.NewBase(j.Access.Options); err != nil {
 		return err
 	}

@@ -1,5 +1,8 @@
 package audit
 
+// GoogleHops is how many redirects in a row Googlebot follows.
+const GoogleHops = 10
+
 // Final returns the URL at which the agent's redirects from p end, which is p itself
 // if it has none, and how many they are. The URL is nil for a loop.
 func (p *Page) Final() (last *Page, hops int) {

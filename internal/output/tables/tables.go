@@ -56,13 +56,15 @@ func Links() []rows.Column[audit.LinkRow] {
 		{Name: "kind", Value: func(l *link) rows.Cell { return rows.String(l.Kind.String()) }},
 		{Name: "text", Value: func(l *link) rows.Cell { return rows.String(l.Text) }},
 		{Name: "rel", Value: func(l *link) rows.Cell { return rows.String(l.Rel) }},
-		{Name: "status", Value: func(l *link) rows.Cell {
-			if l.To.Status() == 0 {
-				return rows.Null()
-			}
-			return rows.Number(l.To.Status())
-		}},
+		{Name: "status", Value: func(l *link) rows.Cell { return statusOf(l.To) }},
 	}
+}
+
+func statusOf(u *audit.URL) rows.Cell {
+	if u.Status() == 0 {
+		return rows.Null()
+	}
+	return rows.Number(u.Status())
 }
 
 // Findings are the columns of the findings' export.

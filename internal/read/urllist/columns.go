@@ -18,6 +18,7 @@ type layout struct {
 	header            record
 	width             int
 	url, host, weight int
+	expected          int
 	unit              string // what the traffic counts
 	decimalMark       byte
 	split             bool // cells were cut from a line, so a row of another width is suspect
@@ -27,6 +28,9 @@ type layout struct {
 
 func (t *layout) String() string {
 	s := "URLs from " + t.label(t.url)
+	if t.expected >= 0 {
+		s = "old " + s + ", expected ones from " + t.label(t.expected)
+	}
 	if t.weight >= 0 {
 		s += ", traffic from " + t.label(t.weight)
 	}
@@ -49,12 +53,17 @@ func (t *layout) labels(columns []int) string {
 }
 
 func (l *list) chooseColumns(header record, data []record, separator byte) (*layout, error) {
-	t := &layout{header: header, width: max(len(header.cells), usualWidth(data)), weight: -1, split: separator != sheetCells}
+	t := &layout{header: header, width: max(len(header.cells), usualWidth(data)), weight: -1, expected: -1, split: separator != sheetCells}
 	if t.width > maxColumns {
 		return nil, fmt.Errorf("the table has over the limit of %d columns", maxColumns)
 	}
 	var err error
-	if t.url, err = l.chooseURLColumn(t, data); err != nil {
+	if l.Pairs {
+		err = l.choosePair(t, data)
+	} else {
+		t.url, err = l.chooseURLColumn(t, data)
+	}
+	if err != nil {
 		return nil, err
 	}
 	t.host = slices.IndexFunc(header.cells, isHostHeading)

@@ -38,7 +38,7 @@ func (l *list) chooseSeparator(sample []textfile.Line) (byte, error) {
 		}
 	}
 	switch {
-	case bestEvidence >= betweenValues, bestEvidence > noEvidence && l.Column != "":
+	case bestEvidence >= betweenValues, bestEvidence > noEvidence && (l.Column != "" || l.Pairs && holdsPair(sample, best)):
 		return best, nil
 	case bestEvidence == beforeNumbers:
 		return 0, fmt.Errorf("every line has %q before a number, and there is no header: add --column 1 if it ends the URL, or --column %s if it is part of it", best, wholeLines)

@@ -192,6 +192,9 @@ func (l *list) addRecord(layout *layout, r record) error {
 			text = site.Origin() + text
 		}
 	}
+	if l.Pairs {
+		return l.addPair(r.number, text, r.cell(layout.expected))
+	}
 	traffic := layout.trafficOf(r)
 	if traffic < 0 && layout.weight >= 0 && l.NeedsTraffic {
 		return l.addInvalid(r.number, text, fmt.Errorf("its traffic, %.40q, is not a number", r.cell(layout.weight)))

@@ -28,6 +28,9 @@ type Options struct {
 	Base   weburl.URL // the site that paths belong to
 	// LogPattern is the format of a log that is not known by its content.
 	LogPattern string
+	// Pairs reads a redirect map, which gives [Row.Expected]. Expected names that column as Column does, or is "none".
+	Pairs    bool
+	Expected string
 	// Paths accepts paths although there is no Base. See [Row.NoOrigin].
 	Paths bool
 	// Hosts expects sites, so that any name with a dot is one.
@@ -46,6 +49,8 @@ type Options struct {
 type Row struct {
 	Text string     // as given, less any name and password
 	URL  weburl.URL // zero if Err is set
+	// Expected is where a redirect map says that URL leads, or zero.
+	Expected weburl.URL
 	// NoOrigin marks a path with no base, of whose URL only Target counts.
 	NoOrigin bool
 	Weight   float64 // traffic, where Weighted is set
@@ -180,6 +185,9 @@ func (l *list) note(format string, args ...any) {
 
 // add prepares text and delivers it. A negative weight means none.
 func (l *list) add(number int, text string, weight float64) error {
+	if l.Pairs {
+		return l.addPair(number, text, "")
+	}
 	l.row = Row{Text: text, Source: l.source, Number: number, Weight: max(weight, 0), Weighted: weight >= 0}
 	l.prepare(&l.row)
 	return l.deliver()
