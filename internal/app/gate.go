@@ -73,6 +73,9 @@ func About(which string, notices []string) []string {
 // Counted returns those of a view's findings that are neither ignored nor in the baseline.
 // The notices tell of checks that were not made, and of findings that the baseline cannot call new or old.
 func (j *Judge) Counted(view *audit.View, findings []checks.Finding) (counted []checks.Finding, notices []string) {
+	if j.baseline != nil {
+		findings = j.baseline.WithChanges(view, findings)
+	}
 	findings, notices = checks.WithoutIgnored(findings, j.ignores), checks.Notices(view)
 	if j.baseline != nil {
 		return j.baseline.New(view, findings), append(notices, j.baseline.Notices(view, findings)...)
@@ -92,7 +95,7 @@ type GateResult struct {
 func (j *Judge) Test(view *audit.View, counted []checks.Finding) GateResult {
 	r := GateResult{FailOn: j.failOn}
 	for _, f := range counted {
-		if slices.Contains(j.severities, f.Severity) || slices.Contains(j.codes, f.Code) {
+		if slices.Contains(j.severities, f.Severity) || slices.ContainsFunc(j.codes, f.Is) {
 			r.Failing = append(r.Failing, f)
 		}
 	}
@@ -103,8 +106,12 @@ func (j *Judge) Test(view *audit.View, counted []checks.Finding) GateResult {
 		return r
 	}
 	for _, code := range j.codes {
-		found := slices.ContainsFunc(r.Failing, func(f checks.Finding) bool { return f.Code == code })
-		if why := checks.NotSought(view, code); why != "" && !found {
+		found := slices.ContainsFunc(r.Failing, func(f checks.Finding) bool { return f.Is(code) })
+		why := checks.NotSought(view, code)
+		if checks.Lookup(code).NeedsBaseline() && j.baseline == nil {
+			why = "there is no baseline"
+		}
+		if why != "" && !found {
 			r.Unchecked = append(r.Unchecked, fmt.Sprintf("%s was not sought, because %s.", code, why))
 		}
 	}

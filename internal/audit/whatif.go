@@ -15,6 +15,7 @@ type EffectKind string
 // The kinds of effect, in the order in which they are reported.
 const (
 	NewlyBlocked    EffectKind = "newly-blocked"
+	BlockedUnknown  EffectKind = "blocked-was-unknown"
 	CutOff          EffectKind = "cut-off"
 	LosesAsset      EffectKind = "loses-asset"
 	HidesNoindex    EffectKind = "hidden-noindex"
@@ -24,13 +25,14 @@ const (
 
 // EffectKinds lists them in that order.
 func EffectKinds() []EffectKind {
-	return []EffectKind{NewlyBlocked, CutOff, LosesAsset, HidesNoindex, SitemapConflict, NewlyAllowed}
+	return []EffectKind{NewlyBlocked, BlockedUnknown, CutOff, LosesAsset, HidesNoindex, SitemapConflict, NewlyAllowed}
 }
 
 // Summary says in a line what the kind means.
 func (k EffectKind) Summary() string {
 	return map[EffectKind]string{
 		NewlyBlocked:    "URLs that become blocked",
+		BlockedUnknown:  "URLs that would be blocked, and whose verdict until now is not known",
 		CutOff:          "Pages that stay allowed, but lose every path from the start page and the sitemaps",
 		LosesAsset:      "Pages that lose a style or script",
 		HidesNoindex:    "Pages whose noindex can no longer be seen",
@@ -57,10 +59,12 @@ type Impact struct {
 	Before, After *View
 	// Effects are in order of kind, then the largest first.
 	Effects []Effect
+	// Doubt says why the crawl cannot tell what the change does, or is empty.
+	Doubt string
 }
 
 // WhatIf compares two views of one crawl for one agent. A URL whose verdict is
-// not known in either of them is no change.
+// not known in either of them is no change, but is told of if it would be blocked.
 func WhatIf(before, after *View) *Impact {
 	type key struct {
 		kind EffectKind
@@ -105,6 +109,8 @@ func WhatIf(before, after *View) *Impact {
 			if p.Sitemap != nil {
 				put(SitemapConflict, p.Decision, p, "")
 			}
+		case p.Verdict == Blocked && old.Verdict == Unknown:
+			put(BlockedUnknown, p.Decision, p, "")
 		case p.Verdict == Allowed && old.Verdict == Blocked:
 			put(NewlyAllowed, old.Decision, p, "")
 		case p.Verdict == Allowed && p.IsPage() && p.Status()/100 == 2 && wasReached[i] && !isReached[i]:
@@ -122,12 +128,12 @@ func WhatIf(before, after *View) *Impact {
 		}
 	}
 	after.EachNeed(func(p, asset *Page) {
-		if closes(asset) && before.Pages[p.Ref].Verdict == Allowed {
+		if closes(asset) && p.Indexable != No && before.Pages[p.Ref].Verdict == Allowed {
 			put(LosesAsset, asset.Decision, p, "they need "+asset.Short(p.Origin))
 		}
 	})
 
-	impact := &Impact{Before: before, After: after}
+	impact := &Impact{Before: before, After: after, Doubt: doubtOf(after)}
 	for k, pages := range effects.all {
 		evidence := Examples(pages, after.Home())
 		if details[k] != "" {
@@ -140,6 +146,17 @@ func WhatIf(before, after *View) *Impact {
 		return cmp.Or(cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)), cmp.Compare(len(b.Pages), len(a.Pages)))
 	})
 	return impact
+}
+
+// doubtOf says why the crawl saw nothing of the site that the draft is for, or returns "".
+func doubtOf(after *View) string {
+	if after.SawPages() {
+		return ""
+	}
+	if live := after.Home().Robots; live != nil && live.Failure != nil {
+		return "when it was crawled, " + live.Describe()
+	}
+	return "the crawl read no page of the site"
 }
 
 // knownSitemaps returns the crawl's sitemaps that the agent can find under the
@@ -207,6 +224,11 @@ func (m *Impact) Headline() string {
 		}
 	}
 	add(NewlyBlocked, "blocks %s ("+plain.Number(indexable)+" indexable)", "URL")
+	if m.Doubt != "" && m.blocksStart() {
+		parts = append(parts, "would block the start page")
+	} else {
+		add(BlockedUnknown, "would block %s whose verdict was not known", "URL")
+	}
 	add(CutOff, "cuts off %s", "page")
 	add(LosesAsset, "takes a style or script from %s", "page")
 	add(HidesNoindex, "hides the noindex of %s", "page")
@@ -214,6 +236,9 @@ func (m *Impact) Headline() string {
 	add(NewlyAllowed, "opens %s", "URL")
 	switch last := len(parts) - 1; last {
 	case -1:
+		if m.Doubt != "" {
+			return "has an effect that is not known for " + m.After.Agent.Token + ": " + m.Doubt
+		}
 		parts = []string{"changes no crawled URL"}
 	case 0:
 	default:
@@ -223,5 +248,12 @@ func (m *Impact) Headline() string {
 	if share := m.Stranded(); share > 0 {
 		headline += ", which strands " + percent(share) + " of the link score"
 	}
+	if m.Doubt != "" {
+		headline += "; what else it changes is not known: " + m.Doubt
+	}
 	return headline
+}
+
+func (m *Impact) blocksStart() bool {
+	return slices.ContainsFunc(m.After.Pages, func(p Page) bool { return p.IsSeed && p.Verdict == Blocked })
 }

@@ -91,8 +91,9 @@ var _ = define(Check{
 	Summary:   "Linked pages are blocked by robots.txt",
 	FoundWhen: "A page is linked, yet blocked",
 	Why:       "The agent cannot read the page or follow its links. The bare URL can still be indexed.",
-	Fix:       "If these pages belong in search, narrow the rule. If they must stay out, allow them and add noindex: a blocked URL can still be indexed from its links.",
+	Fix:       "Nothing, if the block is meant, as for a cart, a search or an admin area. If these pages belong in search, narrow the rule.",
 	needs:     needsNothing,
+	covers:    []Code{Code(robots.CodeBlocksEverything), Code(robots.CodeBlocksAssets), "adsbot-not-covered", "blocked-page", "blocked-in-sitemap", "bad-sitemap", "newly-not-indexable"},
 	visit: func(c *pass, p *audit.Page) {
 		if p.Verdict != audit.Blocked || !p.IsPage() {
 			return
@@ -101,7 +102,7 @@ var _ = define(Check{
 		linked := p.Uses&audit.ClickKinds != 0 && from != nil && from.Verdict == audit.Allowed && (from.RedirectTo != p || p.Inlinks > 1)
 		if p.IsSeed || p.Depth == 0 && p.ClickPath()[0].IsSeed {
 			f.severity, f.summary = robots.Error, "A seed is blocked by robots.txt"
-			f.fix = "Remove or narrow the rule: while the start page is blocked, no link on it is followed."
+			f.fix = "Remove or narrow the rule, unless this is a staging or private site: while the start page is blocked, no link on it is followed."
 		} else if p.Want == store.WantNofollow || !p.Given && !linked {
 			return
 		}
@@ -114,7 +115,7 @@ var _ = define(Check{
 	Summary:   "A noindex is hidden behind a block",
 	FoundWhen: "A blocked page has a noindex, which the agent never sees. Only known if our crawler was allowed to fetch the page",
 	Why:       "The noindex has no effect, so the URL can stay in search results.",
-	Fix:       "Allow the page so that its noindex is read. Behind the block, the URL can stay in the index.",
+	Fix:       "If the URL shows in search results, allow it so that its noindex is read. If it does not, or the rule closes countless URLs, keep the block.",
 	needs:     []need{facts(page.Directives)},
 	visit: func(c *pass, p *audit.Page) {
 		if p.HidesNoindex() && p.IsPage() {
@@ -129,7 +130,7 @@ var _ = define(Check{
 	Code: "blocked-asset", Topic: Access, Rank: 50,
 	Severity: robots.Warning, Exceptions: "info for another site's script",
 	Summary:   "Pages need a style or script that is blocked",
-	FoundWhen: "A page that is allowed needs a style or script that is blocked",
+	FoundWhen: "A page that may be indexed needs a style or script that is blocked",
 	Why:       "Google renders the page without that file, and may miss its content or its layout.",
 	Fix:       "Allow the file, with an Allow line that is longer than the rule. Without it, pages are rendered and judged as no visitor sees them.",
 	needs:     needsNothing,
@@ -167,7 +168,7 @@ func checkBlockedAssets(c *pass) {
 		return
 	}
 	c.EachNeed(func(p, asset *audit.Page) {
-		if asset.Verdict == audit.Blocked && users[asset] != nil {
+		if asset.Verdict == audit.Blocked && users[asset] != nil && p.Indexable != audit.No {
 			users[asset].add(p)
 		}
 	})

@@ -28,6 +28,9 @@ type Baseline struct {
 	uncollected page.FactSet
 	collected   map[uint64]page.FactSet
 	complete    bool
+	home        string
+	// searchable are the pages that nothing kept out of search, by urlKey and in order.
+	searchable []uint64
 }
 
 // urlKey leaves out the site's own origin, so that a crawl of production can be
@@ -46,6 +49,7 @@ func findingKey(f *Finding, address string, home *audit.Origin) uint64 {
 // NewBaseline remembers the findings of a view, and what it could not seek.
 func NewBaseline(v *audit.View) *Baseline {
 	b := &Baseline{known: map[uint64]robots.Severity{}, notSought: map[Code]string{}, complete: v.Status == store.Complete}
+	b.home, b.searchable = v.Home().Name, searchablePages(v)
 	for _, f := range Findings(v) {
 		remember := func(address string) {
 			key := findingKey(&f, address, v.Home())
@@ -82,7 +86,7 @@ func NewBaseline(v *audit.View) *Baseline {
 func (b *Baseline) New(v *audit.View, findings []Finding) []Finding {
 	return narrow(findings, func(f *Finding, address string) bool {
 		before, known := b.known[findingKey(f, address, v.Home())]
-		return (!known || before < f.Severity) && !b.lacksFacts(f, address, v.Home())
+		return (!known || before < f.Severity) && !b.lacksFacts(f, address, v.Home()) && !b.isStagedCopy(f, v.Find(address))
 	})
 }
 

@@ -58,6 +58,8 @@ type Check struct {
 
 	// needs is what the crawl must know. It is never nil: write needsNothing.
 	needs []need
+	// covers are the codes of the symptoms that an error of this check explains.
+	covers []Code
 	// run looks at the whole site, once. The evidence functions that it reports
 	// are kept, so they should read p.Facts() themselves and hold no text from it.
 	run func(*pass)
@@ -65,6 +67,8 @@ type Check struct {
 	// read once. Nothing that it reports of that page is kept but the page: it is
 	// called again for the evidence that is shown, and must have no other effect.
 	visit func(*pass, *audit.Page)
+	// since is in place of those, for a check of what has changed since a baseline.
+	since func(*pass, *Baseline)
 }
 
 // list is in order of rank.
@@ -106,6 +110,9 @@ func ParseCode(text string) (Code, error) {
 	}
 	return "", fmt.Errorf("%q is not the code of a finding; the codes are those of lint and: %s", text, strings.Join(names, ", "))
 }
+
+// NeedsBaseline reports whether the check is made only against a [Baseline].
+func (c *Check) NeedsBaseline() bool { return c.since != nil }
 
 // Severities says how grave the check's findings are: "info; error for a seed".
 func (c *Check) Severities() string {

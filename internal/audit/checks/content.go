@@ -41,7 +41,7 @@ var _ = define(Check{
 	Summary:   "An error page answers 200",
 	FoundWhen: "A 200 shows nothing, or is a short page whose title, heading or only text says that nothing was found",
 	Why:       "Search engines leave the page out, yet keep crawling it, and the links to it do not show as broken.",
-	Fix:       "Answer 404 or 410 if the page is gone. If it is not, give it content.",
+	Fix:       "Answer 404 or 410 if the page is gone for good. If it is not, as with a list that is empty for now, give it content.",
 	needs:     []need{wholePages, facts(page.Title, page.H1, page.Lead, page.TextBytes, page.Scripts)},
 	visit: func(c *pass, p *audit.Page) {
 		blank := p.Indexable == audit.Yes && p.IsBlank() && !p.IsOnlyFramed()

@@ -17,7 +17,7 @@ var _ = define(Check{
 	Summary:   "Indexable pages have the same content",
 	FoundWhen: "Indexable pages have the same title, text, images and videos, and are not hreflang alternates. The copies are reported, not the likely original",
 	Why:       "The search engine shows one of them, of its own choice, and the links to the others count for less.",
-	Fix:       "Redirect the copy to the original, or name that as its canonical.",
+	Fix:       "Open both in a browser. If they show the same, name the original as the copy's canonical, or redirect to it.",
 	needs:     []need{wholePages, facts(page.TextBytes)},
 	visit: func(c *pass, p *audit.Page) {
 		original := contents.of(c.site).originals[p]
@@ -30,13 +30,13 @@ var _ = define(Check{
 		case p.Target() == original.Target():
 			f.fix = "Redirect every URL of this scheme and host to the one that the site uses."
 		case p.Path() == original.Path():
-			f.fix = "Give the page a canonical without the parameters that change nothing."
+			f.fix = "If the parameters change nothing in a browser either, give the page a canonical without them."
 		case strings.TrimSuffix(p.Address, "index.html") == strings.TrimSuffix(original.Address, "index.html"):
 			// Every static site has these, and search engines merge them unasked.
 			f.severity, f.fix = robots.Info, "Link to one of the two forms only, or name it as the canonical."
 		}
 		c.report(f, p, func() string {
-			return "has the same title, text and images as " + original.Address + ", and neither names the other as its canonical"
+			return "has the same title, text and media as " + original.Address + ", and neither names the other as its canonical"
 		})
 	},
 })
@@ -67,7 +67,7 @@ func reportRepeats(fact page.Fact[string], name string, mayShare ...func(a, b *a
 			first := &c.Pages[ref]
 			if !seen {
 				firsts[key] = p.Ref
-			} else if !c.alternates(p, first) && !slices.ContainsFunc(mayShare, func(may func(a, b *audit.Page) bool) bool { return may(p, first) }) {
+			} else if !c.alternates(p, first) && !isLaterPage(p) && !slices.ContainsFunc(mayShare, func(may func(a, b *audit.Page) bool) bool { return may(p, first) }) {
 				f := c.usual()
 				f.cause = strconv.FormatUint(text, 16)
 				c.report(f, p, func() string {

@@ -25,6 +25,8 @@ type Finding struct {
 
 	fault      fault
 	evidenceOf func(*audit.Page) string
+	covered    []Code // of the findings that it stands in for
+	absorbed   bool   // by one that stands in for it
 }
 
 func newFinding(check *Check, what fault, affected []*audit.Page, evidenceOf func(*audit.Page) string) Finding {
@@ -100,11 +102,18 @@ func narrow(findings []Finding, keep func(f *Finding, address string) bool) []Fi
 		if len(left) == len(f.Affected) {
 			kept = append(kept, *f)
 		} else if len(left) > 0 {
-			kept = append(kept, newFinding(f.Check, f.fault, left, f.evidenceOf))
+			kept = append(kept, f.of(left))
 		}
 	}
 	slices.SortStableFunc(kept, compareFindings)
 	return kept
+}
+
+// of returns the finding for some of its URLs.
+func (f *Finding) of(pages []*audit.Page) Finding {
+	part := newFinding(f.Check, f.fault, pages, f.evidenceOf)
+	part.covered = f.covered
+	return part
 }
 
 // hasOwnURL reports whether the finding's URL is more than the first that it affects.

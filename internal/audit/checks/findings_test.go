@@ -198,7 +198,7 @@ func TestIndexingFindings(t *testing.T) {
 		{name: "a canonical that is no web URL", routes: Routes{"/": Doc(`<link rel=canonical href="file:///srv/index.html">`)},
 			want: []string{"warning bad-canonical / | file:///srv/index.html"}},
 		{name: "one canonical said twice", routes: Routes{"/": WithHeader("Link: <"+Home+`/>; rel="canonical"`, Doc(Canonical("/")))}},
-		{name: "an exception for one agent is no conflict", routes: Routes{"/": Doc(`<meta name=robots content=index><meta name=googlebot content=noindex>`)}},
+		{name: "an exception for one agent is no conflict", routes: Routes{"/": Doc("/a"), "/a": Doc(`<meta name=robots content=index><meta name=googlebot content=noindex>`)}},
 		{name: "sound hreflang with one text", routes: Routes{
 			"/": HTML("<title>T</title>" + pair + "Text."), "/de": HTML("<title>T</title>" + pair + "Text."),
 		}},

@@ -127,6 +127,9 @@ func checkHreflang(c *pass, p *audit.Page) {
 	}
 }
 
+// unassignedRegions pass for countries in the language package, but ISO 3166-1 only reserves them.
+var unassignedRegions = strings.Fields("AC AN CP CQ CS DG EA EU EZ IC NT SU TA UN YU")
+
 // hreflangFault says why Google would not accept a code, or returns "".
 func hreflangFault(code string) string {
 	if strings.EqualFold(code, "x-default") {
@@ -152,7 +155,7 @@ func hreflangFault(code string) string {
 	switch {
 	case strings.EqualFold(parts[0], "UK"):
 		return "the United Kingdom's code is GB"
-	case err != nil || len(parts[0]) != 2 || !region.IsCountry() || region.Canonicalize() != region:
+	case err != nil || len(parts[0]) != 2 || !region.IsCountry() || region.Canonicalize() != region || slices.Contains(unassignedRegions, region.String()):
 		return fmt.Sprintf("%q is not a two-letter country code", parts[0])
 	case len(parts) > 1:
 		return "nothing may follow the region"

@@ -95,7 +95,7 @@ func checkIgnoredCanonicals(c *pass, p *audit.Page) {
 		})
 	} else if len(ignored) > 0 {
 		f := fault{severity: robots.Warning, variant: "ignored",
-			fix: "Move it into the head, before any element such as <img> or <div> that ends the head, with only rel and href."}
+			fix: "Check that it names the right URL, since it will then count. Move it into the head, before any element such as <img> or <div> that ends the head, with only rel and href."}
 		c.report(f, p, func() string {
 			return "its canonical " + ignored[0].Address + " is ignored: it stands after the head has ended, or has a hreflang, lang, media or type attribute"
 		})

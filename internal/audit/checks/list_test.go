@@ -16,7 +16,7 @@ func TestEveryCheckIsWhole(t *testing.T) {
 		if c.needs == nil {
 			t.Errorf("%s does not say what it needs", c.Code)
 		}
-		if c.Topic != RobotsTxt && (c.Rank == 0 || c.run == nil && c.visit == nil) {
+		if c.Topic != RobotsTxt && (c.Rank == 0 || c.run == nil && c.visit == nil && c.since == nil) {
 			t.Errorf("%s has no rank, or nothing to run", c.Code)
 		}
 	}

@@ -42,7 +42,7 @@ var _ = define(Check{
 	Summary:   "A sitemap lists URLs that redirect or fail",
 	FoundWhen: "A listed URL does not answer with a page",
 	Why:       "Crawlers spend their visits on URLs that cannot be indexed, and a page that is meant for search may be gone.",
-	Fix:       "Restore the page, or take it out of the sitemap.",
+	Fix:       "Restore the page. If it is gone for good, take it out of the sitemap.",
 	needs:     []need{someSitemap},
 	visit: func(c *pass, p *audit.Page) {
 		if p.Sitemap == nil {

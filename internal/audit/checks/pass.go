@@ -11,14 +11,13 @@ import (
 
 // Findings runs every check on a view, and returns the findings, the gravest first.
 func Findings(v *audit.View) []Finding {
-	s := &site{View: v, results: make([]any, analyses)}
-	s.inTrap = traps.of(s).madeUp
+	s := newSite(v)
 	var passes, visitors []*pass
 	for _, check := range list {
 		if !check.canRun(v) {
 			continue
 		}
-		c := &pass{site: s, check: check, facts: check.neededFacts(), groups: map[fault]*group{}}
+		c := s.begin(check)
 		if passes = append(passes, c); check.run != nil {
 			check.run(c)
 		}
@@ -38,6 +37,7 @@ func Findings(v *audit.View) []Finding {
 	for _, c := range passes {
 		findings = append(findings, c.findings()...)
 	}
+	findings = withoutSymptoms(findings)
 	slices.SortStableFunc(findings, compareFindings)
 	return findings
 }
@@ -47,6 +47,16 @@ type site struct {
 	*audit.View
 	results []any  // by analysis.index
 	inTrap  []bool // by Ref
+}
+
+func newSite(v *audit.View) *site {
+	s := &site{View: v, results: make([]any, analyses)}
+	s.inTrap = traps.of(s).madeUp
+	return s
+}
+
+func (s *site) begin(check *Check) *pass {
+	return &pass{site: s, check: check, facts: check.neededFacts(), groups: map[fault]*group{}}
 }
 
 // pages visits the URLs that are worth a finding of their own. The faults of a

@@ -15,7 +15,7 @@ var _ = define(Check{
 	Summary:   "A redirect leads to a blocked URL",
 	FoundWhen: "An allowed URL redirects to a blocked one",
 	Why:       "The agent stops at the block, so neither URL is read.",
-	Fix:       "Allow the target, or redirect elsewhere. If the block is meant, block this URL too.",
+	Fix:       "If the target belongs in search, allow it. If it is a sign-in page or the like, leave it blocked.",
 	needs:     needsNothing,
 	visit: func(c *pass, p *audit.Page) {
 		if to := p.NextHop(); to != nil && to.Verdict == audit.Blocked && p.Origin.InScope {

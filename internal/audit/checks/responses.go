@@ -112,6 +112,11 @@ var _ = define(Check{
 		}
 		f, status := c.usual(), p.Status()
 		f.class = strconv.Itoa(status) + " " + templateOf(p)
+		if from := p.FoundOn; p.IsAsset() && from != nil {
+			f.cause, f.class = from.Address, strconv.Itoa(status)+" assets of "+p.Origin.Name
+		} else if from != nil && brokenLinksOn.of(c.site)[from] >= manyCauses {
+			f.cause, f.class = oneCause, strconv.Itoa(status)+" links on "+from.Address
+		}
 		refused := status >= 400 && status != http.StatusNotFound && status != http.StatusGone
 		switch {
 		case isCloudflarePath(p):
@@ -130,6 +135,17 @@ var _ = define(Check{
 
 // isOthers reports whether a URL is for another site's owner to mend.
 func isOthers(p *audit.Page) bool { return !p.Origin.InScope && !p.EndsListedRedirect() }
+
+// brokenLinksOn counts the broken URLs by the page that they were found on.
+var brokenLinksOn = newAnalysis(func(s *site) map[*audit.Page]int {
+	counts := map[*audit.Page]int{}
+	for p := range s.pages {
+		if s.outcomeOf(p) == brokenURL && !p.IsAsset() {
+			counts[p.FoundOn]++
+		}
+	}
+	return counts
+})
 
 // templateOf is the same for the many URLs that one bad link in a template
 // makes: one with a query that varies, or a relative one in each directory.

@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
@@ -13,9 +14,9 @@ import (
 
 var _ = define(Check{
 	Code: "bad-sitemap", Topic: Sitemaps, Rank: 130, Verbatim: true,
-	Severity: robots.Error, Exceptions: "warning if no entry is lost",
+	Severity: robots.Error, Exceptions: "warning if no entry is lost; info for URLs outside its folder",
 	Summary:   "A sitemap is missing or malformed",
-	FoundWhen: "A named sitemap is missing, blocked, redirected or malformed, is an index inside an index, or lists another host. Having no `/sitemap.xml` is no fault",
+	FoundWhen: "A named sitemap is missing, blocked, redirected or malformed, is an index inside an index, or lists another host or what lies outside its folder. Having no `/sitemap.xml` is no fault",
 	Why:       "Search engines may drop an entry or the whole file, and then find those pages only by links.",
 	Fix:       "Serve the sitemap at this URL, or name the right one.",
 	needs:     []need{someSitemap},
@@ -28,6 +29,8 @@ type sitemapRole struct {
 	namedBy string
 	// hosts are the origins whose robots.txt leads to it, and which it may therefore list.
 	hosts []*audit.Origin
+	// isRedirectTarget marks one that stands in for a sitemap elsewhere.
+	isRedirectTarget bool
 }
 
 func sitemapRoles(v *audit.View) map[*audit.Page]*sitemapRole {
@@ -49,6 +52,7 @@ func sitemapRoles(v *audit.View) map[*audit.Page]*sitemapRole {
 				name(to, s.Address, host)
 			} else if link.Kind == page.Redirect {
 				name(to, by, host)
+				roles[to].isRedirectTarget = true
 			}
 		}
 	}
@@ -96,8 +100,8 @@ func checkSitemapAnswer(c *pass, s *audit.Page, namedBy string) {
 	restore := c.check.Fix
 	switch status := s.Status(); {
 	case s.Verdict == audit.Blocked:
-		reportSitemap(c, s, robots.Error, "blocked", "the sitemap is "+c.blockedBy(s)+named,
-			"Allow the sitemap's URL: crawlers obey robots.txt for sitemaps too.")
+		f := fault{severity: robots.Error, variant: "blocked", fix: "Allow the sitemap's URL: crawlers obey robots.txt for sitemaps too."}
+		c.report(f.byRule(s), s, func() string { return "the sitemap is " + c.blockedBy(s) + named })
 	case s.State == store.Skipped:
 		reportSitemap(c, s, robots.Warning, "skipped", "the sitemap was not read: "+s.Note+named, restore)
 	case s.Origin.Robots.File == nil || s.State == store.Queued || s.State == store.Blocked:
@@ -137,19 +141,34 @@ func checkSitemapText(c *pass, s *audit.Page) {
 	}
 }
 
-// checkSitemapScope leaves out the protocol's rule on directories, which
-// Google waives for a sitemap that robots.txt names or that is submitted.
+// checkSitemapScope holds a sitemap, or an index, to its own origin and folder.
 func checkSitemapScope(c *pass, s *audit.Page, role *sitemapRole) {
-	var foreign []*audit.Page
+	var foreign, outside []*audit.Page
+	folder, noun := directoryOf(s), "URL"
 	for link := range s.Links {
-		if p := &c.Pages[link.To]; link.Kind == page.Listed && p.Origin != s.Origin && !slices.Contains(role.hosts, p.Origin) {
+		switch p := &c.Pages[link.To]; {
+		case link.Kind != page.Listed && link.Kind != page.Sitemap:
+		case p.Origin == s.Origin:
+			if !strings.HasPrefix(p.Address, folder) && p.Address+"/" != folder {
+				outside = append(outside, p)
+			}
+		case slices.Contains(role.hosts, p.Origin):
+		case p.Origin.InScope && (p.Origin == c.Home() || p.RedirectTo != nil): // another spelling of the site, or a redirect that is reported
+		default:
 			foreign = append(foreign, p)
 		}
 	}
-	// Another spelling of the site's own origin is no mistake, nor is a URL whose redirect is reported.
-	foreign = slices.DeleteFunc(foreign, func(p *audit.Page) bool { return p.Origin.InScope && (p.Origin == c.Home() || p.RedirectTo != nil) })
+	if s.Holds.Has(page.Sitemap) {
+		noun = "sitemap"
+	}
 	if len(foreign) > 0 {
-		reportSitemap(c, s, robots.Warning, "scope", fmt.Sprintf("lists %s of another scheme or host: %s", plain.Count(len(foreign), "URL"), audit.Examples(foreign, s.Origin)),
+		reportSitemap(c, s, robots.Warning, "scope", fmt.Sprintf("lists %s of another scheme or host: %s", plain.Count(len(foreign), noun), audit.Examples(foreign, s.Origin)),
 			"List only this site's URLs, or name this sitemap in the robots.txt of the other host.")
+	}
+	if len(outside) > 0 && !role.isRedirectTarget {
+		f := fault{severity: robots.Info, variant: "folder", cause: folder, summary: "A sitemap lists URLs outside its folder",
+			fix: "Nothing, if it is submitted in Search Console. Otherwise serve it from the root too, and name that: a sitemap speaks only for its own folder."}
+		evidence := fmt.Sprintf("lists %s outside its folder %s: %s", plain.Count(len(outside), noun), folder, audit.Examples(outside, s.Origin))
+		c.report(f, s, func() string { return evidence })
 	}
 }

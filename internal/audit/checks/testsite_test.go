@@ -100,8 +100,9 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 	)
 	for _, check := range checks.All() {
 		code := check.Code
-		// A site with no start page could show no other fault.
-		if code != "no-start-page" && !slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Code == code }) {
+		// A site with no start page, or that is out of search, could show few other faults.
+		ofWholeSite := code == "no-start-page" || code == "site-nofollow" || strings.HasSuffix(string(code), "-not-indexable")
+		if !ofWholeSite && !slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Code == code }) {
 			t.Errorf("the site plants no %s", code)
 		}
 	}

@@ -31,6 +31,9 @@ func (r *Report) impact() *impact {
 	const shownEffects = 10
 	whatIf := audit.WhatIf(r.view.View(r.view.Agent, nil), r.view)
 	m := &impact{Headline: "The draft " + whatIf.Headline(), Tone: "good"}
+	if whatIf.Doubt != "" {
+		m.Tone = "warn"
+	}
 	for _, kind := range audit.EffectKinds() {
 		k := effectKind{toned: toned{Tone: "bad"}}
 		var pages []*audit.Page

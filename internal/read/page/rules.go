@@ -17,6 +17,8 @@ type Rules struct {
 	// Source is the directive that set Noindex.
 	Source   Directive
 	Nofollow bool
+	// NofollowSource is the directive that set Nofollow.
+	NofollowSource Directive
 	// Conflicts has a sentence for each rule that contradicts another one
 	// addressed to the same agents. The stricter of the two holds.
 	Conflicts []string
@@ -57,7 +59,9 @@ func (rules *Rules) apply(r rule, source Directive, now time.Time) {
 			rules.Noindex, rules.Expired, rules.Source = true, true, source
 		}
 	}
-	rules.Nofollow = rules.Nofollow || r.means("nofollow")
+	if r.means("nofollow") && !rules.Nofollow {
+		rules.Nofollow, rules.NofollowSource = true, source
+	}
 }
 
 // means takes noindex or nofollow, which "none" stands for.
