@@ -40,6 +40,7 @@ func (c *diffCommand) compareStored(cmd *cobra.Command, agents []robots.Agent) e
 		tables = append(tables, c.effectTables(impact)...)
 		// A sitemap is no URL of the audit, so the tally does not see it flip.
 		c.failed = c.failed || c.maxLoss == "" && impact.Effects != nil
+		c.incomplete = c.incomplete || impact.Doubt != ""
 	}
 	if c.summary.Tables = slices.Concat(tables, c.summary.Tables); tables != nil && !c.effects {
 		c.note("--effects lists every page that is affected, and how.")

@@ -57,6 +57,7 @@ type Coverage struct {
 
 	blockedForUs, openedByDraft, failed, leftOut int
 	startDoubtful                                bool
+	startNofollow                                bool
 	homeUnreached                                bool
 }
 
@@ -82,6 +83,7 @@ func (v *View) measureCoverage() Coverage {
 			c.leftOut++
 		case p.Status()/100 == 2:
 			c.Read++
+			c.startNofollow = c.startNofollow || p.Depth == 0 && p.Directives.Nofollow
 		}
 	}
 	return c
@@ -127,6 +129,8 @@ func (v *View) LinkGap() string {
 		return "the crawl read only the start of " + plain.Count(c.Cut, "page")
 	case c.Read == 0:
 		return v.Agent.Token + " can read no page from where the crawl began"
+	case c.startNofollow:
+		return "the start page has a nofollow"
 	case c.failed > 0:
 		return plain.Count(c.failed, "page") + " gave no answer"
 	case c.leftOut > 0:

@@ -402,6 +402,7 @@ var _ = define(Check{
 	Why:       "Search engines find no page through these links, and pass on no rank. Nor did the crawl follow them, so it may have missed most of the site.",
 	Fix:       "Remove the nofollow, and keep it only on single links that you do not vouch for. --follow-nofollow audits the pages behind it.",
 	needs:     []need{facts(page.Directives)},
+	covers:    []Code{"orphan"},
 	run:       checkSiteNofollow,
 })
 
