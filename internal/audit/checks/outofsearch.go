@@ -167,7 +167,7 @@ func isCandidate(p *audit.Page) bool {
 	case p.Cause == audit.BlockedByRobots:
 		return true
 	case p.Cause == audit.Redirected: // a mere hop, or one to another spelling, is no page of its own
-		return (p.Uses&audit.ClickKinds != 0 || p.Sitemap != nil) && barrierOf(p).cause != ""
+		return (p.FoundOn != nil && p.FoundOn.RedirectTo != p || p.Sitemap != nil) && barrierOf(p).cause != ""
 	}
 	return p.Status()/100 == 2 && p.Response.HTML && p.Cause != audit.Challenged
 }
