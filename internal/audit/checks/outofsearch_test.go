@@ -77,6 +77,10 @@ func TestASiteThatIsOutOfSearch(t *testing.T) {
 
 		{name: "a section", routes: siteWith("/shop/", Noindex, sitemap), want: []string{"error section-not-indexable /shop/item0 ×6 | /shop/ have"}},
 		{name: "a section's canonical", routes: siteWith("/shop/", Canonical("/shop/item0"), nil), want: []string{"error section-not-indexable /shop/item1 ×5 | one other page"}},
+		{name: "a section but for its front page", routes: siteWith("/shop/", Noindex, Routes{"/blog/post0": Doc("/shop/"), "/shop/": Doc()}),
+			want: []string{"error section-not-indexable /shop/item0 ×6"}},
+		{name: "a front page that hides its section", routes: Routes{"/": Doc("/shop"), "/shop": Doc(append(Numbered("/shop/%d", 6), `<meta name=robots content=none>`)...)},
+			want: []string{"error section-not-indexable /shop | no link that may be followed"}},
 		{name: "a subdomain", Setup: Within(scope.Rules{Subdomains: true}), routes: Routes{
 			"a.test/": Doc("http://blog.a.test/"), "blog.a.test/": Doc(append(Numbered("/%d", 5), Noindex)...), "/robots.txt": Text(""), "/sitemap.xml": Answer(404, ""), "*": Doc(Noindex),
 		}, want: []string{"error section-not-indexable http://blog.a.test/ ×6"}},
