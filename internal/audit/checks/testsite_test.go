@@ -32,7 +32,7 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 		"info blocked-page /search?q=decaf | line 10 | linked from /coffee/",
 		"info blocked-page /guides/espresso-at-home | line 11 | linked from /guides/",
 		"info blocked-page /newsletter | line 12 | linked from /about",
-		"warning blocked-asset /static/shop.js | a script needed by / and 66 other pages | line 13",
+		"warning blocked-asset /static/shop.js | a script needed by / and 48 other pages | line 13",
 		"warning robots-unreachable "+server.CDN+"/robots.txt ×2 | 503 | fonts.css, loaded by /",
 		`warning hidden-noindex /newsletter | content="noindex" | line 12`,
 		"warning blocks-assets /robots.txt | line 13",
