@@ -19,8 +19,8 @@ func unlessQueued(_ *side, p *Page, value Value) (Value, bool) { return value, p
 func ifFetched(_ *side, p *Page, value Value) (Value, bool) { return value, p.State == store.Fetched }
 
 // asHeader is for what comes with a page's content. Of any other answer, the change of status says it all.
-func asHeader(_ *side, p *Page, value Value) (Value, bool) {
-	return value, p.Status()/100 == 2 && !p.IsChallenge() && !value.IsNull()
+func asHeader(s *side, p *Page, value Value) (Value, bool) {
+	return value, p.Status()/100 == 2 && !p.IsChallenge() && !s.hasUnmarkedEnd(p) && !value.IsNull()
 }
 
 // asContent is for the first of something in a page. If a page that was cut has none, the rest may.
@@ -56,7 +56,24 @@ func compareVerdict(_ *side, p *Page, value Value) (Value, bool) {
 
 func compareIndexable(s *side, p *Page, _ Value) (Value, bool) {
 	answer := s.indexable(p)
-	return answer.value(), answer != NotKnown
+	return answer.value(), answer != NotKnown && !s.hasUnmarkedEnd(p) && !s.isOnlyReadBetter(p)
+}
+
+// hasUnmarkedEnd reports whether p is longer than the agent reads, and only the other crawl noted what lies past that.
+func (s *side) hasUnmarkedEnd(p *Page) bool {
+	other := s.match[p.Ref]
+	return s.lacksLimit(p.URL) && other != nil && other.Collected(page.LateDirectives.Set())
+}
+
+func (v *View) lacksLimit(u *URL) bool {
+	return !u.Collected(page.LateDirectives.Set()) && u.Response.HTML && u.Response.Size > page.GooglebotLimit && HasGooglebotLimit(v.Agent)
+}
+
+// isOnlyReadBetter reports whether p is a soft 404 in one crawl merely because only one told its content from its menus.
+func (s *side) isOnlyReadBetter(p *Page) bool {
+	other := s.match[p.Ref]
+	return p.Cause == SoftError && other != nil && other.Indexable == Yes &&
+		p.Collected(page.Main.Set()) != other.Collected(page.Main.Set()) && p.Response.TextBytes == other.Response.TextBytes
 }
 
 // compareDepth takes null for a value: no path leads to the page.

@@ -27,6 +27,9 @@ func newSide(v *View, hosts HostMap) *side {
 		View: v, whole: v.Status == store.Complete && v.cutPages() == 0, readSitemaps: v.SitemapsKnown(),
 		listed: make([]bool, len(v.Pages)), match: make([]*Page, len(v.Pages)),
 	}
+	for i := range v.URLs {
+		s.whole = s.whole && !v.lacksLimit(&v.URLs[i]) // its late links pass for read
+	}
 	for _, origin := range v.Origins {
 		s.names = append(s.names, hosts.Origin(origin.Name))
 	}

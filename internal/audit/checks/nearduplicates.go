@@ -16,7 +16,7 @@ var _ = define(Check{
 	Summary:   "Pages have nearly the same text",
 	FoundWhen: "The [main text](#near-duplicates) of two pages is at least 80% the same, and they are not hreflang alternates. The copies are reported, not the likely original",
 	Why:       "The search engine is likely to show one of them only.",
-	Fix:       "Merge the pages and redirect the rest, name one as the canonical of the others, or give each a text of its own.",
+	Fix:       "If the pages are about different things, give each a text of its own. Only if they are about the same, name one as the canonical of the others.",
 	needs:     []need{wholePages, facts(page.MainWords, page.TextBytes)},
 	visit: func(c *pass, p *audit.Page) {
 		ref, isCopy := nearCopies.of(c.site)[p.Ref]
