@@ -49,7 +49,7 @@ func NewRedirectsSpec() RedirectsSpec {
 func (r *RedirectsSpec) crawl() Spec {
 	s := NewSpec()
 	s.Lists = Lists{Input: []string{r.Map}, Column: r.Column, Sheet: r.Sheet, Base: r.Base}
-	s.Scope = Scope{NoFollow: true, NoSitemaps: true, FollowRedirects: true}
+	s.Scope = Scope{NoFollow: true, NoSitemaps: true, FollowRedirects: true, KeepParams: []string{"*"}}
 	s.Location, s.Pace, s.Network, s.MaxTime, s.MaxWait = r.Location, r.Pace, r.Network, r.MaxTime, r.MaxWait
 	s.Robots, s.Obey, s.Agent, s.Resume, s.Fresh, s.RetryFailed = r.Robots, r.Obey, r.Agent, r.Resume, r.Fresh, r.RetryFailed
 	return s
