@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testaudit"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
@@ -67,7 +68,7 @@ func TestLinkScoreAgreesWithTheTextbook(t *testing.T) {
 	}
 }
 
-func TestADraftStrandsLinkScore(t *testing.T) {
+func TestFindingsRankByLinkScoreAndADraftStrandsIt(t *testing.T) {
 	t.Parallel()
 	c := Crawl(t, Routes{
 		"/":     HTML(`<a href=/hub>h</a><a href=/z-gone>z</a>`),
@@ -75,6 +76,15 @@ func TestADraftStrandsLinkScore(t *testing.T) {
 		"/leaf": HTML(`<a href=/a-gone>a</a><a href=/z-gone>z</a><a href=/>home</a>`),
 	}, Setup{})
 	v := As(c, "Googlebot")
+	var order []string
+	for _, f := range checks.Findings(v) {
+		if strings.HasSuffix(f.URL, "-gone") {
+			order = append(order, f.Affected[0].Target())
+		}
+	}
+	if strings.Join(order, " ") != "/z-gone /a-gone" {
+		t.Errorf("the findings come in the order %q", order)
+	}
 	impact := audit.WhatIf(v, Drafted(c, "User-agent: *", "Disallow: /hub"))
 	home := v.Home().Name
 	if got, want := impact.Stranded(), v.LinkShare(v.Find(home+"/hub"), v.Find(home+"/leaf")); got != want || !strings.Contains(impact.Headline(), "% of the link score") {

@@ -27,6 +27,10 @@ type Finding struct {
 	evidenceOf func(*audit.Page) string
 	covered    []Code // of the findings that it stands in for
 	absorbed   bool   // by one that stands in for it
+
+	// Set by rank.
+	view      *audit.View
+	linkShare float32
 }
 
 func newFinding(check *Check, what fault, affected []*audit.Page, evidenceOf func(*audit.Page) string) Finding {
@@ -47,7 +51,7 @@ func compareFindings(a, b Finding) int {
 	if a.Severity != b.Severity || a.Code != b.Code {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), compareChecks(a.Check, b.Check))
 	}
-	return cmp.Or(cmp.Compare(len(b.Affected), len(a.Affected)), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Line, b.Line))
+	return cmp.Or(cmp.Compare(b.linkShare, a.linkShare), cmp.Compare(len(b.Affected), len(a.Affected)), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Line, b.Line))
 }
 
 // Summarize says in a line what is wrong in some findings of one code.
@@ -105,7 +109,9 @@ func narrow(findings []Finding, keep func(f *Finding, address string) bool) []Fi
 			kept = append(kept, f.of(left))
 		}
 	}
-	slices.SortStableFunc(kept, compareFindings)
+	if len(kept) > 0 {
+		rank(findings[0].view, kept)
+	}
 	return kept
 }
 

@@ -38,7 +38,7 @@ func Findings(v *audit.View) []Finding {
 		findings = append(findings, c.findings()...)
 	}
 	findings = withoutSymptoms(findings)
-	slices.SortStableFunc(findings, compareFindings)
+	rank(v, findings)
 	return findings
 }
 

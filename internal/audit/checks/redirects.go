@@ -108,9 +108,6 @@ var redirectTargets = newAnalysis(func(s *site) []bool {
 	return targets
 })
 
-// googleHops is how many redirects in a row Googlebot follows.
-const googleHops = 10
-
 // checkChain reports a chain once, where it starts.
 func checkChain(c *pass, p *audit.Page) {
 	if p.NextHop() == nil || !p.Origin.InScope || redirectTargets.of(c.site)[p.Ref] {
@@ -123,8 +120,8 @@ func checkChain(c *pass, p *audit.Page) {
 	}
 	f, tooLong := c.usual(), ""
 	f.class = p.Origin.Name + " " + strconv.Itoa(count)
-	if count > googleHops {
-		f.severity, tooLong = robots.Error, fmt.Sprintf(", more than the %d that Googlebot follows", googleHops)
+	if count > audit.GoogleHops {
+		f.severity, tooLong = robots.Error, fmt.Sprintf(", more than the %d that Googlebot follows", audit.GoogleHops)
 	} else if p.IsSeed && p.Inlinks == 0 { // http to https to www, which HSTS asks for
 		f.severity = robots.Info
 	}

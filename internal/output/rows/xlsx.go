@@ -16,7 +16,10 @@ import (
 const (
 	sheetRows = 1 << 20
 	cellChars = 1<<15 - 1
+	rowPoints = 409
 )
+
+const linePoints = 15
 
 // sheet goes on to another when it is full. Text is stored as text, so no cell is a formula.
 type sheet struct {
@@ -34,7 +37,11 @@ func (s *sheet) write(cells []Cell) error {
 		}
 	}
 	s.row++
-	buf := append(strconv.AppendInt(append(s.buf, `<row r="`...), int64(s.row), 10), `">`...)
+	buf := strconv.AppendInt(append(s.buf, `<row r="`...), int64(s.row), 10)
+	if lines := s.lines(cells); lines > 1 { // not every program fits a row to its text
+		buf = strconv.AppendInt(append(buf, `" ht="`...), int64(min(lines*linePoints, rowPoints)), 10)
+	}
+	buf = append(buf, `">`...)
 	for i := range cells {
 		switch cell := &cells[i]; {
 		case cell.kind == numberKind:
@@ -52,6 +59,16 @@ func (s *sheet) write(cells []Cell) error {
 		}
 	}
 	return s.endLine(append(buf, `</row>`...))
+}
+
+// lines estimates how many a row's wrapped text takes. A tenth of a line is lost where it breaks.
+func (s *sheet) lines(cells []Cell) (most int) {
+	for i := range s.headings {
+		if width := s.headings[i].wrap; width > 0 {
+			most = max(most, 1+utf8.RuneCountInString(cells[i].text)*10/(width*9))
+		}
+	}
+	return most
 }
 
 var (
