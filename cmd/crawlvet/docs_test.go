@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/testkit/receivers"
 	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
@@ -84,7 +85,7 @@ func standIn(t *testing.T) []string {
 	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return []string{"CRAWLVET_PROXY=" + proxy.URL, "SSL_CERT_FILE=" + authority}
+	return []string{"CRAWLVET_PROXY=" + proxy.URL, "SSL_CERT_FILE=" + authority, "CRAWLVET_SLACK=" + receivers.Webhook(t).Address}
 }
 
 // readersFiles returns a folder with the files that the docs take a reader to have.
@@ -100,6 +101,7 @@ func readersFiles(t *testing.T, env []string) string {
 		"robots.txt": docsRobots, "old.txt": docsRobots, "draft.txt": docsRobots, "expectations.txt": "blocked Googlebot /admin/\n",
 		"Pages.csv": pages, "search-console.zip": archive.String(), "urls.txt": "https://example.com/page\n",
 		"access.log": docsLog, "own.log": "1767348000;200;/page;GPTBot/1.2\n", "common-crawlers.json": `{"prefixes":[{"ipv4Prefix":"192.0.2.0/24"}]}`,
+		"crawlvet.toml": "url = 'example.com'\nrate = 0\n", "clients.toml": "rate = 0\n[[site]]\nurl = 'example.com'\n[[site]]\nurl = 'shop.example.com'\n",
 		"map.csv": "Old URL,New URL\nhttps://example.com/old,/page\n", "cookies.txt": "example.com\tFALSE\t/\tTRUE\t0\tsession\t8f3a2c\n",
 		"sites.txt": "https://example.com/\n", "sites.csv": "Site\nexample.com\n",
 	} {
@@ -117,7 +119,8 @@ func readersFiles(t *testing.T, env []string) string {
 func runLine(t *testing.T, dir string, env []string, line string) {
 	t.Helper()
 	var output bytes.Buffer
-	endless := strings.HasPrefix(line, "crawlvet serve") || strings.HasPrefix(line, "crawlvet worker")
+	endless := strings.HasPrefix(line, "crawlvet serve") || strings.HasPrefix(line, "crawlvet worker") ||
+		strings.HasPrefix(line, "crawlvet watch") && !strings.Contains(line, "--once") && !strings.Contains(line, "--test-alert")
 	if endless {
 		line = "exec " + strings.Replace(line, "serve", "serve --addr 127.0.0.1:0", 1) + " >started 2>&1"
 	}
@@ -127,7 +130,8 @@ func runLine(t *testing.T, dir string, env []string, line string) {
 		t.Fatal(err)
 	}
 	for deadline := time.Now().Add(time.Minute); endless && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if said, _ := os.ReadFile(filepath.Join(dir, "started")); bytes.Contains(said, []byte("http://127.0.0.1:")) || bytes.Contains(said, []byte("worker started")) {
+		if said, _ := os.ReadFile(filepath.Join(dir, "started")); bytes.Contains(said, []byte("http://127.0.0.1:")) || bytes.Contains(said, []byte("worker started")) ||
+			bytes.Contains(said, []byte("msg=watching")) {
 			break
 		}
 	}
@@ -159,6 +163,9 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 				if strings.Contains(line, output) {
 					os.Remove(filepath.Join(dir, strings.Fields(output)[1]))
 				}
+			}
+			if strings.HasPrefix(line, "crawlvet init") {
+				os.Remove(filepath.Join(dir, "crawlvet.toml"))
 			}
 			runLine(t, dir, env, strings.ReplaceAll(line, "example.org", "org.example.com"))
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,6 +28,9 @@ type watchCommand struct {
 	format          string
 	operation       operationFlags
 }
+
+// forOneCrawl are the options that mean nothing to a watch. A project may have them for crawl.
+var forOneCrawl = []string{"resume", "fresh", "retry-failed", "robots", "fail-on", "baseline"}
 
 func newWatchCommand() *cobra.Command {
 	c := watchCommand{given: watch.NewSite()}
@@ -53,8 +57,8 @@ With no URL it reads ./crawlvet.toml, which 'crawlvet init' writes.`,
 	f.StringVar(&c.format, "format", "text", "print alerts as `FORMAT`: text or jsonl")
 	registerOptions(cmd, &c.given)
 	f.Lookup("db").Usage += " (default ./HOST.db)"
-	for _, forOneCrawl := range []string{"resume", "fresh", "retry-failed", "robots", "fail-on", "baseline"} {
-		f.Lookup(forOneCrawl).Hidden = true
+	for _, name := range forOneCrawl {
+		f.Lookup(name).Hidden = true
 	}
 	c.operation.register(cmd)
 	return cmd
@@ -89,6 +93,9 @@ func (c *watchCommand) sites(cmd *cobra.Command) (sites []watch.Site, err error)
 func (c *watchCommand) run(cmd *cobra.Command, args []string) error {
 	if c.format != "text" && c.format != "jsonl" {
 		return fmt.Errorf("--format %q: use text or jsonl", c.format)
+	}
+	if i := slices.IndexFunc(forOneCrawl, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s is for 'crawlvet crawl'; a watch reads the live site, and compares each run with the last complete one", forOneCrawl[i])
 	}
 	c.given.Seeds = args
 	sites, err := c.sites(cmd)

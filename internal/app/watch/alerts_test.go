@@ -160,6 +160,30 @@ func TestOriginsThatShareAFileShareItsAlert(t *testing.T) {
 	})
 }
 
+func TestAStartPageThatLeavesTheSiteIsLost(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.once()
+		w.server.Set("shop.test/", Redirect("http://parked.test/"))
+		w.mentions(w.once("indexability-lost")[0], "[error]", "redirects (301) to http://parked.test/")
+	})
+}
+
+func TestTwoServersWithDifferentFilesAreNotAnAlertEachRound(t *testing.T) {
+	inWorld(t, func(w *world) {
+		defer w.start()()
+		time.Sleep(5 * time.Minute)
+		for range 6 {
+			for _, rules := range []string{"User-agent: *\nDisallow: /", openRules} {
+				w.server.Set("/robots.txt", Text(rules))
+				time.Sleep(15 * time.Minute)
+			}
+		}
+		w.mentions(w.expect("robots-changed", "mended robots-changed", "robots-changed")[2], "It keeps changing")
+		time.Sleep(time.Hour)
+		w.expect("mended robots-changed")
+	})
+}
+
 func TestARoundCostsAHandfulOfRequests(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.server.Set("/a", HTML(`<title>About</title><h1>About us</h1><p>We sell shoes.<script src="http://cdn.test/a.js"></script><img src="/a.png">`))

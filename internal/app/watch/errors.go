@@ -51,11 +51,10 @@ func (j *judgement) isToldOtherwise(e urlError, c *comparison) bool {
 	if e.ofRules && c.rulesChanged || !c.after.SawPages() {
 		return true
 	}
-	if lost := j.state.Lost[keyOf(e.url)]; lost != nil && (lost.Told || lost.Cause == j.state.SiteWide) {
+	if lost := j.state.Lost[keyOf(e.url)]; lost != nil && (lost.Told || lost.Cause != "" && lost.Cause == j.state.SiteWide) {
 		return true
 	}
-	// The rounds speak for a key page that fails.
-	return j.state.KeyPages[e.url] != nil && j.state.KeyPages[e.url].WasIndexable && sight(c.after, e.page).standing == lost
+	return e.page != nil && j.state.isJudgedInRounds(e.url) && sight(c.after, e.page).standing == lost
 }
 
 // endErrors forgets the errors that the run shows to be gone. One whose page it could not see stays.

@@ -79,18 +79,15 @@ func (j *judgement) regain(page sightedPage) {
 
 // crawledPages judges each page that was indexable in the baseline, or is known to be lost.
 func (j *judgement) crawledPages(c *comparison) {
-	st, isKey := j.state, map[string]bool{}
-	for address, page := range st.KeyPages {
-		isKey[address], isKey[page.Final] = page.WasIndexable || page.IsStart, page.WasIndexable || page.IsStart
-	}
+	st := j.state
 	// A page that the crawl did not reach may come back as one that cannot be indexed.
 	for address := range c.dropped {
-		if c.after.Find(address) == nil && st.Lost[keyOf(address)] == nil && !isKey[address] {
+		if c.after.Find(address) == nil && st.Lost[keyOf(address)] == nil && !st.isJudgedInRounds(address) {
 			j.remember(sightedPage{address: address}, false)
 		}
 	}
 	for p := range c.after.All {
-		if isKey[p.Address] || !c.dropped[p.Address] && st.Lost[keyOf(p.Address)] == nil {
+		if !c.dropped[p.Address] && st.Lost[keyOf(p.Address)] == nil || st.isJudgedInRounds(p.Address) {
 			continue
 		}
 		switch page := sight(c.after, p); {

@@ -18,6 +18,8 @@ import (
 // rollbackDepth is how many blocking changes in a row one rollback can be seen to undo.
 const rollbackDepth = 5
 
+var mendedWhenSteady = fmt.Sprintf("so it will be called mended only after %d good rounds in a row.", steadyRounds)
+
 // robots stores the versions that a round saw, and alerts for those that differ in effect.
 func (j *judgement) robots(ctx context.Context, seen *sighting) error {
 	j.state.Round = seen.began
@@ -65,7 +67,7 @@ func (j *judgement) reachability(file *robotsFile, version store.RobotsVersion) 
 			Details: []string{"If it gets the same answer, " + robotscache.GoogleStages + "."},
 		}
 		if file.Outage.Flapping && !j.site.w.once {
-			alert.Details = append(alert.Details, fmt.Sprintf("It keeps failing, so it will be called mended only after %d good rounds in a row.", steadyRounds))
+			alert.Details = append(alert.Details, "It keeps failing, "+mendedWhenSteady)
 		}
 		j.raiseOnce("unreachable", alert)
 	case wasDown && !file.Outage.Down:
@@ -93,10 +95,11 @@ func (j *judgement) version(ctx context.Context, file *robotsFile, version store
 		if err != nil {
 			return err
 		}
-		file.InForce, file.Missing = version.Number, !isServed(version)
 		if version.Reworded, err = j.change(ctx, file, before, version, seen); err != nil {
 			return err
 		}
+	} else if version.Failure == "" {
+		file.Blocking = file.Blocking.after(file.Blocking.Down, false)
 	}
 	j.versions = append(j.versions, version)
 	return nil
@@ -107,8 +110,19 @@ func changesNothing(d robots.Difference) bool { return d.Equivalent() && d.Setti
 // change alerts for a new version. before is nil for the first.
 func (j *judgement) change(ctx context.Context, file *robotsFile, before *store.RobotsVersion, after store.RobotsVersion, seen *sighting) (reworded bool, err error) {
 	name, wasClosed, newRules := j.fileName(after.Origin), file.Closed, after.File()
+	undone, err := j.undoneChange(ctx, file, after.Origin, newRules)
+	if err != nil {
+		return false, err
+	}
+	rolledBack := undone >= 0
+	file.Blocking = file.Blocking.after(file.Blocking.Down && !rolledBack, !j.site.w.once)
+	if rolledBack && file.Blocking.Down { // it has come and gone before, so it must stay a while to be believed
+		return false, nil
+	} else if rolledBack {
+		file.Replaced = file.Replaced[:undone]
+	}
 	closedPage, decision := j.closedStart(after.Origin, newRules, seen)
-	file.Closed = closedPage != ""
+	file.InForce, file.Missing, file.Closed = after.Number, !isServed(after), closedPage != ""
 	if before == nil {
 		if file.Closed {
 			j.raiseOnce("closed", store.Alert{
@@ -127,10 +141,6 @@ func (j *judgement) change(ctx context.Context, file *robotsFile, before *store.
 	if isServed(*before) && !isServed(after) {
 		alert.Details = slices.Insert(alert.Details, 0, fmt.Sprintf("It answers %d, and with no file everything is allowed.", after.Status))
 	}
-	rolledBack, err := j.rollsBack(ctx, file, after.Origin, newRules)
-	if err != nil {
-		return false, err
-	}
 	switch {
 	case rolledBack && !file.Closed:
 		alert.Kind, alert.Mends, alert.Summary = store.Recovered, store.RobotsChanged, name+" has its earlier rules again."
@@ -141,12 +151,16 @@ func (j *judgement) change(ctx context.Context, file *robotsFile, before *store.
 		if flips.Blocks(difference) || !difference.Proved() || !isServed(after) {
 			alert.Severity = warning
 			file.Replaced = append(file.Replaced[max(0, len(file.Replaced)-rollbackDepth+1):], before.Number)
+			file.Blocking = file.Blocking.after(true, false)
 		}
 		j.addImpact(ctx, &alert, after.Origin, oldRules, newRules, seen)
 		if file.Closed && !wasClosed {
 			alert.Severity, alert.Summary = grave, alert.Summary+", and closes the start page to "+j.site.agent.Token
 		}
 		alert.Summary += "."
+		if file.Blocking.Flapping && !j.site.w.once {
+			alert.Details = append(alert.Details, "It keeps changing, "+mendedWhenSteady)
+		}
 	}
 	if alert.URLs == nil {
 		alert.URLs = []string{after.Origin + "/robots.txt"}
@@ -167,19 +181,18 @@ func (j *judgement) closedStart(origin string, rules *robots.File, seen *sightin
 	return "", robots.Decision{}
 }
 
-// rollsBack reports whether the rules are those that a blocking change replaced, and forgets that change.
-func (j *judgement) rollsBack(ctx context.Context, file *robotsFile, origin string, rules *robots.File) (bool, error) {
+// undoneChange returns the place in file.Replaced of the version that has these rules, or -1.
+func (j *judgement) undoneChange(ctx context.Context, file *robotsFile, origin string, rules *robots.File) (int, error) {
 	for i, number := range file.Replaced {
 		old, err := j.stored(ctx, origin, number)
 		if err != nil {
-			return false, err
+			return -1, err
 		}
 		if old != nil && changesNothing(robots.Diff(old.File(), rules, robots.DiffOptions{})) {
-			file.Replaced = file.Replaced[:i]
-			return true, nil
+			return i, nil
 		}
 	}
-	return false, nil
+	return -1, nil
 }
 
 // addImpact says what a change does to the pages of the last crawl, or else to the key pages.

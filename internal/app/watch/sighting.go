@@ -65,13 +65,13 @@ func (s *sighting) startFails() bool {
 	return slices.ContainsFunc(s.pages, func(p sightedPage) bool { return p.isStart && p.fails() })
 }
 
-// sight judges one of the probe's URLs, or else the page at the end of its redirects.
+// sight judges one of the probe's URLs, or else the page of the site at the end of its redirects.
 func (p *probe) sight(address string, follow bool) sightedPage {
 	page := p.Find(address)
 	if page == nil {
 		return sightedPage{address: address, final: address}
 	}
-	if hops, loops := page.Redirects(); follow && !loops {
+	if hops, loops := page.Redirects(); follow && !loops && hops[len(hops)-1].Origin.InScope {
 		page = hops[len(hops)-1]
 	}
 	seen := sight(p.View, page)

@@ -45,7 +45,7 @@ func keyOf(text string) key { return key(xxhash.Sum64String(text)) }
 
 // robotsFile is one origin's robots.txt. Its numbers are those of stored versions.
 type robotsFile struct {
-	// Newest may be an outage, while InForce has rules, or is 0.
+	// Newest may be an outage. InForce is the version that the alerts have told of, or 0.
 	Newest  int `json:"newest"`
 	InForce int `json:"in_force"`
 	// Replaced are the versions that the last few blocking changes replaced. A return to one is a rollback.
@@ -54,6 +54,8 @@ type robotsFile struct {
 	// Closed means that it blocks the start page.
 	Closed bool   `json:"closed,omitempty"`
 	Outage outage `json:"outage,omitzero"`
+	// Blocking is down from a blocking change to its rollback. It flaps where two servers have different files.
+	Blocking outage `json:"blocking,omitzero"`
 }
 
 type keyPage struct {
@@ -83,7 +85,7 @@ const forgetAfter = 30 * 24 * time.Hour
 
 func (st *state) isUnreachable() bool {
 	file := st.Files[st.Origin]
-	return file != nil && file.Newest != file.InForce
+	return file != nil && file.Outage.failing()
 }
 
 // isDown reports that the last round got no robots.txt or no start page, which an alert has told.
@@ -94,6 +96,16 @@ func (st *state) isDown() bool {
 		}
 	}
 	return st.isUnreachable()
+}
+
+// isJudgedInRounds reports a key page whose loss a round would tell.
+func (st *state) isJudgedInRounds(address string) bool {
+	for given, page := range st.KeyPages {
+		if (address == given || address == page.Final) && (page.WasIndexable || page.IsStart) {
+			return true
+		}
+	}
+	return false
 }
 
 func (st *state) isClosed() bool {

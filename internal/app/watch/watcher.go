@@ -96,12 +96,20 @@ func (w *Watcher) now() time.Time {
 // ReceiverCount counts the places that alerts go to.
 func (w *Watcher) ReceiverCount() int { return len(w.couriers) }
 
-// Run watches until ctx ends. It fails only if a store cannot be opened at the start.
-func (w *Watcher) Run(ctx context.Context) error {
+// checkStores finds a wrong path before the first request. A file that another process is writing will be free later.
+func (w *Watcher) checkStores(ctx context.Context) error {
 	for _, s := range w.sites {
 		if _, _, err := s.load(ctx); err != nil && ctx.Err() == nil && !sqlitefile.BeingWritten(s.DB) {
 			return err
 		}
+	}
+	return nil
+}
+
+// Run watches until ctx ends. It fails only if a store cannot be opened at the start.
+func (w *Watcher) Run(ctx context.Context) error {
+	if err := w.checkStores(ctx); err != nil {
+		return err
 	}
 	var all sync.WaitGroup
 	for _, c := range w.couriers {
@@ -118,6 +126,9 @@ func (w *Watcher) Run(ctx context.Context) error {
 // outbox. It returns the number of alerts raised, even with an error. That is an
 // [app.IncompleteError] if a site could not be checked or an alert is still unsent.
 func (w *Watcher) Once(ctx context.Context) (raised int, err error) {
+	if err := w.checkStores(ctx); err != nil {
+		return 0, err
+	}
 	w.once = true
 	var (
 		sites, couriers sync.WaitGroup
