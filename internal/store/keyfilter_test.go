@@ -9,7 +9,9 @@ func TestKeyFilterNeverDeniesARow(t *testing.T) {
 	const rows = 10_000
 	var f keyFilter
 	for id := ID(1); id <= rows; id++ {
-		f.add(strconv.Itoa(int(id)), id)
+		if f.add(strconv.Itoa(int(id)), id); !f.mayHold("1", id) {
+			t.Fatalf("the first row is denied among %d", id)
+		}
 	}
 	doubts := 0
 	for n := 1; n <= rows; n++ {
