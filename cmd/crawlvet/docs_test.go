@@ -109,7 +109,8 @@ func readersFiles(t *testing.T, env []string) string {
 			t.Fatal(err)
 		}
 	}
-	runLine(t, dir, env, `crawlvet crawl example.com --rate 0 && crawlvet crawl staging.example.com --rate 0 --db staging.db &&
+	runLine(t, dir, env, `crawlvet crawl example.com --rate 0 && crawlvet crawl example.com --rate 0 &&
+		crawlvet crawl staging.example.com --rate 0 --db staging.db &&
 		crawlvet crawl http://localhost:8080 --rate 0 --db local.db &&
 		for copy in old new last-week production; do cp example.com.db $copy.db; done`)
 	return dir
