@@ -51,10 +51,17 @@ func (j *judgement) isToldOtherwise(e urlError, c *comparison) bool {
 	if e.ofRules && c.rulesChanged || !c.after.SawPages() {
 		return true
 	}
-	if lost := j.state.Lost[keyOf(e.url)]; lost != nil && (lost.Told || lost.Cause != "" && lost.Cause == j.state.SiteWide) {
-		return true
+	if e.page == nil {
+		return false
 	}
-	return e.page != nil && j.state.isJudgedInRounds(e.url) && sight(c.after, e.page).standing == lost
+	hops, _ := e.page.Redirects()
+	return slices.ContainsFunc(hops, func(p *audit.Page) bool {
+		if known := j.state.Lost[keyOf(p.Address)]; known != nil && (known.Told || known.Cause != "" && known.Cause == j.state.SiteWide) {
+			return true
+		}
+		isRedirect := p.Cause == audit.Redirected // as a start page may be
+		return j.state.isJudgedInRounds(p.Address) && sight(c.after, p).standing == lost && !isRedirect
+	})
 }
 
 // endErrors forgets the errors that the run shows to be gone. One whose page it could not see stays.

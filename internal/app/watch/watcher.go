@@ -113,7 +113,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 	var all sync.WaitGroup
 	for _, c := range w.couriers {
-		all.Go(func() { c.run(ctx, nil) })
+		all.Go(func() { _ = c.run(ctx, nil) }) // it ends only with ctx
 	}
 	for _, s := range w.sites {
 		all.Go(func() { s.run(ctx) })

@@ -105,7 +105,7 @@ func TestSiteTextAddsNoHeaderToAMail(t *testing.T) {
 func TestAFailureNamesItsCauseAndNoSecret(t *testing.T) {
 	hook, server := receivers.Webhook(t), receivers.Mail(t, "me", "hunter2")
 	moved := Start(t, Routes{"/hunter2": Redirect("/elsewhere"), "/elsewhere": Text("ok"), "/hunter2/busy": Answer(http.StatusTooManyRequests, "/hunter2", "Retry-After: 30")})
-	expect := func(addresses notify.Addresses, want string) error {
+	expect := func(addresses notify.Addresses, want string) (pause time.Duration) {
 		t.Helper()
 		ctx, cancel := context.WithTimeout(t.Context(), notify.Timeout)
 		if strings.Contains(want, "in time") {
@@ -117,12 +117,14 @@ func TestAFailureNamesItsCauseAndNoSecret(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v, want %s", err, want)
 		}
-		return err
+		if refusal, ok := errors.AsType[*notify.Refusal](err); ok {
+			return refusal.RetryAfter
+		}
+		return 0
 	}
 	expect(notify.Addresses{Webhooks: []string{moved.URL + "/hunter2"}}, "301")
-	err := expect(notify.Addresses{Slack: []string{moved.URL + "/hunter2/busy"}}, "429")
-	if refusal, ok := errors.AsType[*notify.Refusal](err); !ok || refusal.RetryAfter != 30*time.Second {
-		t.Errorf("%+v", err)
+	if pause := expect(notify.Addresses{Slack: []string{moved.URL + "/hunter2/busy"}}, "429"); pause != 30*time.Second {
+		t.Errorf("a pause of %v", pause)
 	}
 	mailTo := func(address string) notify.Addresses {
 		return notify.Addresses{Emails: []string{"a@a.test"}, SMTP: address}

@@ -115,6 +115,8 @@ func Gist(d robots.Difference) string {
 		parts = append(parts, "has other settings")
 	}
 	switch {
+	case len(parts) == 3:
+		return "it " + parts[0] + ", " + parts[1] + " and " + parts[2]
 	case parts != nil:
 		return "it " + strings.Join(parts, " and ")
 	case d.Proved():
