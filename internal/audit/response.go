@@ -56,10 +56,10 @@ func (u *URL) Facts() page.Facts {
 }
 
 // fingerprinted are the texts that checks compare across all pages.
-var fingerprinted = [...]page.Fact[string]{page.Title, page.Description}
+var fingerprinted = [...]page.Fact[string]{page.Title, page.Description, page.H1}
 
-// Fingerprint returns a hash of a text fact, or 0 if that is empty. For the title and
-// the description it does not read the record.
+// Fingerprint returns a hash of a text fact, or 0 if that is empty. For the title, the
+// description and the heading it does not read the record.
 func (u *URL) Fingerprint(fact page.Fact[string]) uint64 {
 	for i, kept := range fingerprinted {
 		if kept.Set() == fact.Set() && u.Response != nil {

@@ -143,7 +143,7 @@ func checkLength(fact page.Fact[string], name string, least, most int) func(*pas
 		}
 		c.report(c.advice(variant), p, func() string {
 			const shown = 200
-			return fmt.Sprintf("its %s is %s long, which is %s %d: %.*q", name, plain.Count(length, "character"), variant, limit, shown, text)
+			return fmt.Sprintf("its %s is %s long, which is %s %d: %.*q", name, plain.Count(length, "character"), variant, limit, shown, strings.ReplaceAll(text, "\u00a0", " "))
 		})
 	})
 }

@@ -26,19 +26,26 @@ func checkFragments(c *pass, p *audit.Page) {
 	}
 	const mostNamed = 4
 	var broken []string
-	var to *audit.Page
-	r, resolved := c.resolverOf(p), "#" // no reference holds a #
+	type target struct {
+		page    *audit.Page // nil if it cannot be judged
+		anchors page.AnchorSet
+	}
+	r, targets := c.resolverOf(p), map[string]target{}
 	for ref, fragment := range links.All {
-		if ref != resolved {
-			_, to = r.resolve(ref)
-			to, resolved = c.landingPage(to), ref
+		to, known := targets[ref]
+		if !known {
+			_, linked := r.resolve(ref)
+			if to.page = c.landingPage(linked); to.page != nil {
+				to.anchors = anchorCaches.of(c.site).anchorsOf(to.page)
+			}
+			targets[ref] = to
 		}
-		if to == nil || anchorCaches.of(c.site).anchorsOf(to).Has(fragment) {
+		if to.page == nil || to.anchors.Has(fragment) {
 			continue
 		}
 		link := "#" + fragment
-		if to != p {
-			link = audit.Clip(to.Short(p.Origin)) + link
+		if to.page != p {
+			link = audit.Clip(to.page.Short(p.Origin)) + link
 		}
 		if !slices.Contains(broken, link) {
 			broken = append(broken, link)

@@ -86,6 +86,9 @@ func (s *Scanner) readScriptURL(href []byte) {
 
 // readFalseLink looks at a notable tag.
 func (s *Scanner) readFalseLink() {
+	if !slices.ContainsFunc(s.tokens.attributes, mayLead) {
+		return
+	}
 	href, _ := s.value("href")
 	switch e := s.tokens.element; {
 	case len(href) == 0 || href[0] == '#' || isScriptURL(href):
@@ -101,6 +104,10 @@ func (s *Scanner) readFalseLink() {
 	if route, ok := s.value("routerlink"); ok {
 		s.addFalseLink(ByRouterLink, route)
 	}
+}
+
+func mayLead(a attribute) bool {
+	return equalFold(a.name, "onclick") || equalFold(a.name, "href") || equalFold(a.name, "routerlink")
 }
 
 // neverLinks leaves out custom elements, which may make a real link of their href.

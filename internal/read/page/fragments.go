@@ -26,12 +26,10 @@ func (set AnchorSet) Has(fragment string) bool {
 }
 
 func (set AnchorSet) has(name string) bool {
-	var hash [anchorBytes]byte
-	binary.BigEndian.PutUint32(hash[:], uint32(xxhash.Sum64String(name)))
-	at := func(i int) string { return string(set[i*anchorBytes:][:anchorBytes]) }
-	n := len(set) / anchorBytes
-	i := sort.Search(n, func(i int) bool { return at(i) >= string(hash[:]) })
-	return i < n && at(i) == string(hash[:])
+	hash, n := uint32(xxhash.Sum64String(name)), len(set)/anchorBytes
+	at := func(i int) uint32 { return binary.BigEndian.Uint32([]byte(set[i*anchorBytes:][:anchorBytes])) }
+	i := sort.Search(n, func(i int) bool { return at(i) >= hash })
+	return i < n && at(i) == hash
 }
 
 func (s *Scanner) addAnchorName(name []byte) {
@@ -43,39 +41,46 @@ func (s *Scanner) addAnchorName(name []byte) {
 func (s *Scanner) anchorSet() AnchorSet {
 	slices.Sort(s.notes.anchors)
 	s.notes.anchors = slices.Compact(s.notes.anchors)
-	start := len(s.values)
+	set := s.notes.encoded[:0]
 	for _, hash := range s.notes.anchors {
-		s.values = binary.BigEndian.AppendUint32(s.values, hash)
+		set = binary.BigEndian.AppendUint32(set, hash)
 	}
-	return AnchorSet(s.values[start:])
+	s.notes.encoded = set
+	return AnchorSet(set)
 }
 
 // FragmentList holds a page's links to places on other pages, and those to places on
-// itself that do not exist. Each is two entries: the reference, which is left out
-// where it is that of the link before, and the fragment.
+// itself that do not exist. Each is a byte that names a slot, an entry that puts the
+// link's reference there unless it is there already, and an entry for the fragment.
 type FragmentList string
+
+const refSlots = 64
 
 // All visits each link's reference, which is not resolved, and its fragment.
 func (list FragmentList) All(yield func(ref, fragment string) bool) {
-	var ref, fragment string
-	for rest := string(list); rest != ""; {
-		next, differs, after := cutEntry(rest)
-		if differs {
-			ref = next
+	var refs [refSlots]string
+	for rest := string(list); len(rest) > 1; {
+		slot := rest[0] % refSlots
+		ref, isNew, after := cutEntry(rest[1:])
+		if isNew {
+			refs[slot] = ref
 		}
 		if after == "" {
 			return
 		}
-		if fragment, _, rest = cutEntry(after); !yield(ref, fragment) {
+		var fragment string
+		if fragment, _, rest = cutEntry(after); !yield(refs[slot], fragment) {
 			return
 		}
 	}
 }
 
+var scriptSyntax = [256]bool{'=': true, '/': true, '!': true, '?': true, '{': true}
+
 // namesAPlace is false for the fragments that need no element, and those that speak to a script.
 func namesAPlace(fragment []byte) bool {
 	for _, c := range fragment {
-		if c == '=' || c == '/' || c == '!' || c == '?' || c == '{' {
+		if scriptSyntax[c] {
 			return false
 		}
 	}
@@ -94,7 +99,8 @@ const maxFragmentBytes = 1 << 20
 
 // readAnchorTag notes the name of an <a>, and the fragment that it leads to.
 func (s *Scanner) readAnchorTag() {
-	if name, ok := s.value("name"); ok {
+	if _, named := s.tokens.attribute("name"); named {
+		name, _ := s.value("name")
 		s.addAnchorName(name)
 	}
 	if !s.anchor.open {
@@ -121,8 +127,9 @@ func (s *Scanner) fragmentList() FragmentList {
 		return ""
 	}
 	var recent [256]uint64 // drops most repeats, such as those of a table of contents that is shown twice
-	var before []byte
-	start := len(s.values)
+	var refs [refSlots][]byte
+	const usualBytes = 32
+	list := slices.Grow(s.notes.encoded[:0], usualBytes*len(s.notes.fragmentLinks))
 	for _, link := range s.notes.fragmentLinks {
 		href := s.doc.Links[link].Ref
 		ref, fragment, _ := bytes.Cut(href, []byte("#"))
@@ -130,17 +137,19 @@ func (s *Scanner) fragmentList() FragmentList {
 			continue
 		}
 		hash := xxhash.Sum64(href)
-		if recent[byte(hash)] == hash || len(s.values)-start+len(href) > maxFragmentBytes {
+		if recent[byte(hash)] == hash || len(list)+len(href) > maxFragmentBytes {
 			continue
 		}
-		if recent[byte(hash)] = hash; bytes.Equal(ref, before) {
-			s.values = append(s.values, 0)
+		recent[byte(hash)] = hash
+		if slot := byte(xxhash.Sum64(ref) % refSlots); bytes.Equal(ref, refs[slot]) {
+			list = append(list, slot, 0)
 		} else {
-			s.values = appendEntry(s.values, ref)
+			list, refs[slot] = appendEntry(append(list, slot), ref), ref
 		}
-		s.values, before = appendEntry(s.values, fragment), ref
+		list = appendEntry(list, fragment)
 	}
-	return FragmentList(s.values[start:])
+	s.notes.encoded = list
+	return FragmentList(list)
 }
 
 func (s *Scanner) hasAnchor(name []byte) bool {

@@ -60,11 +60,13 @@ type notes struct {
 	menus         []textRange
 	structured    schema.Data
 	hasMicrodata  bool
+	encoded       []byte // a fact that is being written
 	sketcher      sketch.Builder
 }
 
 func (n *notes) reset() {
-	*n = notes{anchors: n.anchors[:0], fragmentLinks: n.fragmentLinks[:0], falseLinks: n.falseLinks[:0], menus: n.menus[:0], sketcher: n.sketcher}
+	n.anchors, n.fragmentLinks, n.falseLinks, n.menus = n.anchors[:0], n.fragmentLinks[:0], n.falseLinks[:0], n.menus[:0]
+	n.structured, n.hasMicrodata = schema.Data{}, false
 }
 
 // noteTag is called before a tag is read, if it is notable or may start or end a menu.
@@ -81,11 +83,14 @@ func (s *Scanner) noteTag(kind tokenKind) {
 	if id, ok := s.value("id"); ok {
 		s.addAnchorName(id)
 	}
-	if s.templates > 0 {
+	if s.templates > 0 || len(s.tokens.attributes) == 0 {
 		return
 	}
 	if !inMenu && s.opensMenu(mayBeNamedMenu) {
 		s.menu = openMenu{name: s.tokens.tagName, depth: 1, start: len(s.text)}
+	}
+	if !s.tokens.isNotable() {
+		return
 	}
 	s.readFalseLink()
 	if _, isItem := s.tokens.attribute("itemscope"); isItem {

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"slices"
@@ -50,9 +49,13 @@ func (s *Scanner) opensMenu(byName bool) bool {
 	}
 	for _, attribute := range [...]string{"id", "class"} {
 		names, _ := s.tokens.attribute(attribute)
-		for name := range bytes.FieldsSeq(names) {
-			switch string(bytes.TrimPrefix(bytes.TrimPrefix(name, []byte("site-")), []byte("main-"))) {
-			case "nav", "navbar", "navigation", "navheader", "navfooter", "header", "masthead", "footer", "sidebar", "breadcrumb", "breadcrumbs":
+		for len(names) > 0 {
+			end := indexFrom(names, 0, ' ')
+			name := names[:end]
+			names = names[min(end+1, len(names)):]
+			switch string(name) {
+			case "nav", "navbar", "navigation", "navheader", "navfooter", "header", "masthead", "footer", "sidebar", "breadcrumb", "breadcrumbs",
+				"site-header", "site-footer", "site-nav", "site-navigation", "main-nav", "main-navigation", "main-menu":
 				return true
 			}
 		}

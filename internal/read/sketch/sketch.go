@@ -8,12 +8,11 @@ package sketch
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"math/bits"
 )
 
 // Sketch is a MinHash with one permutation (Li, Owen and Zhang, 2012). Each shingle's
-// hash falls into a bin, and the sketch holds a byte of each bin's least hash, or 0
+// hash falls into a bin, and the sketch holds a byte of each bin's greatest hash, or 0
 // for an empty bin. Sketches are stored, so the hash never changes.
 type Sketch string
 
@@ -27,6 +26,9 @@ const (
 	block = 64 // the bytes that one word of bits stands for
 )
 
+// padding is no word, since it does not end.
+var padding = bytes.Repeat([]byte("."), block)
+
 // Builder sketches one text after another, and reuses its buffer. The zero value is ready.
 type Builder struct {
 	text   []byte // after a block of padding, so that eight bytes before any word's end can be read
@@ -34,7 +36,7 @@ type Builder struct {
 }
 
 // Reset starts a new text.
-func (b *Builder) Reset() { b.text = append(b.text[:0], make([]byte, block)...) }
+func (b *Builder) Reset() { b.text = append(b.text[:0], padding...) }
 
 // Add appends a passage whose words are set apart by single spaces, or by no-break spaces.
 func (b *Builder) Add(passage []byte) {
@@ -48,42 +50,64 @@ func (b *Builder) Add(passage []byte) {
 // Finish counts the text's words and returns its sketch, which lasts until the next
 // call. In Chinese and Japanese, which have no spaces, each character is a word.
 func (b *Builder) Finish() (words int, sketch []byte) {
-	var least [bins]uint32
-	for i := range least {
-		least[i] = math.MaxUint32
-	}
-	text := append(b.text, make([]byte, block)...)
+	text := append(b.text, padding...)
 	b.text = text[:len(b.text)]
-	var shingle uint64
-	last := block - 1 // the last byte of the word before
+	h := hasher{last: -1}
 	for at := block; at < len(b.text); at += block {
 		ends := wordEnds((*[block + 1]byte)(text[at:]))
 		words += bits.OnesCount64(ends)
-		for ; ends != 0; ends &= ends - 1 {
-			end := at + bits.TrailingZeros64(ends)
-			// A word is known by its length and its last eight bytes, which takes no loop.
-			length := uint64(end - last)
-			word := binary.LittleEndian.Uint64(text[end-7:end+1]) >> ((64 - 8*min(length, 8)) & 63)
-			shingle, last = shingle<<(64/ShingleWords)+mix(word+length), end
-			hash := mix(shingle)
-			least[hash>>56] = min(least[hash>>56], uint32(hash))
-		}
+		h.addWords((*[7 + block]byte)(text[at-7:]), ends)
 	}
 	if words < MinWords {
 		return words, nil
 	}
-	for i, hash := range least {
-		if b.sketch[i] = 0; hash != math.MaxUint32 {
+	for i, hash := range &h.greatest {
+		if b.sketch[i] = 0; hash != 0 {
 			b.sketch[i] = byte(1 + hash%255)
 		}
 	}
 	return words, b.sketch[:]
 }
 
-func mix(n uint64) uint64 {
-	high, low := bits.Mul64(n, 0x9E3779B97F4A7C15)
-	return high ^ low
+type hasher struct {
+	greatest [bins]uint32
+	shingle  uint64
+	last     int // the end of the word before, from the start of the block
 }
+
+// addWords takes a block with the seven bytes before it. A word is known by its
+// last eight bytes, which takes no loop.
+func (h *hasher) addWords(text *[7 + block]byte, ends uint64) {
+	shingle, last := h.shingle, h.last
+	for ; ends != 0; ends &= ends - 1 {
+		end := int(lowestBit[(ends&-ends)*deBruijn>>58] % block)
+		word := binary.LittleEndian.Uint64(text[end:]) & lastBytes[uint8(end-last)]
+		// Each word is shifted out after ShingleWords more.
+		shingle, last = shingle>>(64/ShingleWords)^word*0x9E3779B97F4A7C15, end
+		hash := shingle * 0xD6E8FEB86659FD93
+		h.greatest[hash>>56] = max(h.greatest[hash>>56], uint32(hash>>24))
+	}
+	h.shingle, h.last = shingle, last-block
+}
+
+// lowestBit stands in for bits.TrailingZeros64. That compiles to an instruction
+// which waits for the word before, and made a sketch take twice as long.
+var lowestBit = func() (places [64]uint8) {
+	for place := range places {
+		places[uint64(deBruijn)<<place>>58] = uint8(place)
+	}
+	return places
+}()
+
+const deBruijn = 0x03F79D71B4CA8B09
+
+// lastBytes masks, for each length, as many of the last bytes of eight.
+var lastBytes = func() (masks [256]uint64) {
+	for length := range masks {
+		masks[length] = ^(^uint64(0) >> (8 * length))
+	}
+	return masks
+}()
 
 // wordEnds returns a bit for each byte of a block that ends a word. To test eight
 // bytes at a time spares the branch at every word that a processor cannot predict.
@@ -92,18 +116,18 @@ func wordEnds(text *[block + 1]byte) (ends uint64) {
 	var wide uint64
 	for i := 0; i < block; i += 8 {
 		eight := binary.LittleEndian.Uint64(text[i:])
-		other := eight ^ lowBits*' '
-		spaces := ^(other&^highBits + lowBits*0x7F | other) & highBits
-		ends = ends>>8 | spaces*0x0002040810204081&(0xFF<<56) // gathers the eight high bits
+		low := eight &^ highBits
+		spaces := ^(low + lowBits*(0x7F-' ') | eight) & highBits // the text has no byte below a space
+		ends = ends>>8 | spaces*0x0002040810204081&(0xFF<<56)    // gathers the eight high bits
 		// Only a byte from 0xE3 up carries into its high bit, and had that bit before.
-		wide |= (eight&^highBits + lowBits*(0x80-0x63)) & eight
+		wide |= (low + lowBits*(0x80-0x63)) & eight
 	}
 	if wide&highBits == 0 && text[block] < 0xE3 {
 		return ends
 	}
 	for i := range block {
 		// These bytes start the characters from U+3000 to U+9FFF.
-		if next := text[i+1]; 0xE3 <= next && next <= 0xE9 && text[i] != 0 {
+		if next := text[i+1]; 0xE3 <= next && next <= 0xE9 {
 			ends |= 1 << i
 		}
 	}
