@@ -57,6 +57,15 @@ type Config struct {
 	// NAME=css:SELECTOR@ATTRIBUTE, NAME=xpath:EXPRESSION, NAME=regex:PATTERN or NAME=count:PATTERN.
 	Extract []string
 
+	// Render runs each page's scripts in an installed Chromium, Chrome or Edge, as Googlebot does.
+	// OnPage still gets the HTML as it was sent, and the [Audit] has both views.
+	Render     bool
+	Device     string        // "mobile", the default, or "desktop"
+	RenderTime time.Duration // for which a page's timers run; zero means five seconds
+	Browser    string        // its path; empty finds one
+	Tabs       int           // pages rendered at once; zero means one for each core, from 2 to 4
+	NoSandbox  bool          // for root and containers, as is CRAWLVET_NO_SANDBOX=1
+
 	MaxPages int // zero means no limit, as for MaxDepth and MaxTime
 	MaxDepth int // clicks from a seed
 	// DepthLimit, if not nil, stands in for MaxDepth and can be zero:
@@ -85,6 +94,8 @@ func (cfg Config) spec() (app.Spec, error) {
 		Assets: cfg.Assets, External: cfg.External, FollowRedirects: cfg.FollowRedirects,
 	}
 	spec.Extract = cfg.Extract
+	spec.Render, spec.Device, spec.RenderTime = cfg.Render, cmp.Or(cfg.Device, spec.Device), cmp.Or(option.Duration(cfg.RenderTime), spec.RenderTime)
+	spec.Chromium = app.Chromium{Browser: cfg.Browser, Tabs: cfg.Tabs, NoSandbox: cfg.NoSandbox}
 	spec.MaxPages, spec.MaxTime = max(cfg.MaxPages, 0), option.Duration(max(cfg.MaxTime, 0))
 	spec.MaxWait = max(cmp.Or(option.Duration(cfg.MaxWait), spec.MaxWait), 0)
 	spec.MaxBody = cmp.Or(option.Size(min(cfg.MaxBody, app.LargestBody)), spec.MaxBody)

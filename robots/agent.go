@@ -29,6 +29,8 @@ type Agent struct {
 	// DelayFromDefault is set if the agent takes Crawl-delay from "*" when its
 	// own group has none.
 	DelayFromDefault bool
+	// RunsScripts is set if the agent sees pages as they are once their scripts have run.
+	RunsScripts bool
 	// Obeys is whether it obeys robots.txt, and ObeysDelay whether Crawl-delay.
 	Obeys, ObeysDelay Obedience
 	// Unconfirmed is what we know only at second hand: "all", one fact, or "".
@@ -122,6 +124,7 @@ var catalogue = sync.OnceValue(func() (agents []Agent) {
 			IgnoresDefault:   slices.Contains(traits, "ignores-default"),
 			UnknownParent:    slices.Contains(traits, "unknown-parent"),
 			DelayFromDefault: slices.Contains(traits, "delay-from-default"),
+			RunsScripts:      slices.Contains(traits, "runs-scripts"),
 		}
 		if a.Operator == "Google" {
 			a.Dialect = Google

@@ -44,6 +44,12 @@ func (s *crawlSummary) writeCounts(w io.Writer) {
 		count("Failed", s.Totals.Failed, "once the cause is mended, --retry-failed asks again")
 		s.writeGroups(w, s.Tally.Failed)
 	}
+	if s.Totals.Rendered > 0 {
+		count("Rendered", s.Totals.Rendered, "as "+s.Settings.Render.Agent+" would, on "+s.Settings.Render.Device)
+	}
+	if s.Totals.Unrendered > 0 {
+		count("To render", s.Totals.Unrendered, "fetched, and not rendered yet")
+	}
 	if s.Totals.Queued > 0 {
 		count("Queued", s.Totals.Queued, "not fetched yet")
 	}

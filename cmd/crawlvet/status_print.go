@@ -41,6 +41,9 @@ func (c *statusCommand) writeCrawl(w io.Writer, crawl app.CrawlStatus) {
 	say(w, "%s of %s: %s", title, crawl.Settings.Describe(), c.describeState(crawl))
 	say(w, "  Started   %s; last written %v ago", crawl.Started.Format(time.DateTime), c.since(crawl.Updated))
 	say(w, "  Done      %s fetched, %s blocked, %s failed", plain.Number(totals.Fetched), plain.Number(totals.Blocked), plain.Number(totals.Failed))
+	if totals.Rendered+totals.Unrendered > 0 {
+		say(w, "  Rendered  %s, and %s waiting for a browser", plain.Count(totals.Rendered, "page"), plain.Number(totals.Unrendered))
+	}
 	if totals.Queued > 0 {
 		say(w, "  Queued    %s on %s, which is %s of those known", plain.Count(totals.Queued, "URL"), plain.Count(crawl.Hosts, "host"),
 			plain.Percent(totals.Queued, totals.Queued+totals.Fetched+totals.Blocked+totals.Failed))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/render"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -25,6 +26,9 @@ type Hooks struct {
 	Observer engine.Observer
 	// OnResponse is as in [engine.Options]. A crawl on a cluster does not call it.
 	OnResponse func(u weburl.URL, status int, header http.Header, body []byte)
+	// OnRender and Screenshots are likewise.
+	OnRender    func(weburl.URL, *render.Result)
+	Screenshots bool
 }
 
 func (h Hooks) withLog() Hooks {
@@ -101,6 +105,7 @@ func (j *Job) crawl(ctx context.Context, hooks Hooks) (*store.DB, engine.Ending,
 	ending, err := engine.RunLocal(ctx, db, j.Plan, engine.Options{
 		Bounds: j.Bounds, Pacer: fetch.NewPacer(j.base, j.Limits), Concurrency: j.Work.Concurrency,
 		Notify: hooks.Notify, Observer: hooks.Observer, OnResponse: hooks.OnResponse,
+		Browser: j.Work.Options(), OnRender: hooks.OnRender, Screenshots: hooks.Screenshots,
 	}, hooks.Progress)
 	if err != nil {
 		db.Close()

@@ -32,6 +32,7 @@ type Spec struct {
 	Limits
 	Scope
 	Extract []string `toml:"extract" help:"take values from each page, as <NAME=RULE>; a rule is css:SELECTOR, css:SELECTOR@ATTRIBUTE, xpath:, regex: or count:; repeats"`
+	Rendering
 
 	Robots      string `toml:"robots" help:"for a site you own: obey this <FILE> in place of the seeds' robots.txt"`
 	Obey        string `toml:"obey" help:"for a site you own: obey the group of the agent <TOKEN>, not crawlvet's"`
@@ -52,12 +53,13 @@ const DefaultAgent = "Googlebot"
 // NewSpec returns a Spec with every default, and nothing to crawl.
 func NewSpec() Spec {
 	return Spec{
-		Keep:    store.DefaultKeep,
-		Pace:    Pace{Rate: fetch.DefaultRate, Conns: fetch.DefaultConns},
-		Limits:  Limits{MaxWait: option.Duration(fetch.DefaultMaxWait), MaxBody: engine.DefaultMaxBody},
-		Agent:   DefaultAgent,
-		Network: NewNetwork(),
-		Work:    NewWork(),
+		Keep:      store.DefaultKeep,
+		Pace:      Pace{Rate: fetch.DefaultRate, Conns: fetch.DefaultConns},
+		Limits:    Limits{MaxWait: option.Duration(fetch.DefaultMaxWait), MaxBody: engine.DefaultMaxBody},
+		Rendering: Rendering{Screen: NewScreen()},
+		Agent:     DefaultAgent,
+		Network:   NewNetwork(),
+		Work:      NewWork(),
 	}
 }
 
@@ -75,7 +77,7 @@ func (s *Spec) Validate() error {
 	}
 	_, agentErr := LookupAgent(s.Agent)
 	return errors.Join(seedErr, keepErr, s.Pace.Validate(), s.Limits.Validate(), s.plan().Validate(), agentErr,
-		s.Gate.Validate(), s.Lists.Validate(), s.Network.Validate(), s.Work.Validate())
+		s.Gate.Validate(), s.Lists.Validate(), s.Screen.Validate(), s.Network.Validate(), s.Work.Validate())
 }
 
 // takesURL lists the options that take a URL, and so deal with its credentials themselves.
@@ -96,7 +98,7 @@ func (s *Spec) refusePasswords() error {
 // plan lacks what must be read first: the seeds, the list and the override.
 func (s *Spec) plan() *engine.Plan {
 	return &engine.Plan{
-		Name: s.Name, Scope: scope.Rules(s.Scope), Obey: s.Obey, MaxBody: int64(s.MaxBody), Extract: s.Extract,
+		Name: s.Name, Scope: scope.Rules(s.Scope), Obey: s.Obey, MaxBody: int64(s.MaxBody), Extract: s.Extract, Render: s.renderSettings(),
 		Fresh: s.Fresh, Resume: s.Resume, RetryFailed: s.RetryFailed,
 	}
 }
@@ -211,6 +213,7 @@ type Scope struct {
 type Work struct {
 	Concurrency int             `toml:"concurrency" help:"work on at most <N> hosts of a crawl at once (default 256 on PostgreSQL, 1024 on a file)"`
 	Lease       option.Duration `toml:"lease" help:"on PostgreSQL: others take this process's hosts once it has been silent this long"`
+	Chromium
 }
 
 // NewWork returns the defaults.
@@ -221,5 +224,5 @@ func (w Work) Validate() error {
 	if lease := time.Duration(w.Lease); lease < time.Second || lease > time.Hour {
 		return option.Errorf("%s takes a time from 1s to 1h", option.Name("lease"))
 	}
-	return checkRange("concurrency", cmp.Or(w.Concurrency, 1), 1, 10_000)
+	return errors.Join(checkRange("concurrency", cmp.Or(w.Concurrency, 1), 1, 10_000), w.Chromium.Validate())
 }

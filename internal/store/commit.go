@@ -22,6 +22,7 @@ type Batch struct {
 	Roots   []Root
 	Found   []Discovery // URLs found other than by a link
 	Results []Result
+	Render  *RenderResult
 	Lesson  Lesson
 	// Unfinished, if set, is a page still being read. Its targets so far get
 	// their rows, so that it can keep their IDs and let them go.
@@ -46,6 +47,8 @@ type Result struct {
 	Verdict
 	Response *Response
 	Links    Links
+	// Source, if set, puts the page in the queue of those to render.
+	Source Source
 }
 
 // Committed is the crawl's state after a batch.
@@ -119,8 +122,8 @@ func (w *write) committed() Committed {
 
 func (w *write) saveTotals() {
 	s := w.totals
-	w.exec("UPDATE crawls SET ("+totalsColumns+", updated) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-		int64(s.URLs), s.Roots, s.Queued, s.Fetched, s.Blocked, s.Failed, s.Lessons, time.Now().UnixMilli(), w.crawl.id)
+	w.exec("UPDATE crawls SET ("+totalsColumns+", updated) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+		int64(s.URLs), s.Roots, s.Queued, s.Fetched, s.Blocked, s.Failed, s.Lessons, s.Unrendered, s.Rendered, time.Now().UnixMilli(), w.crawl.id)
 }
 
 // count adds n URLs in a state to the totals.
@@ -167,6 +170,10 @@ func (w *write) apply(batch *Batch) {
 	recorded := w.settle(batch.Results)
 	w.discover(batch, recorded)
 	w.saveResponses(recorded)
+	w.queueRenders(recorded)
+	if batch.Render != nil && w.err == nil {
+		w.saveRender(batch.Render)
+	}
 	if batch.Unfinished != nil {
 		batch.Unfinished.compact()
 	}

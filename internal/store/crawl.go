@@ -101,10 +101,12 @@ func (c *Crawl) setStatus(t *txn, status Status, limit string) {
 	t.exec("UPDATE crawls SET status = ?, stopped_by = ?, summary = '' WHERE id = ?", int64(status), limit, c.id)
 }
 
-// RetryFailed queues again the URLs that failed or answered with a server error.
+// RetryFailed queues again the URLs that failed or answered with a server error,
+// and the pages whose render was incomplete.
 func (c *Crawl) RetryFailed(ctx context.Context) error {
 	_, err := c.write(ctx, func(w *write) {
 		w.requeue("state = ? OR id IN (SELECT id FROM @responses WHERE status >= 500)", int64(Failed))
+		w.retryIncompleteRenders()
 		w.forgetQueuedResponses()
 	})
 	return err
@@ -223,4 +225,11 @@ func (t *txn) setRobots(originID int64, record robotscache.Record) {
 	least, _ := t.clock.Ahead()
 	record.Expires = shifted(record.Expires, least)
 	t.exec("UPDATE @origins SET robots = ? WHERE id = ?", toJSON(t, record), originID)
+}
+
+// OriginOf returns the origin of a URL, which gets a row if it has none.
+func (c *Crawl) OriginOf(ctx context.Context, u weburl.URL) (Origin, error) {
+	origin := Origin{Origin: u.Origin()}
+	_, err := c.write(ctx, func(w *write) { origin.ID = w.originID(u) })
+	return origin, err
 }

@@ -134,10 +134,10 @@ type crawlRow struct {
 
 func prefixOf(id int64) string { return fmt.Sprintf("crawl%d_", id) }
 
-const totalsColumns = "urls, roots, queued, fetched, blocked, failed, lessons"
+const totalsColumns = "urls, roots, queued, fetched, blocked, failed, lessons, unrendered, rendered"
 
 func (s *Totals) places() values {
-	return values{&s.URLs, &s.Roots, &s.Queued, &s.Fetched, &s.Blocked, &s.Failed, &s.Lessons}
+	return values{&s.URLs, &s.Roots, &s.Queued, &s.Fetched, &s.Blocked, &s.Failed, &s.Lessons, &s.Unrendered, &s.Rendered}
 }
 
 // crawlsNamed returns the runs of one name that are kept, newest first. Only the

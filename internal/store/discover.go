@@ -99,6 +99,9 @@ func (w *write) discover(batch *Batch, results []*Result) {
 	for _, r := range results {
 		noteAll(r.Links.pending)
 	}
+	if batch.Render != nil {
+		noteAll(batch.Render.Links.pending)
+	}
 	if batch.Unfinished != nil {
 		noteAll(batch.Unfinished.links.pending)
 	}

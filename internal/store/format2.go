@@ -14,6 +14,8 @@ ALTER TABLE crawls ADD run INTEGER NOT NULL DEFAULT 0; -- from 1, among those of
 ALTER TABLE crawls ADD summary TEXT NOT NULL DEFAULT ''; -- JSON, once the run has been audited
 ALTER TABLE crawls ADD learnt TEXT NOT NULL DEFAULT '{}'; -- JSON
 ALTER TABLE crawls ADD lessons INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE crawls ADD unrendered INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE crawls ADD rendered INTEGER NOT NULL DEFAULT 0;
 UPDATE crawls SET run = (SELECT COUNT(*) FROM crawls older WHERE older.name = crawls.name AND older.id <= crawls.id);
 CREATE TABLE dropped_runs (
 	name TEXT NOT NULL, run INTEGER NOT NULL, status INTEGER NOT NULL,
@@ -35,6 +37,9 @@ var crawlTables2 = []string{
 		id INTEGER PRIMARY KEY, status INTEGER NOT NULL, content_type TEXT NOT NULL,
 		size INTEGER NOT NULL, micros INTEGER NOT NULL, marks INTEGER NOT NULL,
 		facts BLOB, remarks TEXT NOT NULL, links BLOB, labels BLOB)`,
+	`CREATE TABLE @unrendered (id INTEGER PRIMARY KEY, attempts INTEGER NOT NULL DEFAULT 0, taker TEXT NOT NULL DEFAULT '', source BLOB)`,
+	`CREATE INDEX @render_queue ON @unrendered (attempts, id, taker)`,
+	`CREATE TABLE @renders (id INTEGER PRIMARY KEY, complete INTEGER NOT NULL, facts BLOB, details BLOB)`,
 }
 
 // prepareSitemaps2 takes the passwords out of the sitemaps that were given.

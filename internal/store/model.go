@@ -115,6 +115,8 @@ type Settings struct {
 	MaxBody  int64     `json:"max_body"`
 	// Extract are the user's rules, as package extract reads them.
 	Extract []string `json:"extract,omitempty"`
+	// Render is nil for a crawl that runs no scripts.
+	Render *RenderSettings `json:"render,omitempty"`
 }
 
 // ScopeRules are the user's choices of what to crawl. Package scope applies them.
@@ -163,6 +165,8 @@ type Totals struct {
 	Roots int
 	// Lessons counts the changes to what the crawl has [Learnt].
 	Lessons int
+	// Unrendered pages are fetched and wait for a browser. Rendered ones have had it.
+	Unrendered, Rendered int
 }
 
 // Info describes a crawl, which is one run of its name.

@@ -32,7 +32,7 @@ func (onPostgres) Crawl(ctx context.Context, job *app.Job, hooks app.Hooks) (*st
 	if err != nil {
 		return nil, engine.Ending{}, err
 	}
-	config := cluster.Config{Concurrency: job.Work.Concurrency, Log: hooks.Log, Observer: hooks.Observer}
+	config := cluster.Config{Concurrency: job.Work.Concurrency, Log: hooks.Log, Observer: hooks.Observer, Browser: job.Work.Options()}
 	ending, err := cluster.Crawl(ctx, db, config, cluster.Submission{
 		Plan: job.Plan, Bounds: job.Bounds, Limits: job.Limits, Network: job.Access.Options, Trust: job.Access.Trust,
 		Notify: hooks.Notify, Progress: hooks.Progress,
@@ -92,5 +92,6 @@ func (w Worker) Run(ctx context.Context) error {
 	}
 	defer db.Close()
 	config := cluster.Config{Secrets: cluster.Secrets{Header: header, Proxy: proxy}, Concurrency: w.Work.Concurrency, Log: w.Log, Observer: w.Observer}
+	config.Browser = w.Work.Options()
 	return cluster.Work(ctx, db, config, func(name string) bool { return w.Only == nil || name == *w.Only })
 }

@@ -63,9 +63,11 @@ func (n *node) join(ctx context.Context, crawl int64) (*member, error) {
 		return nil, &store.Error{Store: n.db.String(), Err: err}
 	}
 	n.list(crawl, true)
+	stopRendering := m.startRendering()
 	m.drain = func() {
 		m.stopSending()
 		stop()
+		stopRendering()
 		base.CloseIdleConnections()
 		n.list(crawl, false)
 	}

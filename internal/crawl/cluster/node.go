@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
+	"github.com/crawlvet/crawlvet/internal/crawl/render"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/store/postgres"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
@@ -28,6 +29,8 @@ type Config struct {
 	Concurrency int // zero means DefaultConcurrency
 	Log         *slog.Logger
 	Observer    engine.Observer // may be nil
+	// Browser is for the crawls that render; see [engine.StartBrowser].
+	Browser render.Options
 	// Pacer, if set, replaces that of the process, for a test whose workers are goroutines.
 	Pacer *pacer.Pacer
 }

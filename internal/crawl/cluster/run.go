@@ -61,12 +61,13 @@ func readState(tx store.Tx, crawl int64) (s state) {
 	var first engine.Wait
 	// Time for which the database was down is not time spent waiting for a site.
 	if !tx.Row(`SELECT generation, clock_timestamp(), r.started, GREATEST(last_progress, pg_postmaster_start_time()), stopping, ending,
-			queued, fetched, blocked, failed, COALESCE(host, ''), COALESCE(due, now()), COALESCE(reason, ''), COALESCE(final, false),
+			queued, fetched, blocked, failed, unrendered, rendered, COALESCE(host, ''), COALESCE(due, now()), COALESCE(reason, ''), COALESCE(final, false),
 			EXISTS (SELECT 1 FROM turns t JOIN workers w ON w.id = t.worker WHERE crawl = $1 AND worker IS NOT NULL)
 		FROM runs r JOIN crawls c ON c.id = r.crawl
 		LEFT JOIN (SELECT host, due, reason, final FROM turns WHERE crawl = $1 ORDER BY final, due LIMIT 1) first ON true
 		WHERE r.crawl = $1`, store.Values{crawl}, &s.generation, &s.now, &s.started, &s.lastProgress, &s.stopping, &ending,
-		&s.totals.Queued, &s.totals.Fetched, &s.totals.Blocked, &s.totals.Failed, &first.Host, &first.Until, &first.Reason, &first.Final, &s.busy) {
+		&s.totals.Queued, &s.totals.Fetched, &s.totals.Blocked, &s.totals.Failed, &s.totals.Unrendered, &s.totals.Rendered,
+		&first.Host, &first.Until, &first.Reason, &first.Final, &s.busy) {
 		tx.Fail(store.ErrReplaced)
 	}
 	if first.Host != "" {

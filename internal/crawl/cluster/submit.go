@@ -36,6 +36,12 @@ type Submission struct {
 func Crawl(ctx context.Context, db *DB, config Config, sub Submission) (engine.Ending, error) {
 	storeCtx := context.WithoutCancel(ctx)
 	config.Secrets = Secrets{sub.Network.Header, sub.Network.Proxy, sub.Network.HeldCookies}
+	// The command needs a browser of its own, or the crawl could wait for one for ever.
+	if pool, err := engine.StartBrowser(storeCtx, sub.Plan.Render, config.Browser); err != nil {
+		return engine.Ending{}, err
+	} else if pool != nil {
+		pool.Close()
+	}
 	n, err := startNode(storeCtx, db, config)
 	if err != nil {
 		return engine.Ending{}, err

@@ -46,8 +46,8 @@ func (s *supervisor) step(ctx context.Context) (now state, err error) {
 	switch {
 	case now.stopping == "" && s.run.MaxTime > 0 && now.now.Sub(now.started) >= s.run.MaxTime:
 		err = s.stop(stoppedByMaxTime)
-	case now.busy:
-	case now.first == nil:
+	case now.busy, now.stopping == "" && now.totals.Unrendered > 0:
+	case now.first == nil && now.totals.Unrendered == 0:
 		err = s.refill(ctx)
 	case now.stopping != "" || s.outOfPages(now.totals) || s.run.Hopeless(*now.first, now.lastProgress):
 		err = s.cutShort(ctx)
@@ -61,6 +61,9 @@ func (s *supervisor) step(ctx context.Context) (now state, err error) {
 func (s *supervisor) look(ctx context.Context) (now state, err error) {
 	if start := time.Now(); start.After(s.nextRescue) {
 		if err := s.db.Transact(ctx, func(tx store.Tx) { s.queue.rescue(tx, s.run.crawl) }); err != nil {
+			return now, err
+		}
+		if err := s.rescueRenders(ctx); err != nil {
 			return now, err
 		}
 		// It reads a row for each host, so with many it runs less often.
@@ -119,7 +122,8 @@ func (s *supervisor) cutShort(ctx context.Context) error {
 	var ending *engine.Ending
 	err := s.crawl.Locked(ctx, func(tx store.Tx, totals store.Totals) {
 		before = s.atRest(tx)
-		if before.first == nil {
+		// A run that was not told to stop renders all that it has fetched.
+		if unrendered := totals.Unrendered > 0; unrendered && before.stopping == "" || !unrendered && before.first == nil {
 			return
 		}
 		cause := map[string]error{stoppedByUser: context.Canceled, stoppedByMaxTime: engine.ErrMaxTime}[before.stopping]

@@ -35,6 +35,7 @@ type Plan struct {
 	Override *store.Override
 	MaxBody  int64
 	Extract  []string // rules for package extract
+	Render   *store.RenderSettings
 
 	Fresh       bool // start anew, even if the stored crawl is unfinished
 	Resume      bool // continue a crawl that a limit stopped
@@ -155,7 +156,7 @@ func resume(ctx context.Context, crawl *store.Crawl, plan *Plan, bounds Bounds) 
 func (p *Plan) settings() store.Settings {
 	settings := store.Settings{
 		Seeds: p.distinct(p.Seeds), Scope: withPreparedSitemaps(p.Scope), Override: p.Override,
-		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody), Extract: p.Extract,
+		Obey: cmp.Or(p.Obey, fetch.DefaultAgent), MaxBody: cmp.Or(p.MaxBody, DefaultMaxBody), Extract: p.Extract, Render: p.Render,
 	}
 	if list := p.distinct(p.List); len(list) > 0 {
 		digest := sha256.New()
@@ -236,6 +237,12 @@ func differences(old, new store.Settings) (names option.Names) {
 	differ("external", a.External == b.External)
 	differ("follow-redirects", a.FollowRedirects == b.FollowRedirects)
 	differ("extract", slices.Equal(old.Extract, new.Extract))
+	differ("render", (old.Render == nil) == (new.Render == nil))
+	if old.Render != nil && new.Render != nil {
+		differ("agent", old.Render.Agent == new.Render.Agent)
+		differ("device", old.Render.Device == new.Render.Device)
+		differ("render-time", old.Render.Time == new.Render.Time)
+	}
 	differ("obey", strings.EqualFold(old.Obey, new.Obey))
 	differ("max-body", old.MaxBody == new.MaxBody)
 	differ("robots", old.Override == new.Override ||

@@ -11,6 +11,8 @@
 //	worker     one request, and the download of its body
 //	follower   what the links of one response ask for
 //	batch      what the turn has learnt, until it is committed
+//	tabs       which tab of the browser renders next, on one machine
+//	fileFetcher  the requests of one page that is being rendered
 package engine
 
 import (
@@ -24,6 +26,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/extract"
+	"github.com/crawlvet/crawlvet/internal/crawl/render"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
@@ -56,6 +59,13 @@ type Options struct {
 	// OnResponse, if set, sees each page's answer before it is stored. It is
 	// called from many goroutines, and body, which is nil unless HTML, is only lent.
 	OnResponse func(u weburl.URL, status int, header http.Header, body []byte)
+
+	// Browser is for [RunLocal], in a crawl that renders; see [StartBrowser].
+	Browser render.Options
+	// OnRender, if set, sees each render before it is stored, with a picture if
+	// Screenshots is set. It is called from many goroutines.
+	OnRender    func(weburl.URL, *render.Result)
+	Screenshots bool
 }
 
 // Observer watches a process at work. It is called from many goroutines.

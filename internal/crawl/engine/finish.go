@@ -40,7 +40,7 @@ func (e *Engine) Refill(ctx context.Context) (more bool, end Ending, err error) 
 		maxDepth = *e.opts.MaxDepth
 	}
 	committed, tooDeep, err := e.crawl.Deepen(ctx, maxDepth)
-	if err != nil || committed.Totals.Queued > 0 {
+	if err != nil || committed.Totals.Queued+committed.Totals.Unrendered > 0 {
 		return err == nil, end, err
 	}
 	end = Ending{Status: store.Complete, Totals: committed.Totals}

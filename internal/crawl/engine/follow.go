@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -27,6 +28,12 @@ type follower struct {
 	watchesSession bool
 	standing       standing // if it does
 
+	source store.Source // of a page that is to be rendered
+	// unsettled marks a page that scripts may yet change, which teaches nothing about traps:
+	// every URL of an app has the same HTML.
+	unsettled bool
+	shownAt   weburl.URL // the address that scripts gave the page, if any
+
 	nofollow bool   // the page tells the agent that we obey not to follow its links
 	trap     string // why the page's links are taken for a trap
 	year     int
@@ -35,7 +42,8 @@ type follower struct {
 }
 
 func (f *follower) followPage(doc *page.Document, response *store.Response) {
-	base := f.job.URL
+	address := cmp.Or(f.shownAt, f.job.URL)
+	base := address
 	if doc.Base != "" {
 		if declared, err := base.ResolveIn(doc.Base, doc.Encoding); err == nil {
 			base = declared
@@ -53,7 +61,7 @@ func (f *follower) followPage(doc *page.Document, response *store.Response) {
 		inBody.lookUp(links, &targets)
 		for i := 0; i < len(links) && !f.overflows(); i++ {
 			link, target := &links[i], targets[i]
-			withinPage := len(link.Ref) > 0 && link.Ref[0] == '#' && base == f.job.URL
+			withinPage := len(link.Ref) > 0 && link.Ref[0] == '#' && base == address
 			switch {
 			case withinPage && link.Kind == page.Anchor, link.Kind.IsAsset() && len(link.Ref) == 0:
 				continue
@@ -74,7 +82,9 @@ func (f *follower) followPage(doc *page.Document, response *store.Response) {
 			}
 		}
 	}
-	f.engine.learner.Observe(scope.Page{URL: f.job.URL, Doc: doc, Noindex: rules.Noindex, Links: anchors})
+	if !f.unsettled {
+		f.engine.learner.Observe(scope.Page{URL: f.job.URL, Doc: doc, Noindex: rules.Noindex, Links: anchors})
+	}
 	f.reader.anchors = anchors
 }
 

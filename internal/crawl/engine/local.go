@@ -40,6 +40,12 @@ func (p *Plan) Network(opts fetch.Options) fetch.Options {
 // RunLocal begins or resumes the plan's crawl, and runs it in this process alone.
 func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progress func(Progress)) (Ending, error) {
 	storeCtx := context.WithoutCancel(ctx)
+	pool, err := StartBrowser(storeCtx, plan.Render, opts.Browser) // first, so that a missing browser changes nothing
+	if err != nil {
+		return Ending{}, err
+	} else if pool != nil {
+		defer pool.Close()
+	}
 	last, err := db.Latest(storeCtx, plan.Name)
 	if err != nil {
 		return Ending{}, err
@@ -47,6 +53,9 @@ func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progr
 	crawl, resumed, err := Begin(storeCtx, db, plan, opts.Bounds)
 	if err == nil && last != nil {
 		err = restartPaces(storeCtx, db, crawl, last.Status == store.Running)
+	}
+	if err == nil && resumed && pool != nil {
+		err = crawl.ReleaseRenders(storeCtx, func(string) bool { return true })
 	}
 	if err != nil {
 		return Ending{}, err
@@ -58,7 +67,7 @@ func RunLocal(ctx context.Context, db *store.DB, plan *Plan, opts Options, progr
 	if resumed {
 		e.notify("resumed", "%s", ResumeNotice(db, crawl))
 	}
-	return e.run(ctx, db, progress)
+	return e.run(ctx, db, pool, progress)
 }
 
 // ResumeNotice tells the user that a crawl goes on from stored work.

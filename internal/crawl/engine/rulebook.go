@@ -3,6 +3,8 @@ package engine
 import (
 	"sync"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
@@ -16,6 +18,8 @@ type rulebook struct {
 	clock clock
 	agent robots.Agent // whose group the crawl obeys
 	cache *robotscache.Cache
+	// fetching lets the pages being rendered share one request for a file, by origin.
+	fetching singleflight.Group
 
 	override   *robotscache.Result // from --robots, or nil
 	overridden sync.Map            // the origins that it stands in for

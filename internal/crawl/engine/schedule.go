@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/crawl/render"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/wire"
 )
@@ -38,6 +39,7 @@ type scheduler struct {
 	due     dueHeap
 	running int
 	reports chan turnEnd
+	tabs    tabs
 
 	totals       store.Totals
 	lastProgress time.Time
@@ -60,8 +62,8 @@ type turnEnd struct {
 }
 
 // run crawls on this machine until the queue is empty, a bound is reached or ctx
-// ends, and records the crawl's status. progress may be nil.
-func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress)) (Ending, error) {
+// ends, and records the crawl's status. pool and progress may be nil.
+func (e *Engine) run(ctx context.Context, db *store.DB, pool *render.Pool, progress func(Progress)) (Ending, error) {
 	storeCtx := context.WithoutCancel(ctx)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -70,7 +72,7 @@ func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress))
 		ctx, cancel = context.WithTimeoutCause(ctx, e.opts.MaxTime, ErrMaxTime)
 		defer cancel()
 	}
-	s := &scheduler{engine: e, clock: e.clock, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), lastProgress: e.clock.now()}
+	s := &scheduler{engine: e, clock: e.clock, db: db, hosts: map[string]*slot{}, reports: make(chan turnEnd), tabs: newTabs(pool), lastProgress: e.clock.now()}
 	for {
 		hosts, err := e.crawl.QueuedHosts(storeCtx)
 		if err == nil {
@@ -80,12 +82,13 @@ func (e *Engine) run(ctx context.Context, db *store.DB, progress func(Progress))
 			return Ending{}, err
 		}
 		s.wake(hosts)
+		s.tabs.offers++
 		s.loop(ctx, stop, progress)
 		if s.err != nil {
 			return Ending{}, s.err
 		}
 		more, end := false, s.cutShort(ctx)
-		if len(s.hosts) == 0 {
+		if len(s.hosts) == 0 && (end.Totals.Unrendered == 0 || ctx.Err() == nil) {
 			if more, end, err = e.Refill(storeCtx); err != nil {
 				return Ending{}, err
 			}
@@ -110,10 +113,11 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 	for {
 		var alarm <-chan time.Time
 		var stopped <-chan struct{}
+		s.startRenders(ctx)
 		for ctx.Err() == nil && len(s.due) > 0 && s.running < capacity && !s.engine.budget.isSpent() {
 			next := s.due[0]
 			if s.engine.opts.Hopeless(next.Wait, s.lastProgress) {
-				if s.running == 0 {
+				if s.running+s.tabs.busy == 0 {
 					s.giveUp(ctx, capacity)
 				}
 				break
@@ -124,21 +128,23 @@ func (s *scheduler) loop(ctx context.Context, stop context.CancelFunc, progress 
 			}
 			s.start(ctx, next, false)
 		}
-		if s.running == 0 && alarm == nil {
+		if s.running+s.tabs.busy == 0 && alarm == nil {
 			return
 		}
 		select {
 		case end := <-s.reports:
 			s.finish(end)
-			if s.err != nil {
-				stop()
-			}
+		case end := <-s.tabs.ends:
+			s.finishRender(end)
 		case <-tick:
 			if progress != nil {
 				progress(s.progress())
 			}
 		case <-alarm:
 		case <-stopped:
+		}
+		if s.err != nil {
+			stop()
 		}
 		s.noteAwake()
 	}
@@ -187,6 +193,9 @@ func (s *scheduler) finish(end turnEnd) {
 	}
 	now, report, h := s.clock.now(), end.report, s.hosts[end.host]
 	s.totals = report.Totals
+	if report.Totals.Unrendered > 0 {
+		s.tabs.offers++
+	}
 	if report.Progress && h.givenUp {
 		h.givenUp = false // it may have more to fail
 	} else if report.Progress {

@@ -32,12 +32,12 @@ func (b Bounds) Hopeless(w Wait, lastProgress time.Time) bool {
 	return w.Final || w.isForSite() && w.Until.Sub(lastProgress) > b.Patience()
 }
 
-// CutShort is the ending of a crawl that still has queued URLs. stop is nil,
+// CutShort is the ending of a crawl that still has URLs to fetch or render. stop is nil,
 // [ErrMaxTime], or any other error for an interruption.
 func CutShort(totals store.Totals, outOfPages bool, stop error, waiting []Wait) Ending {
 	end := Ending{Status: store.Stopped, Totals: totals}
 	switch outOfTime := errors.Is(stop, ErrMaxTime); {
-	case outOfPages:
+	case outOfPages && totals.Unrendered == 0:
 		end.Status, end.Limit = store.Limited, "--max-pages"
 	case outOfTime && totals.Fetched > 0:
 		end.Status, end.Limit = store.Limited, "--max-time"

@@ -88,6 +88,9 @@ func firstPort(host store.Host) string {
 // robots.txt, it returns the shortest of those waits.
 func (t *turn) work(host store.Host) (robotsWait *Wait) {
 	t.applyCrawlDelays(host)
+	if wait := t.waitForBrowser(host.Totals); wait != nil {
+		return wait
+	}
 	onlyWaiting := true
 	for _, origin := range host.Queued {
 		if t.admission.isClosed() || t.batch.failure() != nil {

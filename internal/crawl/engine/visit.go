@@ -48,7 +48,7 @@ func (t *turn) visit(origin store.Origin, job *store.Job, pass pacer.Pass, sessi
 			} else {
 				t.batch.addResult(result)
 			}
-			t.batch.addWeight(f.pending + len(result.Response.Facts) + factWeight*(1+len(result.Response.Problems)))
+			t.batch.addWeight(f.pending + len(result.Source) + len(result.Response.Facts) + factWeight*(1+len(result.Response.Problems)))
 		})
 	}
 
@@ -77,7 +77,7 @@ func (f *follower) read(x *exchange, result *store.Result) {
 	result.Response.Truncated = result.Response.Truncated || f.overflows()
 	links := f.reader.links.Take()
 	if result.State == store.Fetched {
-		result.Links = links
+		result.Links, result.Source = links, f.source
 	}
 }
 
@@ -142,6 +142,8 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	if x.isHTML && !x.truncated { // of a part of a page, "none found" would be a guess
 		response.Facts = f.engine.extract.Apply(response.Facts, f.reader.scanner.HTML())
 	}
+	f.source = f.sourceOf(x, doc.Facts, html)
+	f.unsettled = f.source != nil
 	if f.watchesSession {
 		f.standing = standingOf(f.job.URL, x, doc, html)
 	}

@@ -54,6 +54,7 @@ const (
 	Ignored                      // a canonical or hreflang that Google does not read: outside the head, or qualified
 	Relative                     // a canonical or hreflang that is not written as a full URL
 	Late                         // it lies past GooglebotLimit
+	ByScript                     // it is there only once the page's scripts have run
 )
 
 // GooglebotLimit is the bytes of a page that Googlebot reads. Google says "2 MB", and
