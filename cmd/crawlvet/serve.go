@@ -11,9 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/policy/origins"
-	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/web"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -87,7 +85,7 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 		}
 	}
 	if f.stored != (storeFlags{}) {
-		if config.Crawls, err = web.OpenCrawls(cmd.Context(), f.loadCrawl); err != nil {
+		if config.Crawls, err = web.OpenCrawls(cmd.Context(), useCases, f.stored.source()); err != nil {
 			return config, err
 		}
 	}
@@ -97,17 +95,4 @@ func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Confi
 	}
 	config.Transport, err = origins.NewTransport(options)
 	return config, err
-}
-
-// loadCrawl holds the store open only while it reads, so a crawl can go on beside it.
-func (f *serveFlags) loadCrawl(ctx context.Context, newest bool) (crawl *audit.Crawl, err error) {
-	source := f.stored.source()
-	if newest {
-		source.Run = store.NewestRun
-	}
-	err = useCases.Read(ctx, source, func(snapshot *store.Snapshot) error {
-		crawl, err = audit.Load(snapshot)
-		return err
-	})
-	return crawl, err
 }

@@ -44,7 +44,7 @@ directives, canonical, sitemaps, and the pages that link to it.`,
 	return cmd
 }
 
-func writeStory(out io.Writer, story *app.Story) error {
+func writeStory(out io.Writer, story *audit.Story) error {
 	w := bufio.NewWriter(out)
 	say(w, "%s", story.URL)
 	for i, line := range story.Lines {

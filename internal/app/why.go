@@ -15,38 +15,41 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-// Story is all that a crawl knows about one URL.
-type Story struct {
-	URL   weburl.URL
-	Lines []Line
-}
-
-// Line is one thing that is known. Those with one label follow each other.
-type Line struct{ Label, Text string }
-
 // Why tells the story of a URL, or of a path on the site. snapshot is the one that the
 // view was read from. Unless all is set, only the first few agents and links are listed.
-func Why(view *audit.View, snapshot *store.Snapshot, urlOrPath string, all bool) (*Story, error) {
-	u, err := locate(view.Crawl, urlOrPath)
+func Why(view *audit.View, snapshot *store.Snapshot, urlOrPath string, all bool) (*audit.Story, error) {
+	return (&whyWriter{view: view, snapshot: snapshot, all: all}).tell(urlOrPath)
+}
+
+// Stories returns [Why] for a report's panels, which have a table of their own for the inlinks.
+// Whatever else is added to a story shows in the panels too.
+func Stories(view *audit.View, snapshot *store.Snapshot) func(urlOrPath string) (*audit.Story, error) {
+	return (&whyWriter{view: view, snapshot: snapshot, all: true, omitInlinks: true}).tell
+}
+
+func (w *whyWriter) tell(urlOrPath string) (*audit.Story, error) {
+	u, err := locate(w.view.Crawl, urlOrPath)
 	if err != nil {
 		return nil, err
 	}
-	w := &whyWriter{view: view, snapshot: snapshot, all: all}
+	w.lines = nil
 	if err := w.write(u); err != nil {
 		return nil, err
 	}
-	return &Story{u, w.lines}, nil
+	return &audit.Story{URL: u, Lines: w.lines}, nil
 }
 
 type whyWriter struct {
-	view     *audit.View
-	snapshot *store.Snapshot
-	all      bool
-	lines    []Line
+	view        *audit.View
+	snapshot    *store.Snapshot
+	all         bool
+	omitInlinks bool
+	lines       []audit.Line
+	others      []robots.Agent // kept, since a report tells thousands of stories
 }
 
 func (w *whyWriter) line(label, format string, args ...any) {
-	w.lines = append(w.lines, Line{label, fmt.Sprintf(format, args...)})
+	w.lines = append(w.lines, audit.Line{Label: label, Text: fmt.Sprintf(format, args...)})
 }
 
 func (w *whyWriter) write(u weburl.URL) error {
@@ -107,10 +110,11 @@ func (w *whyWriter) writeVerdicts(origin *audit.Origin, target string) {
 		}
 	}
 
-	var outcomes []string
-	tokens := map[string][]string{}
+	var outcomes []robots.Decision
+	tokens := map[robots.Decision][]string{}
 	for _, agent := range w.otherAgents() {
-		outcome := brief(file.For(agent).Decide(target))
+		d := file.For(agent).Decide(target)
+		outcome := robots.Decision{Allowed: d.Allowed, Line: d.Line, Rule: d.Rule}
 		if tokens[outcome] == nil {
 			outcomes = append(outcomes, outcome)
 		}
@@ -121,12 +125,15 @@ func (w *whyWriter) writeVerdicts(origin *audit.Origin, target string) {
 		if more := len(names) - shownAgents; more > 1 && !w.all {
 			names = append(names[:shownAgents], fmt.Sprintf("and %d more", more))
 		}
-		w.line("Other agents", "%s: %s", outcome, strings.Join(names, ", "))
+		w.line("Other agents", "%s: %s", brief(outcome), strings.Join(names, ", "))
 	}
 }
 
 // otherAgents puts first those that people ask about most.
 func (w *whyWriter) otherAgents() []robots.Agent {
+	if w.others != nil {
+		return w.others
+	}
 	var agents []robots.Agent
 	add := func(agent robots.Agent) {
 		if agent.Token != w.view.Agent.Token && !slices.ContainsFunc(agents, func(a robots.Agent) bool { return a.Token == agent.Token }) {
@@ -139,6 +146,7 @@ func (w *whyWriter) otherAgents() []robots.Agent {
 	for _, agent := range robots.Agents() {
 		add(agent)
 	}
+	w.others = agents
 	return agents
 }
 
@@ -234,12 +242,9 @@ func (w *whyWriter) writePath(p *audit.Page) {
 
 func (w *whyWriter) writeInlinks(p *audit.Page) error {
 	const shownLinks = 10
-	inlinks := slices.DeleteFunc(w.view.LinksTo(p), func(link audit.Inlink) bool {
-		if link.From.IsSitemap && link.Kind != page.Hreflang {
-			w.line("Sitemaps", "%s", link.From.Address)
-		}
-		return link.From.IsSitemap
-	})
+	for _, sitemap := range w.view.SitemapsOf(p) {
+		w.line("Sitemaps", "%s", sitemap.Address)
+	}
 	switch {
 	case p.IsSitemap:
 		return nil
@@ -249,6 +254,10 @@ func (w *whyWriter) writeInlinks(p *audit.Page) error {
 		w.line("Sitemaps", "none that was read lists it")
 	}
 	w.line("Inlinks", "%s", plain.Count(p.Inlinks, "page"))
+	if w.omitInlinks {
+		return nil
+	}
+	inlinks := w.view.LinksTo(p)
 	for i, link := range inlinks {
 		if i == shownLinks && !w.all {
 			w.line("Inlinks", "and %s more; --all lists them", plain.Number(len(inlinks)-i))

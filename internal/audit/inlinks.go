@@ -1,8 +1,10 @@
 package audit
 
 import (
-	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -17,32 +19,108 @@ type Inlink struct {
 	index    int // among From's links
 }
 
-// LinksTo returns the links to p from other pages and from sitemaps, the shallowest first.
+// LinksTo returns the links to p from other pages, the shallowest first. For sitemaps, see [View.SitemapsOf].
 func (v *View) LinksTo(p *Page) []Inlink {
-	var inlinks []Inlink
-	target := p.Ref
-	for i := range v.Pages {
-		from, seen := &v.Pages[i], Kinds(0)
-		for at, j := 0, 0; at < len(from.links); j++ {
-			var link Link
-			link, at = from.links.at(at)
-			if link.To == target && from != p && !seen.Has(link.Kind) {
-				seen |= 1 << link.Kind
-				inlinks = append(inlinks, Inlink{from, link.Kind, from.Follows(link), j})
+	byDepth := map[uint][]Inlink{} // as unsigned, Unreached is the deepest
+	target := uint32(p.Ref)
+	for i := range v.URLs {
+		links, seen := v.URLs[i].links, Kinds(0)
+		for at, details := 0, 0; at < len(links); at++ {
+			// This loop meets every link of the crawl, so it decodes only those that it wants.
+			if links[at]>>targetShift == target {
+				link, _ := links.at(at)
+				if from := &v.Pages[i]; from != p && !from.IsSitemap && !seen.Has(link.Kind) {
+					seen |= 1 << link.Kind
+					byDepth[uint(from.Depth)] = append(byDepth[uint(from.Depth)], Inlink{from, link.Kind, from.Follows(link), at - details})
+				}
+			}
+			if links[at]&hasDetails != 0 {
+				at, details = at+1, details+1
 			}
 		}
 	}
-	slices.SortStableFunc(inlinks, func(a, b Inlink) int { return cmp.Compare(uint(a.From.Depth), uint(b.From.Depth)) })
-	return inlinks
+	var levels [][]Inlink
+	for _, depth := range slices.Sorted(maps.Keys(byDepth)) {
+		levels = append(levels, byDepth[depth])
+	}
+	return slices.Concat(levels...)
 }
 
-// Words reads the link's text and rel from the snapshot that the crawl was loaded from.
+// Outlink is an [Inlink] with the URL that it leads to, and its words.
+type Outlink struct {
+	Inlink
+	To        *Page
+	Text, Rel string
+}
+
+// LinksFrom returns p's first link of each kind to each other URL that wanted accepts,
+// in source order. s is a snapshot of the run that the crawl was loaded from.
+func (v *View) LinksFrom(p *Page, s *store.Snapshot, wanted func(Ref) bool) ([]Outlink, error) {
+	var outlinks []Outlink
+	seen, index := map[Link]bool{}, 0
+	for link := range p.Links {
+		if first := (Link{To: link.To, Kind: link.Kind}); link.To != p.Ref && wanted(link.To) && !seen[first] {
+			seen[first] = true
+			outlinks = append(outlinks, Outlink{Inlink: Inlink{p, link.Kind, p.Follows(link), index}, To: &v.Pages[link.To]})
+		}
+		index++
+	}
+	if outlinks == nil {
+		return nil, nil
+	}
+	stored, err := p.storedLinks(s, outlinks[len(outlinks)-1].index)
+	if err != nil {
+		return nil, err
+	}
+	for i := range outlinks {
+		link := &outlinks[i]
+		link.Text, link.Rel = stored[link.index].Text, stored[link.index].Rel
+	}
+	return outlinks, nil
+}
+
+// Words reads the link's text and rel from a snapshot of the run that the crawl was loaded from.
 func (l Inlink) Words(s *store.Snapshot) (text, rel string, err error) {
-	_, links, err := s.Response(store.ID(l.From.id))
+	links, err := l.From.storedLinks(s, l.index)
 	if err != nil {
 		return "", "", err
 	}
 	return links[l.index].Text, links[l.index].Rel, nil
+}
+
+// storedLinks reads the URL's links with their words. A run that went on may have fetched it again.
+func (u *URL) storedLinks(s *store.Snapshot, lastIndex int) ([]store.Link, error) {
+	_, links, err := s.Response(store.ID(u.id))
+	if err == nil && lastIndex >= len(links) {
+		err = fmt.Errorf("%s was fetched again since the crawl was read", u.Address)
+	}
+	return links, err
+}
+
+// listings holds, for the few URLs that several sitemaps list, those after the first.
+type listings struct {
+	once   sync.Once
+	others map[Ref][]*Page
+}
+
+// SitemapsOf returns every sitemap that lists p, in order of URL.
+func (v *View) SitemapsOf(p *Page) []*Page {
+	if p.Sitemap == nil {
+		return nil
+	}
+	l := &v.listings
+	l.once.Do(func() {
+		l.others = map[Ref][]*Page{}
+		for sitemap := range v.Sitemaps {
+			for link := range sitemap.Links {
+				isEntry := link.Kind == page.Listed || link.Kind == page.Sitemap
+				if isEntry && v.Pages[link.To].Sitemap != sitemap && !slices.Contains(l.others[link.To], sitemap) {
+					l.others[link.To] = append(l.others[link.To], sitemap)
+				}
+			}
+		}
+	})
+	return append([]*Page{p.Sitemap}, l.others[p.Ref]...)
 }
 
 // LinkRow is a link with its words.

@@ -19,6 +19,7 @@ type View struct {
 
 	files      []*robots.File // by Origin.Index
 	linkScores linkScores
+	listings   listings
 }
 
 // Draft is a robots.txt that stands in for the site's own.

@@ -67,9 +67,7 @@ func New(config Config) http.Handler {
 	mux.HandleFunc("GET /{$}", s.page)
 	mux.Handle("GET /theme.css", text("theme.css", theme.CSS()))
 	// The paths of scripts are those of the source tree, so the type checker can follow imports.
-	mux.Handle("GET /output/report/assets/report.css", text("report.css", report.CSS))
-	mux.Handle("GET /output/report/assets/report.js", text("report.js", report.Script))
-	for prefix, files := range map[string]embed.FS{"/web/": assets, "/output/theme/": theme.Scripts} {
+	for prefix, files := range map[string]embed.FS{"/web/": assets, "/output/theme/": theme.Scripts, "/output/report/": report.Assets} {
 		names, _ := fs.Glob(files, "assets/*") // the pattern is valid
 		for _, name := range names {
 			content, _ := files.ReadFile(name)
@@ -86,9 +84,7 @@ func New(config Config) http.Handler {
 	mux.Handle("POST /api/review", call(s.review))
 	mux.Handle("POST /api/flips", call(s.flips))
 	if c := config.Crawls; c != nil {
-		mux.Handle("POST /api/crawl", call(c.show))
-		mux.Handle("POST /api/rows", call(c.rows))
-		mux.HandleFunc("GET /report/{id}", c.download)
+		c.route(mux)
 	}
 	return guard(mux)
 }
@@ -114,7 +110,7 @@ func upload[Out any](limit int64, answer func(*http.Request) (Out, error)) http.
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			message := fmt.Sprintf("That is more than the page takes (%d MiB). The command line takes more.", limit>>20)
 			http.Error(w, message, http.StatusRequestEntityTooLarge)
-		} else if errors.Is(err, errListGone) {
+		} else if errors.Is(err, errListGone) || errors.Is(err, errReportGone) {
 			http.Error(w, plain.Sentence(err.Error()), http.StatusGone)
 		} else if err != nil {
 			http.Error(w, plain.Sentence(plain.Text(err.Error())), http.StatusBadRequest)
@@ -176,7 +172,7 @@ func (s *server) start(r *http.Request, in startRequest) (startAnswer, error) {
 				return answer, err
 			}
 		}
-		doc, urls := s.Crawls.start()
+		doc, urls := s.Crawls.start(r.Context())
 		answer.Document, answer.URLs = cmp.Or(s.Start, doc), cmp.Or(urls, answer.URLs)
 	}
 	if answer.Document == nil {

@@ -1,6 +1,6 @@
 // The server's answers. Fields that hold HTML were escaped by its templates.
 
-/** @import { Page as ReportPage, Query as ReportQuery } from '../../output/report/assets/report.js' */
+/** @import { CrawlCalls } from './crawl.js' */
 /** @import { Page, Query } from '../../output/theme/assets/query.js' */
 import { failure, find } from './dom.js';
 
@@ -20,7 +20,8 @@ import { failure, find } from './dom.js';
  * @typedef {Page & {site: string, summary: string, explanation: string, picked: Verdict, lights: Light[] | null}} Verdicts
  * @typedef {{original: string, origin: string, robots: string}} Edit
  *
- * @typedef {object} Calls Each call's request and answer.
+ * @typedef {PageCalls & CrawlCalls} Calls
+ * @typedef {object} PageCalls Each call's request and answer.
  * @property {[{fresh: boolean}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
  * @property {[Blob, {document: RobotsDocument | null, kind: 'robots' | 'list' | 'other'}]} open
  * @property {[{site: string}, RobotsDocument]} fetch
@@ -30,11 +31,9 @@ import { failure, find } from './dom.js';
  * @property {[URLInput & {form: Form}, {text: string, groups: (Note & {named: boolean, rules: Note[]})[], sitemaps: Note[], problems: number}]} build
  * @property {[Edit, {headline: string, changes: Page, rest: string}]} review
  * @property {[URLInput & Edit & {agents: string[], query: Query}, Page & {summary: string}]} flips
- * @property {[{agent: string, draft: string | null, reload: boolean, newest: boolean}, {id: string, html: string, replacing: boolean}]} crawl
- * @property {[ReportQuery & {id: string}, ReportPage]} rows
  */
 
-/** The server no longer holds the list that a request names. */
+/** The server no longer holds the list or the report that a request names. */
 export class ListGone extends Error {}
 
 const retryDelay = 1000; // ms

@@ -1,0 +1,9 @@
+package report
+
+import "embed"
+
+// Assets are the styles and scripts, under "assets", that a page which shows
+// [Report.WriteBody] must load after the theme. A server serves them as they are.
+//
+//go:embed assets
+var Assets embed.FS
