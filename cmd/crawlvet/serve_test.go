@@ -61,6 +61,7 @@ func TestServeBrowsesACrawlAndTriesADraft(t *testing.T) {
 	tab.Press("\r")
 	tab.Shows(".losses", "33 blocked by robots.txt")
 	tab.Fill("#crawl-agent", "")
+	tab.Press("\r")
 
 	tab.Click(`a[href="#tester"]`)
 	tab.Shows("#robots", "Disallow: /cart/")

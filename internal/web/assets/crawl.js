@@ -57,11 +57,13 @@ export function setUpCrawl(tester) {
   }, notice => result.replaceChildren(notice));
 
   watchAddress(() => result.checkVisibility() && shown.choice !== chosen() && update());
-  agent.addEventListener('change', () => changeAddress({ parameters: { agent: [agent.value.trim()].filter(Boolean) } }));
+  const chooseAgent = () => changeAddress({ parameters: { agent: [agent.value.trim()].filter(Boolean) } });
+  agent.addEventListener('change', chooseAgent);
   draft.addEventListener('change', () => changeAddress({ parameters: { draft: draft.checked ? ['tester'] : [] } }));
   newest.addEventListener('change', () => changeAddress({ parameters: { run: newest.checked ? ['newest'] : [] } }));
   form.addEventListener('submit', event => {
     event.preventDefault();
+    chooseAgent();
     reload = true;
     update();
   });
