@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		newStatusCommand(),
 		newSurveyCommand(),
 		newTestCommand(),
+		newTrafficCommand(),
 		newVersionCommand(),
 		newWatchCommand(),
 		newWorkerCommand(),

@@ -82,7 +82,7 @@ func (f *compareFlags) run(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	if f.out.format() == rows.Text {
-		err = f.out.write(cmd, func(w io.Writer) error { return writeChangeGroups(w, c.Groups) })
+		err = f.out.write(cmd, func(w io.Writer) error { return writeChangeGroups(w, c.Comparison) })
 	} else {
 		err = writeEach(cmd, &f.out, tables.Changes(), c.Changes)
 	}
@@ -99,9 +99,13 @@ func (f *compareFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	return outcome(false, c.Fails())
 }
 
-func writeChangeGroups(out io.Writer, groups []*audit.ChangeGroup) error {
-	for _, g := range groups {
-		say(out, "%s (%s)", g.Cause, plain.Count(g.URLs, "URL"))
+func writeChangeGroups(out io.Writer, c *audit.Comparison) error {
+	for _, g := range c.Groups {
+		size := plain.Count(g.URLs, "URL")
+		if g.Traffic > 0 {
+			size += ", " + c.Traffic.Amount(g.Traffic)
+		}
+		say(out, "%s (%s)", g.Cause, size)
 		w := rows.NewWriter(out, rows.Text, tables.Changes())
 		if err := cmp.Or(writeSeq(w, g.Changes), w.Close()); err != nil {
 			return err
@@ -122,7 +126,9 @@ func writeChangeCounts(w io.Writer, c *audit.Comparison) {
 	} else {
 		say(w, "%s changed: %s.", plain.Count(c.URLs, "URL"), strings.Join(labels, ", "))
 	}
-	if c.LostIndexability > 0 {
+	if c.LostTraffic > 0 {
+		say(w, "No longer indexable: %s, with %s.", plain.Count(c.LostIndexability, "page"), c.Traffic.Describe(c.LostTraffic))
+	} else if c.LostIndexability > 0 {
 		say(w, "No longer indexable: %s.", plain.Count(c.LostIndexability, "page"))
 	}
 	if c.NotReached > 0 {

@@ -44,6 +44,13 @@ func runDemo(cmd *cobra.Command, sound bool) error {
 	if err := runJob(cmd, job, &operationFlags{}); err != nil {
 		return err
 	}
+	say(out, "")
+	say(out, "Adding a made-up export of clicks, and an access log:")
+	say(out, "  crawlvet traffic %s --db %s", demo.Clicks, demo.Spec.DB)
+	say(out, "  crawlvet logs %s --db %s --ranges Googlebot=%s", demo.Log, demo.Spec.DB, demo.Ranges)
+	if err := demo.ImportVisits(cmd.Context(), useCases); err != nil {
+		return err
+	}
 	view, err := (&viewFlags{storeFlags: storeFlags{db: demo.Spec.DB}, agent: demo.Spec.Agent}).load(cmd)
 	if err != nil {
 		return err

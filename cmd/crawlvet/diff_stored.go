@@ -28,10 +28,17 @@ func (c *diffCommand) compareStored(cmd *cobra.Command, agents []robots.Agent) e
 	tally, view := flips.NewTally(c.before.File, c.after.File, agents), c.impacts[0].After
 	for p := range view.All {
 		if view.Drafted(p.Origin) {
-			tally.Add(flips.Row{Given: p.Address, Address: p.Address, Target: p.Target()})
+			tally.Add(flips.Row{Given: p.Address, Address: p.Address, Target: p.Target(), Traffic: p.Traffic})
 		}
 	}
-	c.addResults(tally.Results(), "")
+	unit := ""
+	if crawl.Traffic != nil && crawl.Traffic.Total > 0 {
+		unit = crawl.Traffic.Unit
+		for u, amount := range view.DraftedUnmet {
+			tally.Add(flips.Row{Given: u.String(), Address: u.String(), Target: u.Target(), Traffic: amount})
+		}
+	}
+	c.addResults(tally.Results(), unit)
 
 	// These tables go first: they are what a list of flips cannot show.
 	var tables []ci.Table

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"math"
 	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/app"
@@ -30,7 +31,11 @@ func writeGateResult(w io.Writer, result app.GateResult, shown int) {
 }
 
 func writeFinding(w io.Writer, indent string, f *checks.Finding) {
-	say(w, "%s%s %s %s", indent, f.Severity, f.Code, f.URL)
+	traffic := ""
+	if f.Traffic > 0 {
+		traffic = " (traffic: " + plain.Number(int64(math.Ceil(f.Traffic))) + ")"
+	}
+	say(w, "%s%s %s %s%s", indent, f.Severity, f.Code, f.URL, traffic)
 	say(w, "%s    %s", indent, f.Evidence)
 	say(w, "%s    Fix: %s", indent, f.Fix)
 }

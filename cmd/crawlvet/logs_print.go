@@ -108,5 +108,12 @@ func (c *logsCommand) printAccount(cmd *cobra.Command) {
 	}
 	say(out, "Read %s, %s.", plain.Count(c.reading.Files, "log"), describePeriod(c.reading.Period))
 	say(out, "%s.", &c.reading.Totals)
+	if c.where.DB != "" {
+		var stored int64
+		for _, b := range c.result.Bots() {
+			stored += b.Hits()
+		}
+		say(out, "The rows are of the %s stored beside the crawl, from these logs and earlier ones.", plain.Count(stored, "hit"))
+	}
 	printNotices(cmd, c.reading.Notices)
 }

@@ -1,10 +1,12 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/crawlvet/crawlvet/internal/demosite"
 )
@@ -15,7 +17,9 @@ type Demo struct {
 	Spec Spec
 	// Report is the path for its report.
 	Report string
-	server *demosite.Server
+	// Clicks is a made-up export of its traffic, Log an access log, and Ranges the addresses of Googlebot in that.
+	Clicks, Log, Ranges string
+	server              *demosite.Server
 }
 
 // StartDemo serves the shop, with its faults or sound, and clears an earlier demo's crawl from a folder.
@@ -40,11 +44,26 @@ func StartDemo(folder string, sound bool) (*Demo, error) {
 		return nil, err
 	}
 	d.Spec.Seeds, d.Spec.CA = []string{d.server.URL}, filepath.Join(folder, "shop.pem")
-	if err := os.WriteFile(d.Spec.CA, d.server.Authority, 0o666); err != nil {
-		d.Close()
-		return nil, err
+	d.Clicks, d.Log, d.Ranges = filepath.Join(folder, "clicks.csv"), filepath.Join(folder, "access.log"), filepath.Join(folder, "googlebot.txt")
+	for path, content := range map[string]string{
+		d.Spec.CA: string(d.server.Authority), d.Clicks: site.Clicks(d.server.URL), d.Log: site.AccessLog(time.Now()), d.Ranges: demosite.GooglebotRanges,
+	} {
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			d.Close()
+			return nil, err
+		}
 	}
 	return d, nil
+}
+
+// ImportVisits stores the shop's traffic and log beside its crawl.
+func (d *Demo) ImportVisits(ctx context.Context, a App) error {
+	if _, err := a.ImportTraffic(ctx, Console{}, d.Spec.Location, Lists{Input: []string{d.Clicks}}); err != nil {
+		return err
+	}
+	run := LogRun{Logs: Logs{Ranges: []string{"Googlebot=" + d.Ranges}}, Files: []string{d.Log}}
+	_, err := a.ImportLogs(ctx, Console{}, LogImport{LogRun: run, Location: d.Spec.Location})
+	return err
 }
 
 // Close stops the shop.

@@ -166,7 +166,7 @@ func kindsOf(findings []checks.Finding) (kinds []FindingKind) {
 				break
 			}
 			kind.Findings++
-			kind.URLs += len(f.Affected)
+			kind.URLs += f.Count()
 		}
 		kind.Summary = checks.Summarize(findings[:kind.Findings])
 		kinds, findings = append(kinds, kind), findings[kind.Findings:]

@@ -15,6 +15,8 @@ type Change struct {
 	Before, After Value
 	// Cause is that of the change's group.
 	Cause string
+	// Traffic is the URL's, if either crawl has any stored.
+	Traffic Value
 }
 
 // The fields of a Change that are no column of the pages' export.
@@ -44,6 +46,9 @@ type Comparison struct {
 	Counts map[string]int
 	// LostIndexability counts the pages that were indexable, and are not or are blocked.
 	LostIndexability int
+	// Traffic is that of the earlier crawl, or else of the later, or nil. LostTraffic is the part of it on those pages.
+	Traffic     *Traffic
+	LostTraffic float64
 	// NotReached counts the URLs that only the earlier crawl met, but that need not be gone.
 	NotReached int
 
@@ -70,9 +75,10 @@ const (
 // ChangeGroup is the changes that have one cause. Those of a page that loses or gains
 // indexability, or answers otherwise, all go with that.
 type ChangeGroup struct {
-	Kind  ChangeKind
-	Cause string
-	URLs  int
+	Kind    ChangeKind
+	Cause   string
+	URLs    int
+	Traffic float64
 
 	of         *Comparison
 	shallowest uint // the least depth of its pages
@@ -92,7 +98,7 @@ type changeEntry struct {
 func Compare(before, after *View, hosts HostMap, only ...string) *Comparison {
 	c := &Comparison{
 		old: newSide(before, hosts), now: newSide(after, hosts), only: only,
-		Counts: map[string]int{}, byCause: map[string]*ChangeGroup{},
+		Counts: map[string]int{}, byCause: map[string]*ChangeGroup{}, Traffic: cmp.Or(before.Traffic, after.Traffic),
 	}
 	pair(c.old, c.now)
 	if c.wants(FieldRobots) {
@@ -122,9 +128,9 @@ func Compare(before, after *View, hosts HostMap, only ...string) *Comparison {
 	return c
 }
 
-// compareGroups puts the loss of a start page before that of many deep ones.
+// compareGroups goes by traffic, and with none puts the loss of a start page before that of many deep ones.
 func compareGroups(a, b *ChangeGroup) int {
-	order := cmp.Compare(a.Kind, b.Kind)
+	order := cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Traffic, a.Traffic))
 	if a.Kind == LostIndexability {
 		order = cmp.Or(order, cmp.Compare(a.shallowest, b.shallowest))
 	}
@@ -147,8 +153,27 @@ func (c *Comparison) group(kind ChangeKind, cause string) *ChangeGroup {
 func (g *ChangeGroup) add(p *Page, field int) {
 	if n := len(g.entries); n == 0 || g.entries[n-1].page != p.Ref {
 		g.URLs++
+		g.Traffic += g.trafficOf(p.Ref).Number
 	}
 	g.entries = append(g.entries, changeEntry{p.Ref, int32(field)})
+}
+
+// trafficOf returns the traffic of the URL of one of the group's entries.
+func (g *ChangeGroup) trafficOf(ref Ref) Value {
+	c := g.of
+	var was, p *Page
+	if g.Kind == URLGone {
+		was = &c.old.Pages[ref]
+	} else {
+		was, p = c.now.match[ref], &c.now.Pages[ref]
+	}
+	switch {
+	case was != nil && was.HasTraffic:
+		return number(was.Traffic)
+	case p != nil && p.HasTraffic:
+		return number(p.Traffic)
+	}
+	return Value{}
 }
 
 // addOwnURLs adds the URLs of one side that the other's site lacks, and counts those that it may only have missed.
@@ -192,6 +217,7 @@ func (c *Comparison) comparePage(was, p *Page, wanted []int) {
 	}
 	if kind == LostIndexability && (c.wants(FieldIndexable) || c.wants(FieldVerdict) && p.Verdict == Blocked) {
 		c.LostIndexability++
+		c.LostTraffic += c.byCause[cause].trafficOf(p.Ref).Number
 	}
 }
 
@@ -252,15 +278,15 @@ func (g *ChangeGroup) Changes(yield func(*Change) bool) {
 func (g *ChangeGroup) change(entry changeEntry) Change {
 	old, now := g.of.old, g.of.now
 	if g.Kind == URLGone {
-		return Change{old.address(&old.Pages[entry.page]), FieldPresent, boolean(true), boolean(false), g.Cause}
+		return Change{old.address(&old.Pages[entry.page]), FieldPresent, boolean(true), boolean(false), g.Cause, g.trafficOf(entry.page)}
 	}
 	p, f := &now.Pages[entry.page], &fields[entry.field]
 	if g.Kind == URLNew {
-		return Change{now.address(p), FieldPresent, boolean(false), boolean(true), g.Cause}
+		return Change{now.address(p), FieldPresent, boolean(false), boolean(true), g.Cause, g.trafficOf(entry.page)}
 	}
 	before, _ := old.value(f, now.match[p.Ref])
 	after, _ := now.value(f, p)
-	return Change{now.address(p), f.Name, before, after, g.Cause}
+	return Change{now.address(p), f.Name, before, after, g.Cause, g.trafficOf(entry.page)}
 }
 
 // compareRobots gives the stretch of lines in which the two files differ.

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
@@ -31,6 +33,11 @@ type Crawl struct {
 	// Past is the history of the crawl's name, with the robots.txt of Home.
 	Past store.Past
 
+	// Traffic and Logs lie beside the runs of a name. Each is nil if none is stored.
+	Traffic *Traffic
+	Logs    *Logs
+
+	site   *scope.Scope
 	home   *Origin
 	labels []string // by Link.label
 	// pagesByFacts counts the pages of the site that answered 2xx, by the facts that they have.
@@ -60,6 +67,7 @@ type URL struct {
 	Address  string
 	Origin   *Origin
 	Response *Response // nil if no answer came
+	Traffic  float64
 	// Note is the rule that blocked our crawler, the error, or why it was skipped.
 	Note  string
 	Ref   Ref
@@ -68,6 +76,8 @@ type URL struct {
 	// Given marks a seed, a list entry or a --sitemap, and IsSeed the first of these.
 	Given, IsSeed bool
 	IsSitemap     bool
+	// HasTraffic is set on all the site's URLs if any traffic is stored. Traffic is then their part, which may be 0.
+	HasTraffic bool
 
 	// Holds are the kinds of its own links, and Uses those of the links that lead
 	// here, directly or through redirects.

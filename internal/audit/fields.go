@@ -199,12 +199,29 @@ var fields = []Field{
 		Meaning: "The types in its JSON-LD and microdata, in order of name, with commas between them",
 		Of:      htmlFact(page.StructuredData, func(data schema.Data) Value { return text(strings.Join(data.Types(), ", ")) }),
 	},
+	{
+		Name: FieldTraffic, Label: "Traffic", Type: NumberField, InReport: 55, InWhy: true,
+		Meaning: "Its [stored traffic](traffic.md), or 0 if the export lacks it. Null if none is stored, and on other sites",
+		Of:      func(_ *View, p *Page) Value { return numberIf(p.HasTraffic, p.Traffic) },
+	},
+	{
+		Name: FieldBotHits, Label: "Bot hits", Type: NumberField, InReport: 56, InWhy: true,
+		Meaning: "The reported agent's hits in the [stored logs](logs.md#beside-a-crawl), fakes left out. Null if none are stored, and on other sites",
+		Of:      botHits,
+	},
+	{
+		Name: "last_bot_hit", Label: "Last bot hit", Type: TextField, InWhy: true,
+		Meaning: "The time of the latest of them, in UTC; null if there is none",
+		Of:      lastBotHit,
+	},
 }
 
 // The fields that other code asks for by name.
 const (
 	FieldVerdict   = "verdict"
 	FieldIndexable = "indexable"
+	FieldTraffic   = "traffic"
+	FieldBotHits   = "bot_hits"
 )
 
 // ofResponse gives unanswered for a URL that gave no answer.

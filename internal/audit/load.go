@@ -35,6 +35,12 @@ func Load(s *store.Snapshot) (*Crawl, error) {
 	if c.Past, err = s.Past(c.home.Name); err != nil {
 		return nil, err
 	}
+	if err := c.loadTraffic(s); err != nil {
+		return nil, err
+	}
+	if err := c.loadLogs(s); err != nil {
+		return nil, err
+	}
 	return c, c.loadLabels(s)
 }
 
@@ -43,6 +49,7 @@ func (c *Crawl) loadOrigins(s *store.Snapshot) error {
 	if err != nil {
 		return err
 	}
+	c.site = site
 	origins, err := s.Origins()
 	for _, o := range origins {
 		if o.Role != store.NoRole {

@@ -57,7 +57,7 @@ type Effect struct {
 // Impact is all that a change of robots.txt does to a stored crawl, for one agent.
 type Impact struct {
 	Before, After *View
-	// Effects are in order of kind, then the largest first.
+	// Effects are in order of kind, then of traffic, then of size.
 	Effects []Effect
 	// Doubt says why the crawl cannot tell what the change does, or is empty.
 	Doubt string
@@ -143,7 +143,8 @@ func WhatIf(before, after *View) *Impact {
 	}
 	order := EffectKinds()
 	slices.SortStableFunc(impact.Effects, func(a, b Effect) int {
-		return cmp.Or(cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)), cmp.Compare(len(b.Pages), len(a.Pages)))
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)),
+			cmp.Compare(TrafficOf(b.Pages), TrafficOf(a.Pages)), cmp.Compare(len(b.Pages), len(a.Pages)))
 	})
 	return impact
 }
@@ -247,6 +248,9 @@ func (m *Impact) Headline() string {
 	headline := strings.Join(parts, " and ") + " for " + m.After.Agent.Token
 	if share := m.Stranded(); share > 0 {
 		headline += ", which strands " + percent(share) + " of the link score"
+	}
+	if risked := m.TrafficAtRisk(); risked > 0 {
+		headline += "; it puts " + m.After.Traffic.Describe(risked) + " at risk"
 	}
 	if m.Doubt != "" {
 		headline += "; what else it changes is not known: " + m.Doubt

@@ -29,8 +29,8 @@ func openFile(ctx context.Context, path string, open func(context.Context, strin
 	return &DB{sql: file.DB, closer: file, dialect: sqliteDialect(), label: path}, nil
 }
 
-// checkWritableTables leaves out the tables of earlier runs, which are never
-// written again, so that starting a crawl takes no longer as its history grows.
+// checkWritableTables leaves out the tables of earlier runs and the hits of logs, which
+// a crawl never writes, so that starting a crawl takes no longer as its history grows.
 func checkWritableTables(ctx context.Context, db *sql.DB) error {
 	t := (&DB{sql: db, dialect: sqliteDialect()}).begin(ctx, &sql.TxOptions{ReadOnly: true})
 	if t.err != nil {
@@ -39,7 +39,7 @@ func checkWritableTables(ctx context.Context, db *sql.DB) error {
 	defer t.tx.Rollback() //nolint:errcheck // it changed nothing
 	var table string
 	tables := []string{"sqlite_schema"} // which stands for the list of free pages too
-	t.each(`SELECT name FROM sqlite_schema s WHERE type = 'table' AND NOT EXISTS (SELECT 1 FROM crawls
+	t.each(`SELECT name FROM sqlite_schema s WHERE type = 'table' AND name <> 'bot_hits' AND NOT EXISTS (SELECT 1 FROM crawls
 		WHERE s.name GLOB 'crawl' || id || '_*' AND id NOT IN (SELECT MAX(id) FROM crawls GROUP BY name))`,
 		nil, values{&table}, func() { tables = append(tables, table) })
 	for _, table := range tables {

@@ -19,7 +19,8 @@ import (
 // A finding that the baseline lacks is new, even if the baseline's crawl was too
 // partial to seek it: nothing shows that it is old. The exception is a finding that
 // rests on a fact which that crawl never collected. Otherwise each upgrade that
-// brings a new check would fail the build of a site that has not changed.
+// brings a new check would fail the build of a site that has not changed. The same
+// goes for traffic and logs that the baseline lacks.
 type Baseline struct {
 	known     map[uint64]robots.Severity // by findingKey
 	notSought map[Code]string
@@ -28,7 +29,9 @@ type Baseline struct {
 	uncollected page.FactSet
 	collected   map[uint64]page.FactSet
 	complete    bool
-	home        string
+	// unimported marks the checks that lacked the traffic or logs that they rest on.
+	unimported map[Code]bool
+	home       string
 	// searchable are the pages that nothing kept out of search, by urlKey and in order.
 	searchable []uint64
 }
@@ -63,7 +66,9 @@ func NewBaseline(v *audit.View) *Baseline {
 			remember(p.Address)
 		}
 	}
+	b.unimported = map[Code]bool{}
 	for _, check := range list {
+		b.unimported[check.Code] = check.lacksImport(v)
 		missing, _ := v.Uncollected(check.neededFacts())
 		b.uncollected |= missing
 		b.notSought[check.Code] = NotSought(v, check.Code)
@@ -92,6 +97,9 @@ func (b *Baseline) New(v *audit.View, findings []Finding) []Finding {
 
 // lacksFacts reports whether the URL may have had the finding in the baseline, unseen.
 func (b *Baseline) lacksFacts(f *Finding, address string, home *audit.Origin) bool {
+	if b.unimported[f.Code] {
+		return true
+	}
 	needed := f.Check.neededFacts() & b.uncollected
 	if needed == 0 {
 		return false
@@ -104,7 +112,7 @@ func (b *Baseline) lacksFacts(f *Finding, address string, home *audit.Origin) bo
 func (b *Baseline) Notices(v *audit.View, findings []Finding) (notices []string) {
 	var leftOut, counted []string
 	for _, f := range findings {
-		if slices.ContainsFunc(f.Affected, func(p *audit.Page) bool { return b.lacksFacts(&f, p.Address, v.Home()) }) {
+		if b.unimported[f.Code] || slices.ContainsFunc(f.Affected, func(p *audit.Page) bool { return b.lacksFacts(&f, p.Address, v.Home()) }) {
 			leftOut = append(leftOut, string(f.Code))
 		} else if b.notSought[f.Code] != "" && f.Check.neededFacts()&b.uncollected == 0 {
 			counted = append(counted, string(f.Code))

@@ -73,6 +73,6 @@ func (b *Baseline) WithChanges(v *audit.View, findings []Finding) []Finding {
 		}
 	}
 	all = withoutSymptoms(all)
-	slices.SortStableFunc(all, compareFindings)
+	rank(v, all)
 	return all
 }

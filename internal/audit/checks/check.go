@@ -30,13 +30,16 @@ const (
 	// Content and Links are mostly advice, which is given on indexable pages only.
 	Content Topic = "Content and markup"
 	Links   Topic = "Links"
+	Visits  Topic = "Traffic and logs"
 	Doubts  Topic = "Doubts about the crawl"
 	// RobotsTxt holds the codes of lint, which have a page of their own in the docs.
 	RobotsTxt Topic = "The text of robots.txt"
 )
 
 // Topics lists the topics of the audit's own checks.
-func Topics() []Topic { return []Topic{Access, Responses, Sitemaps, Indexing, Content, Links, Doubts} }
+func Topics() []Topic {
+	return []Topic{Access, Responses, Sitemaps, Indexing, Content, Links, Visits, Doubts}
+}
 
 // Check is one kind of fault: what it is, and how it is found.
 type Check struct {

@@ -22,6 +22,11 @@ type Finding struct {
 	Line int
 	// Affected is in order of URL. It is empty for a finding about the text of a robots.txt.
 	Affected []*audit.Page
+	// Outside counts, in place of Affected, the URLs of a finding that rests on traffic or logs alone.
+	Outside int
+	// Traffic is the stored traffic of its URLs, if HasTraffic is set.
+	Traffic    float64
+	HasTraffic bool
 
 	fault      fault
 	evidenceOf func(*audit.Page) string
@@ -39,6 +44,7 @@ func newFinding(check *Check, what fault, affected []*audit.Page, evidenceOf fun
 		Check: check, Code: check.Code, Severity: what.severity, URL: cmp.Or(what.at, first.Address), Evidence: evidenceOf(first),
 		Fix: what.fix, Line: what.line, Affected: affected, fault: what, evidenceOf: evidenceOf,
 	}
+	f.Traffic, f.HasTraffic = audit.TrafficOf(affected), slices.ContainsFunc(affected, func(p *audit.Page) bool { return p.HasTraffic })
 	if len(affected) > 1 && what.countOnly {
 		f.Evidence += " (" + plain.Count(len(affected), "URL") + " in all)"
 	} else if len(affected) > 1 {
@@ -121,6 +127,9 @@ func (f *Finding) of(pages []*audit.Page) Finding {
 	part.covered = f.covered
 	return part
 }
+
+// Count is the number of URLs that the finding is about. It is 0 for one about a robots.txt.
+func (f *Finding) Count() int { return len(f.Affected) + f.Outside }
 
 // hasOwnURL reports whether the finding's URL is more than the first that it affects.
 func (f *Finding) hasOwnURL() bool { return len(f.Affected) == 0 || f.fault.at != "" }

@@ -17,6 +17,8 @@ type need struct {
 	lacking func(*audit.View) string
 	// partial is set if what the check finds is true even so. Otherwise it is not run.
 	partial bool
+	// imported marks a need for what is stored beside the crawl, and not by it.
+	imported bool
 	// facts are those that a page must have been read for, to be checked.
 	facts page.FactSet
 }

@@ -131,6 +131,7 @@ type pass struct {
 	visited *audit.Page
 	groups  map[fault]*group // by a fault without its cause
 	order   []*group
+	outside []Finding
 	// intercept takes the reports while a page is visited again for its evidence.
 	intercept func(f fault, p *audit.Page, evidence func() string)
 }
@@ -195,7 +196,7 @@ func (c *pass) findings() (findings []Finding) {
 		}
 	}
 	c.groups, c.order = nil, nil
-	return findings
+	return append(findings, c.outside...)
 }
 
 func (c *pass) finding(f fault, cases []instance) Finding {

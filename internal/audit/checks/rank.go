@@ -1,22 +1,25 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
-// rank puts the gravest findings first. Among those of one severity and code,
-// the one whose pages have the most link score leads.
+// rank puts the gravest findings first. Those of one severity and code stay together,
+// and the code that has the finding with the most traffic leads. Among them, the one
+// with the most traffic leads, or else the one whose pages have the most link score.
 func rank(v *audit.View, findings []Finding) {
 	type kind struct {
 		code     Code
 		severity robots.Severity
 	}
-	counts := map[kind]int{}
+	counts, mostTraffic := map[kind]int{}, map[kind]float64{}
 	for i := range findings {
-		counts[kind{findings[i].Code, findings[i].Severity}]++
+		k := kind{findings[i].Code, findings[i].Severity}
+		counts[k], mostTraffic[k] = counts[k]+1, max(mostTraffic[k], findings[i].Traffic)
 	}
 	for i := range findings {
 		f := &findings[i]
@@ -25,5 +28,8 @@ func rank(v *audit.View, findings []Finding) {
 			f.linkShare = float32(v.LinkShare(f.Affected...))
 		}
 	}
-	slices.SortStableFunc(findings, compareFindings)
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(mostTraffic[kind{b.Code, b.Severity}], mostTraffic[kind{a.Code, a.Severity}]),
+			compareChecks(a.Check, b.Check), cmp.Compare(b.Traffic, a.Traffic), compareFindings(a, b))
+	})
 }

@@ -13,8 +13,9 @@ import (
 // problem is the findings of one code and severity.
 type problem struct {
 	Title           string
-	Lead            *checks.Finding // the one that affects the most URLs
+	Lead            *checks.Finding // the one with the most traffic, or else the most URLs
 	Where, Evidence string
+	Traffic         string // of its URLs
 	Findings, URLs  set
 }
 
@@ -27,10 +28,11 @@ func (r *Report) problems() (problems []problem) {
 		for ; end < len(r.findings) && r.findings[end].Code == lead.Code && r.findings[end].Severity == lead.Severity; end++ {
 			rows, pages = append(rows, int32(end)), append(pages, r.findings[end].Affected...)
 		}
+		pages = distinct(pages)
 		title := titleOfFindings(r.findings[start:end])
 		problems = append(problems, problem{
 			Title: title, Lead: lead, Where: r.where(lead), Evidence: r.evidence(lead),
-			Findings: r.findingTable.newSet(title, rows), URLs: r.urlSet(title, distinct(pages)),
+			Findings: r.findingTable.newSet(title, rows), URLs: r.urlSet(title, pages), Traffic: r.trafficOf(pages),
 		})
 	}
 	return problems
@@ -49,7 +51,7 @@ func (r *Report) where(f *checks.Finding) string {
 
 func (r *Report) evidence(f *checks.Finding) string {
 	// Where the fault may lie in how an address is written, it stays as written.
-	if len(f.Affected) == 0 || f.Check.Verbatim {
+	if f.Count() == 0 || f.Check.Verbatim {
 		return plain.Text(f.Evidence)
 	}
 	return r.sentence(f.Evidence)
@@ -89,6 +91,15 @@ func (r *Report) newFindingTable() *table {
 	add(Column{Name: "URL", Kind: urlKind}, func(f *checks.Finding) string { return r.short(f.URL) })
 	add(Column{Name: "Evidence and fix", Kind: textKind}, r.evidence)
 	add(Column{Name: "Fix", Kind: textKind, Under: true}, func(f *checks.Finding) string { return "Fix: " + plain.Text(f.Fix) })
+
+	if r.view.Traffic != nil {
+		add(Column{Name: "Traffic", Kind: numberKind}, func(f *checks.Finding) string {
+			if f.Traffic == 0 {
+				return ""
+			}
+			return fmt.Sprintf("%.0f", f.Traffic)
+		})
+	}
 
 	affected := make([]string, len(r.findings))
 	for i, f := range r.findings {

@@ -60,6 +60,8 @@ type body struct {
 	Sections []section
 	Access   access
 	Robots   robotsFiles
+	Traffic  *traffic
+	Bots     *bots
 	History  *history
 	About    []fact
 }
@@ -74,6 +76,7 @@ func New(view *audit.View) *Report {
 	b.Problems = r.problems()
 	b.Heading, b.First, b.Impact = r.heading(), firstToFix(b.Problems), r.impact()
 	b.Later = b.Heading.Severities[0].Count + b.Heading.Severities[1].Count - len(b.First)
+	b.Traffic, b.Bots = r.traffic(), r.bots()
 	b.Funnel, b.Statuses, b.Depths = r.funnel(), r.statuses(), r.depths()
 	b.Sections, b.History = r.sections(), r.history()
 	b.Access, b.Robots, b.About = r.access(b.Sections), r.robotsFiles(), r.about()

@@ -20,7 +20,9 @@ func (r *Report) newURLTable() *table {
 		p := r.urls[row]
 		return affected[p.Ref] || p.IsPage() && p.Indexable == audit.No
 	}
-	fields := slices.DeleteFunc(audit.Fields(), func(f audit.Field) bool { return f.InReport == 0 })
+	fields := slices.DeleteFunc(audit.Fields(), func(f audit.Field) bool {
+		return f.InReport == 0 || f.Name == audit.FieldTraffic && r.view.Traffic == nil || f.Name == audit.FieldBotHits && r.view.Logs == nil
+	})
 	slices.SortStableFunc(fields, func(a, b audit.Field) int { return cmp.Compare(a.InReport, b.InReport) })
 	for _, f := range fields {
 		column, cell := r.urlColumn(f)

@@ -44,6 +44,7 @@ func Changes() []rows.Column[audit.Change] {
 		{Name: "before", Value: func(c *change) rows.Cell { return cell(c.Before) }},
 		{Name: "after", Value: func(c *change) rows.Cell { return cell(c.After) }},
 		{Name: "cause", Detail: true, Value: func(c *change) rows.Cell { return rows.String(c.Cause) }},
+		{Name: "traffic", Detail: true, Value: func(c *change) rows.Cell { return cell(c.Traffic) }},
 	}
 }
 
@@ -76,6 +77,12 @@ func Findings() []rows.Column[checks.Finding] {
 		{Name: "url", Value: func(f *finding) rows.Cell { return rows.String(f.URL) }},
 		{Name: "evidence", Value: func(f *finding) rows.Cell { return rows.String(f.Evidence) }},
 		{Name: "fix", Value: func(f *finding) rows.Cell { return rows.String(f.Fix) }},
-		{Name: "count", Value: func(f *finding) rows.Cell { return rows.Number(max(1, len(f.Affected))) }},
+		{Name: "count", Value: func(f *finding) rows.Cell { return rows.Number(max(1, f.Count())) }},
+		{Name: "traffic", Value: func(f *finding) rows.Cell {
+			if !f.HasTraffic {
+				return rows.Null()
+			}
+			return rows.Number(f.Traffic)
+		}},
 	}
 }

@@ -12,6 +12,8 @@ func Funcs() template.FuncMap {
 	return template.FuncMap{
 		"number":   plain.Number[int],
 		"count":    plain.Count[int],
+		"number64": plain.Number[int64],
+		"count64":  plain.Count[int64],
 		"amount":   func(n float64) string { return plain.Number(int64(math.Round(n))) },
 		"percent":  plain.Percent[int],
 		"sentence": plain.Sentence,

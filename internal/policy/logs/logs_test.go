@@ -89,13 +89,13 @@ func TestANewRuleHasADaysGrace(t *testing.T) {
 	}
 	lines := []string{lineOf("192.0.2.1", 10, "/old", 200, "ChatGPT-User/1.0")}
 	result, _ := scan(t, Config{Rules: rules}, lines...)
-	expect(t, "an agent that may ignore the file", []any{result.Bots()[0].Forbidden, result.BrokeRules()}, "[1 false]")
+	expect(t, "an agent that may ignore the file", []any{result.Bots()[0].Forbidden, !result.Bots()[0].Bot.MayIgnoreRules()}, "[1 false]")
 	for day := 9; day <= 12; day++ {
 		lines = append(lines, lineOf("192.0.2.1", day, "/new", 200, googlebot))
 	}
 	result, _ = scan(t, Config{Rules: rules}, lines...)
 	v := result.Violations()[0]
-	expect(t, "violation", []any{v.Bot.Token, v.Line, v.Rule, v.Forbidden, v.URLs, v.First.Day(), result.BrokeRules()}, "[Googlebot 2 Disallow: /new 2 1 11 true]")
+	expect(t, "violation", []any{v.Bot.Token, v.Line, v.Rule, v.Forbidden, v.URLs, v.First.Day(), !v.Bot.MayIgnoreRules()}, "[Googlebot 2 Disallow: /new 2 1 11 true]")
 }
 
 func FuzzReadRanges(f *testing.F) {

@@ -130,8 +130,10 @@ type Violation struct {
 	Rule string
 	Counts
 	Period
-	URLs    int
-	Example weburl.URL
+	// Presumed counts the hits that were judged by a file that may not have been in force.
+	Presumed int64
+	URLs     int
+	Example  weburl.URL
 }
 
 type violationKey struct {
@@ -183,6 +185,9 @@ func (r *Result) Add(h *Hit) {
 		v.Add(&one)
 		v.include(h.Time)
 		v.URLs += b.held.add(id)
+		if h.Presumed {
+			v.Presumed++
+		}
 	}
 	if h.Claim != Fake && h.URL.Target() == "/robots.txt" {
 		answer := entryOf(b.robotsTxt, answerKey{day, h.Status})
@@ -297,11 +302,6 @@ func (r *Result) Violations() (all []*Violation) {
 		return cmp.Or(cmp.Compare(b.Forbidden, a.Forbidden), cmp.Compare(a.Bot.Token, b.Bot.Token), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule))
 	})
 	return all
-}
-
-// BrokeRules reports whether a bot that is bound by robots.txt asked for what it forbids.
-func (r *Result) BrokeRules() bool {
-	return slices.ContainsFunc(r.Bots(), func(b *BotResult) bool { return b.Forbidden > 0 && !b.Bot.MayIgnoreRules() })
 }
 
 // RobotsTxt returns what the bot got for /robots.txt, in order of time.

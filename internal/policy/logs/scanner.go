@@ -4,10 +4,13 @@
 package logs
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -29,13 +32,32 @@ type Hit struct {
 	// Forbidden marks a request that robots.txt forbade, by Rule. It is never set for a fake.
 	Forbidden bool
 	Rule      robots.Decision
+	// Presumed is for a caller to mark a hit whose robots.txt may not have been in force.
+	Presumed bool
+	// File counts the logs that were begun, up to the one that has the hit.
+	File int
 
-	line string
+	header, client, forwarded string
 }
 
-// Fingerprint is the same for the same line in any copy of the log. Two
-// requests that are alike to the second share one too.
-func (h *Hit) Fingerprint() uint64 { return xxhash.Sum64String(h.line) }
+// BrokeRules reports whether robots.txt forbade the hit, to a bot that is bound by it.
+func (h *Hit) BrokeRules() bool { return h.Forbidden && !h.Bot.MayIgnoreRules() }
+
+// Fingerprint is the same for one request in any copy of the log. Two requests that
+// are alike to the second share one too. A hash of a whole address could be undone by
+// trying them all, so only eight bits of it count, which millions of addresses share.
+func (h *Hit) Fingerprint() uint64 {
+	visitor, _, _ := strings.Cut(cmp.Or(h.forwarded, h.client), ",")
+	var room [512]byte
+	key := append(room[:0], byte(xxhash.Sum64String(visitor)))
+	for _, n := range [...]int64{h.Time.Unix(), int64(h.Status), h.Bytes} {
+		key = binary.AppendVarint(key, n)
+	}
+	for _, text := range [...]string{h.Method, h.URL.String(), h.header} {
+		key = append(append(key, text...), ' ')
+	}
+	return xxhash.Sum64(key)
+}
 
 // RulesAt gives the robots.txt that was in force for a URL at a time, or nil if that is not known.
 type RulesAt func(u weburl.URL, at time.Time) *robots.File
@@ -125,7 +147,8 @@ func (s *Scanner) add(ctx context.Context, e *accesslog.Entry) error {
 		return nil
 	}
 	t.addHit(e, site)
-	s.hit = Hit{Bot: agent.bot, Time: e.Time, Method: e.Method, URL: u, Status: e.Status, Bytes: e.Bytes, line: e.Line}
+	s.hit = Hit{Bot: agent.bot, Time: e.Time, Method: e.Method, URL: u, Status: e.Status, Bytes: e.Bytes,
+		File: t.Files, header: e.Agent, client: e.Client, forwarded: e.Forwarded}
 	if s.config.Verifier == nil {
 		return s.deliver(&s.hit)
 	}
