@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"net/http/httptest"
@@ -13,12 +14,15 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/crawl/render"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testkit/testapps"
 )
 
 const (
 	renderedProducts = 300
 	renderTabs       = "2"
+	renderStore      = "rendered.db"
 	crawleeName      = "Crawlee with Playwright"
 )
 
@@ -40,9 +44,29 @@ func (b *bench) renderers(browser string) []renderer {
 		crawlee = slices.Concat([]string{"env", "NODE_PATH=" + modules, "node", peerScript("crawlee.js")}, shared)
 	}
 	return []renderer{
-		{name: "crawlvet's tabs alone", args: append([]string{b.path("bin", "renderer")}, shared...), whole: b.printedCount},
+		{name: "crawlvet crawl --render", whole: storedCount, args: b.crawlvet("crawl", "--render", "--browser", browser, "--tabs", renderTabs,
+			"--no-sandbox", "--rate", "0", "--db", renderStore)}, // Playwright too has the sandbox off
 		{name: crawleeName, args: crawlee, whole: b.printedCount},
 	}
+}
+
+func storedCount(dir string) (whole int, err error) {
+	db, err := store.ReadFile(context.Background(), filepath.Join(dir, renderStore))
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	snapshot, err := db.Snapshot(context.Background(), "")
+	if err != nil {
+		return 0, err
+	}
+	defer snapshot.Close()
+	err = snapshot.EachRendering(func(_ store.ID, r *store.Rendering, _ []byte) {
+		if strings.Contains(page.Lead.Of(r.Facts), testapps.ProductText) {
+			whole++
+		}
+	})
+	return whole, err
 }
 
 func (b *bench) printedCount(string) (int, error) {
