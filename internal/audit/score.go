@@ -18,7 +18,7 @@ const (
 	scoredKinds = ClickKinds | RedirectKinds
 
 	// The rounds end when less than this much of the whole score still moves.
-	exactEnough = 1e-8
+	exactEnough = 1e-6
 	// Once they have read manyLinks, they end sooner. The error is then under 0.6% of the whole.
 	closeEnough = 1e-3
 	manyLinks   = 20_000_000
@@ -65,59 +65,59 @@ func (v *View) LinkScore(pages ...*Page) float64 {
 // since millions of links land at random.
 type receiver struct {
 	received float64
-	lastFrom Ref // plus one
+	lastGift int32
 	isPage   bool
 }
 
 // pageRank reads the links where they lie, so its memory grows with the pages alone.
 func (v *View) pageRank() []float32 {
-	receivers, pages, links := make([]receiver, len(v.Pages)), 0.0, 0
+	receivers, pages, links := makeLarge[receiver](len(v.Pages)), 0.0, 0
 	for i := range v.Pages {
 		if p := &v.Pages[i]; p.IsPage() {
 			receivers[i].isPage, pages, links = true, pages+1, links+len(p.links)
 		}
 	}
-	shares, targets := make([]float64, len(v.Pages)), make([]int32, len(v.Pages))
-	for i := range v.Pages {
+	const uncounted = -1
+	shares, targets := make([]float32, len(v.Pages)), make([]int32, len(v.Pages))
+	for i := range receivers {
 		if receivers[i].isPage {
-			shares[i], targets[i] = 1/pages, v.Pages[i].give(0, receivers)
+			shares[i], targets[i] = float32(1/pages), uncounted
 		}
 	}
 	for moved, read := 1.0, 0; moved > closeEnough || moved > exactEnough && read < manyLinks; read += links {
-		for i := range receivers {
-			receivers[i].received, receivers[i].lastFrom = 0, 0
-		}
 		jumping := 1.0
-		for i, n := range targets {
-			if n > 0 {
-				v.Pages[i].give(damping*shares[i]/float64(n), receivers)
-				jumping -= damping * shares[i]
+		for i := range targets {
+			p, given := &v.Pages[i], damping*float64(shares[i])
+			if targets[i] == uncounted { // here, so that giving finds the receivers in the cache
+				targets[i] = p.give(0, receivers, int32(-i-1))
+			}
+			if targets[i] > 0 {
+				p.give(given/float64(targets[i]), receivers, int32(i+1))
+				jumping -= given
 			}
 		}
 		moved = 0
-		for i, r := range receivers {
-			if r.isPage {
-				share := r.received + jumping/pages
-				moved, shares[i] = moved+math.Abs(share-shares[i]), share
+		for i := range receivers {
+			if r := &receivers[i]; r.isPage {
+				share := float32(r.received + jumping/pages)
+				moved, shares[i] = moved+math.Abs(float64(share-shares[i])), share
+				r.received, r.lastGift = 0, 0
 			}
 		}
 	}
-	kept := make([]float32, len(shares))
-	for i, share := range shares {
-		kept[i] = float32(share)
-	}
-	return kept
+	return shares
 }
 
-// give adds an amount to each other page that p leads to, and counts them.
-func (p *Page) give(amount float64, receivers []receiver) (targets int32) {
-	links, from := p.links, p.Ref+1
-	receivers[p.Ref].lastFrom = from
+// give adds an amount to each other page that p leads to, and counts them. The gift's number,
+// which is not 0 and is its own within a round, keeps a page from getting it twice.
+func (p *Page) give(amount float64, receivers []receiver, gift int32) (targets int32) {
+	links := p.links
+	receivers[p.Ref].lastGift = gift
 	for at := 0; at < len(links); {
 		var link Link
 		link, at = links.at(at)
-		if to := &receivers[link.To]; to.lastFrom != from && to.isPage && scoredKinds.Has(link.Kind) && p.Follows(link) {
-			to.received, to.lastFrom, targets = to.received+amount, from, targets+1
+		if to := &receivers[link.To]; to.lastGift != gift && to.isPage && scoredKinds.Has(link.Kind) && p.Follows(link) {
+			to.received, to.lastGift, targets = to.received+amount, gift, targets+1
 		}
 	}
 	return targets

@@ -38,24 +38,24 @@ func (s *sheet) write(cells []Cell) error {
 	}
 	s.row++
 	buf := strconv.AppendInt(append(s.buf, `<row r="`...), int64(s.row), 10)
+	style := ""
 	if lines := s.lines(cells); lines > 1 { // not every program fits a row to its text
+		style = wrappedStyle
 		buf = strconv.AppendInt(append(buf, `" ht="`...), int64(min(lines*linePoints, rowPoints)), 10)
 	}
 	buf = append(buf, `">`...)
 	for i := range cells {
 		switch cell := &cells[i]; {
 		case cell.kind == numberKind:
-			buf = append(cell.appendBare(append(buf, `<c><v>`...)), `</v></c>`...)
+			buf = append(cell.appendBare(append(append(append(buf, `<c`...), style...), `><v>`...)), `</v></c>`...)
 		case cell.kind == boolKind && cell.text == "true":
 			buf = append(buf, `<c t="b"><v>1</v></c>`...)
 		case cell.kind == boolKind:
 			buf = append(buf, `<c t="b"><v>0</v></c>`...)
 		case cell.text == "":
 			buf = append(buf, `<c/>`...)
-		case s.headings[i].wrap > 0:
-			buf = appendTextCell(buf, cell.text, wrappedStyle)
 		default:
-			buf = appendTextCell(buf, cell.text, "")
+			buf = appendTextCell(buf, cell.text, style)
 		}
 	}
 	return s.endLine(append(buf, `</row>`...))
