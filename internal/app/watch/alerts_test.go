@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/store"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
@@ -152,7 +153,7 @@ func TestOriginsThatShareAFileShareItsAlert(t *testing.T) {
 		w.server.Set("shop.test/robots.txt", Redirect("http://www.shop.test/robots.txt"))
 		w.once()
 		w.server.Set("/robots.txt", Text("User-agent: *", "Disallow: /"))
-		w.mentions(w.once("robots-changed")[0], "(9 indexable)", "closes the start page")
+		w.mentions(w.once("robots-changed")[0], "(9 indexable)", "the start page is closed")
 		w.server.Set("/robots.txt", Text(openRules))
 		w.once("mended robots-changed")
 		w.server.Set("/", noindex(shop()["/"]))
@@ -181,6 +182,34 @@ func TestTwoServersWithDifferentFilesAreNotAnAlertEachRound(t *testing.T) {
 		w.mentions(w.expect("robots-changed", "mended robots-changed", "robots-changed")[2], "It keeps changing")
 		time.Sleep(time.Hour)
 		w.expect("mended robots-changed")
+	})
+}
+
+func TestTrafficChoosesKeyPagesAndWeighsAlerts(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.once()
+		db, err := store.OpenFile(w.Context(), w.site.DB)
+		if err != nil {
+			w.Fatal(err)
+		}
+		clicks := map[string]float64{"http://shop.test/": 20, "http://shop.test/offer": 60, "http://shop.test/shop/2": 20}
+		if err := errors.Join(db.ReplaceTraffic(w.Context(), "", store.TrafficSource{Unit: "clicks"}, clicks), db.Close()); err != nil {
+			w.Fatal(err)
+		}
+		w.once()
+		w.server.Set("/robots.txt", Text(openRules, "Disallow: /shop/"))
+		if alert := w.once("robots-changed")[0]; *alert.TrafficAtRisk != 0.8 || alert.URLs[0] != "http://shop.test/offer" {
+			w.Errorf("%v at risk: %s", *alert.TrafficAtRisk, textOf(alert))
+		}
+		w.server.Set("/robots.txt", Text(openRules))
+		w.once("mended robots-changed")
+
+		stop := w.start()
+		w.server.Set("/offer", noindex(shop()["/offer"]))
+		time.Sleep(20 * time.Minute)
+		stop()
+		w.mentions(w.expect("indexability-lost")[0], "60 clicks (60")
+		w.once()
 	})
 }
 

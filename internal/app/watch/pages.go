@@ -188,7 +188,11 @@ func (j *judgement) weigh(ctx context.Context, alert *store.Alert) {
 	for _, p := range pages {
 		alert.URLs = append(alert.URLs, p.Address)
 	}
-	addTrafficAtRisk(alert, view, pages)
+	amount := audit.TrafficOf(pages)
+	addTrafficAtRisk(alert, view, amount)
+	if amount > 0 {
+		alert.Summary += " That puts " + view.Traffic.Describe(amount) + " at risk."
+	}
 }
 
 func addressesOf(pages []sightedPage) (addresses []string) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -17,10 +16,9 @@ func ranked(view *audit.View, pages []*audit.Page) []*audit.Page {
 	return slices.Compact(pages)
 }
 
-func addTrafficAtRisk(alert *store.Alert, view *audit.View, pages []*audit.Page) {
-	if view.Traffic != nil && view.Traffic.Total > 0 && pages != nil {
-		share := audit.TrafficOf(pages) / view.Traffic.Total
-		alert.TrafficAtRisk = &share
-		alert.Details = slices.Insert(alert.Details, 0, plain.Percent(share, 1)+" of the traffic is at risk.")
+// addTrafficAtRisk gives an alert the share of the stored traffic that an amount is, if any is stored.
+func addTrafficAtRisk(alert *store.Alert, view *audit.View, amount float64) {
+	if view.Traffic != nil && view.Traffic.Total > 0 {
+		alert.TrafficAtRisk = new(amount / view.Traffic.Total)
 	}
 }

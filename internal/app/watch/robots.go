@@ -155,7 +155,7 @@ func (j *judgement) change(ctx context.Context, file *robotsFile, before *store.
 		}
 		j.addImpact(ctx, &alert, after.Origin, oldRules, newRules, seen)
 		if file.Closed && !wasClosed {
-			alert.Severity, alert.Summary = grave, alert.Summary+", and closes the start page to "+j.site.agent.Token
+			alert.Severity, alert.Summary = grave, alert.Summary+"; the start page is closed to "+j.site.agent.Token
 		}
 		alert.Summary += "."
 		if file.Blocking.Flapping && !j.site.w.once {
@@ -234,10 +234,10 @@ func describeImpact(alert *store.Alert, name string, impact *audit.Impact) {
 		return
 	}
 	alert.Summary = name + " changed: it " + impact.Headline()
-	var hurt, atRisk []*audit.Page
+	var hurt []*audit.Page
 	var details []string
 	for _, effect := range impact.Effects {
-		if effect.Kind != audit.NewlyBlocked && effect.Kind != audit.CutOff && effect.Kind != audit.LosesAsset {
+		if !slices.Contains([]audit.EffectKind{audit.NewlyBlocked, audit.BlockedUnknown, audit.CutOff, audit.LosesAsset}, effect.Kind) {
 			continue
 		}
 		cause := cmp.Or(effect.Rule, "the change")
@@ -251,14 +251,11 @@ func describeImpact(alert *store.Alert, name string, impact *audit.Impact) {
 			if old.Indexable == audit.Yes && old.IsPage() {
 				alert.Severity = grave
 			}
-			if effect.Kind != audit.LosesAsset {
-				atRisk = append(atRisk, old)
-			}
 		}
 	}
 	alert.Details = append(alert.Details, details[:min(len(details), mostDetails)]...)
 	for _, p := range ranked(impact.Before, hurt) {
 		alert.URLs = append(alert.URLs, p.Address)
 	}
-	addTrafficAtRisk(alert, impact.Before, ranked(impact.Before, atRisk))
+	addTrafficAtRisk(alert, impact.Before, impact.TrafficAtRisk())
 }
