@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/crawlvet/crawlvet/internal/app/project"
 )
 
 // outputFlags name a file that is replaced. Any other flag whose help shows a
@@ -54,7 +56,7 @@ func (f namedFile) is(other namedFile) bool {
 // refuseOverwrites runs before every command. It stops one whose output would
 // land on its own input, on another of its outputs, or on a store.
 func refuseOverwrites(cmd *cobra.Command, args []string) error {
-	taken, outputs := namedFiles(cmd, args)
+	taken, outputs := namedFiles(cmd, slices.Concat(args, projectFiles(cmd)))
 	for _, output := range outputs {
 		if i := slices.IndexFunc(taken, output.is); i >= 0 {
 			return fmt.Errorf("%s would replace %s: write to another file", output.as, taken[i].as)
@@ -67,6 +69,19 @@ func refuseOverwrites(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return nil
+}
+
+// projectFiles returns the files that the project of --config names.
+func projectFiles(cmd *cobra.Command) []string {
+	path, _ := cmd.Flags().GetString("config")
+	if path == "" {
+		return nil
+	}
+	p, err := project.Load(path)
+	if err != nil { // which the command will report
+		return nil
+	}
+	return p.Files()
 }
 
 func namedFiles(cmd *cobra.Command, args []string) (inputs, outputs []namedFile) {

@@ -81,11 +81,25 @@ func (j *Judge) readBaseline(ctx context.Context, console Console, db *store.DB,
 	return nil
 }
 
-// bestBaseline returns the newest complete run, or else the newest that came furthest, or 0.
-func bestBaseline(runs []store.Run, before int) int {
+// bestBaseline returns the best run to hold a later one against, or 0: the newest
+// that covers it, or else that read the site, or else that came furthest.
+func bestBaseline(runs []store.Run, later int) int {
+	var judged store.Run // one in another store is taken to be of the whole site
+	if i := slices.IndexFunc(runs, func(run store.Run) bool { return run.Number == later }); i >= 0 {
+		judged = runs[i]
+	}
+	merit := func(run store.Run) int {
+		switch {
+		case run.Covers(judged):
+			return int(store.Complete) + 2
+		case run.ReadTheSite():
+			return int(store.Complete) + 1
+		}
+		return int(run.Status)
+	}
 	var best store.Run
 	for _, run := range slices.Backward(runs) {
-		if run.Kept && run.Number < before && (best.Number == 0 || run.Status > best.Status) {
+		if run.Kept && run.Number < later && (best.Number == 0 || merit(run) > merit(best)) {
 			best = run
 		}
 	}

@@ -45,6 +45,11 @@ func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*C
 			return nil, option.Errorf("%s %q: the fields are %s", option.Name("only"), name, strings.Join(known, ", "))
 		}
 	}
+	if r.Old.Location == r.New.Location && r.Old.Run == store.PreviousRun && r.New.Run == store.LatestRun {
+		if r.Old.Run, err = a.runToCompareWith(ctx, console, r.New.Location); err != nil {
+			return nil, err
+		}
+	}
 	before, err := a.readSide(ctx, console, "the old crawl", r.Old, r.Agent)
 	if err != nil {
 		return nil, err
@@ -70,6 +75,26 @@ func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*C
 		c.Notices = []string{fmt.Sprintf("the crawls are of %s and %s; to compare them page by page, add --map %s=%[1]s", old, now, after.Home().Name)}
 	}
 	return c, nil
+}
+
+// runToCompareWith passes over runs that saw less than the latest did, since a
+// loss on a page that they lack would pass for no change.
+func (a App) runToCompareWith(ctx context.Context, console Console, where Location) (store.RunChoice, error) {
+	db, err := a.Open(ctx, where.DB)
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	runs, err := db.History(ctx, where.Name)
+	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return !run.Kept || !run.Status.Finished() })
+	if err != nil || len(runs) < 2 {
+		return store.PreviousRun, err
+	}
+	previous, best := runs[len(runs)-2].Number, bestBaseline(runs, runs[len(runs)-1].Number)
+	if best != previous {
+		console.notices(fmt.Sprintf("run %d saw only a part of the site, so the comparison is with run %d", previous, best))
+	}
+	return store.RunChoice(best), nil
 }
 
 func (a App) readSide(ctx context.Context, console Console, which string, source Source, agent robots.Agent) (view *audit.View, err error) {

@@ -99,9 +99,12 @@ func (j *Judge) Test(view *audit.View, counted []checks.Finding) GateResult {
 			r.Failing = append(r.Failing, f)
 		}
 	}
+	if len(j.failOn) > 0 && view.Newer != nil {
+		r.Unchecked = []string{fmt.Sprintf("run %d is unfinished, so only run %d was tested.", view.Newer.Run, view.Run)}
+	}
 	if len(j.failOn) > 0 && !view.SawPages() {
 		if len(r.Failing) == 0 {
-			r.Unchecked = []string{"no page of the site was read, so nothing was audited."}
+			r.Unchecked = append(r.Unchecked, "no page of the site was read, so nothing was audited.")
 		}
 		return r
 	}

@@ -93,6 +93,7 @@ func auditRun(ctx context.Context, db *store.DB, name string, run int, agent rob
 
 // count gives the figures of a history row.
 func count(view *audit.View, findings []checks.Finding) (s store.Summary) {
+	s.NoPage = !view.SawPages()
 	for p := range view.All {
 		if p.IsPage() {
 			s.URLs++
@@ -115,7 +116,7 @@ func count(view *audit.View, findings []checks.Finding) (s store.Summary) {
 // storeRows audits those of some runs that have no stored row yet.
 func storeRows(ctx context.Context, db *store.DB, name string, runs []store.Run) error {
 	for _, run := range runs {
-		if run.Summary != nil {
+		if run.Summary != nil || !run.Kept {
 			continue
 		}
 		info, summary, err := auditRun(ctx, db, name, run.Number, defaultAgent())
@@ -141,10 +142,11 @@ func storeNewestRow(ctx context.Context, db *store.DB, name string) error {
 // DropOldRuns keeps that many runs whole, and a true row for each of the others.
 func DropOldRuns(ctx context.Context, db *store.DB, name string, keep int) error {
 	runs, err := db.History(ctx, name)
-	if err != nil {
+	if err != nil || len(store.Surplus(runs, keep)) == 0 {
 		return err
 	}
-	if err := storeRows(ctx, db, name, store.Surplus(runs, keep)); err != nil {
+	// The rows of the newer runs tell whether they can stand in for the older.
+	if err := storeRows(ctx, db, name, runs); err != nil {
 		return err
 	}
 	return db.DropSurplus(ctx, name, keep)

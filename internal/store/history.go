@@ -32,6 +32,8 @@ type Summary struct {
 	Indexable int `json:"indexable"`
 	Errors    int `json:"errors"`
 	Warnings  int `json:"warnings"`
+	// NoPage marks a run that got to read no page, as behind a bot check.
+	NoPage bool `json:"no_page,omitempty"`
 }
 
 // Run is a row of a name's history.
@@ -43,6 +45,22 @@ type Run struct {
 	Kept bool
 	// Summary is nil until [DB.SaveSummary], and again when the run is resumed.
 	Summary *Summary
+	Scope   ScopeRules // of a run that is kept
+}
+
+// ReadTheSite reports whether the run is complete, and got to read pages.
+func (r Run) ReadTheSite() bool {
+	return r.Status == Complete && (r.Summary == nil || !r.Summary.NoPage)
+}
+
+// Covers reports whether the run read the site, and left out no more of it than another was told to.
+func (r Run) Covers(other Run) bool {
+	within := func(a, b []string) bool {
+		return !slices.ContainsFunc(a, func(pattern string) bool { return !slices.Contains(b, pattern) })
+	}
+	own, theirs := r.Scope, other.Scope
+	includes := len(own.Include) == 0 || len(theirs.Include) > 0 && within(theirs.Include, own.Include)
+	return r.ReadTheSite() && (!own.NoFollow || theirs.NoFollow) && includes && within(own.Exclude, theirs.Exclude)
 }
 
 // History returns every run that a name has had, oldest first.
@@ -57,14 +75,17 @@ func (db *DB) History(ctx context.Context, name string) (runs []Run, err error) 
 func (t *txn) history(name string) (runs []Run) {
 	var run Run
 	var started, updated int64
-	var summary string
+	var summary, settings string
 	const columns = "run, status, started, updated, summary"
-	t.each("SELECT "+columns+", 1 FROM crawls WHERE name = ? UNION ALL SELECT "+columns+", 0 FROM dropped_runs WHERE name = ? ORDER BY 1",
-		values{name, name}, values{&run.Number, &run.Status, &started, &updated, &summary, &run.Kept}, func() {
+	t.each("SELECT "+columns+", 1, settings FROM crawls WHERE name = ? UNION ALL SELECT "+columns+", 0, '{}' FROM dropped_runs WHERE name = ? ORDER BY 1",
+		values{name, name}, values{&run.Number, &run.Status, &started, &updated, &summary, &run.Kept, &settings}, func() {
 			run.Started, run.Updated, run.Summary = time.UnixMilli(started), time.UnixMilli(updated), nil
 			if summary != "" {
 				t.fail(json.Unmarshal([]byte(summary), &run.Summary))
 			}
+			var began Settings
+			t.fail(json.Unmarshal([]byte(settings), &began))
+			run.Scope = began.Scope
 			runs = append(runs, run)
 		})
 	return runs
@@ -78,21 +99,26 @@ func (db *DB) SaveSummary(ctx context.Context, of Info, summary Summary) error {
 	})
 }
 
-// Surplus returns the runs of a history that keep has no room for: all but the
-// newest keep, and never the newest finished or the newest complete one.
-func Surplus(history []Run, keep int) (surplus []Run) {
-	var sawFinished, sawComplete bool
-	for _, run := range slices.Backward(history) {
-		if !run.Kept {
-			continue
+// Surplus returns the runs of a history that keep has no room for. Besides the
+// newest keep, it spares the newest finished run, the newest complete one, and the
+// widest that read the site: a spot check or a bot check must not push that out.
+func Surplus(history []Run, keep int) []Run {
+	kept := slices.DeleteFunc(slices.Clone(history), func(run Run) bool { return !run.Kept })
+	var finished, complete, widest Run
+	for _, run := range slices.Backward(kept) {
+		if finished.Number == 0 && run.Status.Finished() {
+			finished = run
 		}
-		needed := !sawFinished || !sawComplete && run.Status == Complete
-		if keep--; keep < 0 && !needed {
-			surplus = append(surplus, run)
+		if complete.Number == 0 && run.Status == Complete {
+			complete = run
 		}
-		sawFinished, sawComplete = sawFinished || run.Status.Finished(), sawComplete || run.Status == Complete
+		if run.ReadTheSite() && (widest.Number == 0 || run.Covers(widest) && !widest.Covers(run)) {
+			widest = run
+		}
 	}
-	return surplus
+	return slices.DeleteFunc(kept[:max(0, len(kept)-keep)], func(run Run) bool {
+		return slices.Contains([]int{finished.Number, complete.Number, widest.Number}, run.Number)
+	})
 }
 
 // DropSurplus drops the [Surplus] runs of a name, but for their rows in its history.

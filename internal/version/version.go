@@ -2,4 +2,4 @@
 package version
 
 // Number is sent in the User-Agent header and printed by "crawlvet version".
-const Number = "0.1.0"
+const Number = "0.2.0"
