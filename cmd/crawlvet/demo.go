@@ -51,11 +51,7 @@ func runDemo(cmd *cobra.Command, sound bool) error {
 	if err := demo.ImportVisits(cmd.Context(), useCases); err != nil {
 		return err
 	}
-	view, err := (&viewFlags{storeFlags: storeFlags{db: demo.Spec.DB}, agent: demo.Spec.Agent}).load(cmd)
-	if err != nil {
-		return err
-	}
-	if err := writeReport(demo.Report, view); err != nil {
+	if err := writeReport(cmd, &viewFlags{storeFlags: storeFlags{db: demo.Spec.DB}, agent: demo.Spec.Agent}, demo.Report); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(out, "\nOpen the report in a browser:\n  %s\n", demo.Report)

@@ -8,10 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/output/report"
 	"github.com/crawlvet/crawlvet/internal/output/tables"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
 )
 
 func newReportCommand() *cobra.Command {
@@ -35,14 +37,7 @@ With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of find
 			if namesOtherFormat(path, "html", "htm", "xlsx") {
 				return fmt.Errorf("-o %s: the report is HTML or a workbook, so name a .html or .xlsx file; 'crawlvet export' writes CSV and JSON Lines", path)
 			}
-			view, err := flags.load(cmd)
-			switch {
-			case err != nil:
-				return err
-			case path == "-":
-				return report.New(view).WriteFile(cmd.OutOrStdout())
-			}
-			if err := writeReport(path, view); err != nil {
+			if err := writeReport(cmd, &flags, path); err != nil || path == "-" {
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Report:", plain.Text(path))
@@ -54,11 +49,19 @@ With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of find
 	return cmd
 }
 
-func writeReport(path string, view *audit.View) error {
-	if extensionOf(path) == "xlsx" {
-		return writeFile(path, func(w io.Writer) error { return tables.WriteWorkbook(w, view) })
-	}
-	return writeFile(path, report.New(view).WriteFile)
+func writeReport(cmd *cobra.Command, flags *viewFlags, path string) error {
+	return flags.with(cmd, func(view *audit.View, snapshot *store.Snapshot) error {
+		write := func(w io.Writer) error {
+			if extensionOf(path) == "xlsx" {
+				return tables.WriteWorkbook(w, view)
+			}
+			return report.New(view).WriteFile(w, report.Details{Snapshot: snapshot, Tell: app.Stories(view, snapshot)})
+		}
+		if path == "-" {
+			return write(cmd.OutOrStdout())
+		}
+		return writeFile(path, write)
+	})
 }
 
 func defaultReportPath(db string) string {

@@ -52,9 +52,9 @@ func TestServeBrowsesACrawlAndTriesADraft(t *testing.T) {
 	tab := browser.Open(t, startServe(t, dir, "--db", "site.db"))
 	const table = "[data-name=urls] "
 
-	tab.Shows(table+".place", "Rows 1–20 of 33.")
+	tab.Shows(table+".place", "Rows 1–25 of 33.")
 	tab.Click(table + "[name=next]")
-	tab.Shows(table+".place", "Rows 21–33 of 33.")
+	tab.Shows(table+".place", "Rows 26–33 of 33.")
 	tab.Fill(table+"input", "item/29")
 	tab.ShowsOnly(table+"td:first-child a", "/item/29")
 	tab.Fill("#crawl-agent", "GPTBot")

@@ -1,17 +1,22 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/output/report"
+	"github.com/crawlvet/crawlvet/internal/output/table"
+	"github.com/crawlvet/crawlvet/internal/store"
 )
 
 // route adds all that the Crawl view asks for.
 func (c *Crawls) route(mux *http.ServeMux) {
 	mux.Handle("POST /api/crawl", call(c.show))
 	mux.Handle("POST /api/rows", call(c.rows))
+	mux.Handle("POST /api/panel", call(c.panel))
 	mux.HandleFunc("GET /report/{id}", c.download)
 }
 
@@ -34,33 +39,88 @@ func (c *Crawls) show(r *http.Request, in crawlRequest) (crawlAnswer, error) {
 	if err != nil {
 		return crawlAnswer{}, err
 	}
+	held.Prepare(nil)
 	var html strings.Builder
 	err = held.WriteBody(&html)
 	return crawlAnswer{held.id, html.String(), held.of.Newer != nil}, err
 }
 
+// errReportGone makes the page ask for the report again, so that its figures and its rows are of one edition.
 var errReportGone = errors.New("the server no longer holds this view of the crawl: press Refresh")
 
-type rowsRequest struct {
-	report.Query
-	ID string `json:"id"`
+func (c *Crawls) held(id string) (*heldReport, error) {
+	if held, kept := c.reports.Get(id); kept {
+		return held, nil
+	}
+	return nil, errReportGone
 }
 
-func (c *Crawls) rows(_ *http.Request, in rowsRequest) (report.Page, error) {
-	shown, kept := c.reports.Get(in.ID)
-	if !kept {
-		return report.Page{}, errReportGone
+// withDetails opens a report's run in the store for as long as use runs.
+func (c *Crawls) withDetails(ctx context.Context, held *heldReport, use func(report.Details) error) error {
+	source := held.of.source
+	source.Run = store.RunChoice(held.of.Run)
+	return c.app.Read(ctx, source, func(snapshot *store.Snapshot) error {
+		if !snapshot.Started.Equal(held.of.Started) { // the store was replaced
+			c.Forget()
+			return errReportGone
+		}
+		return use(report.Details{Snapshot: snapshot, Tell: app.Stories(held.view, snapshot)})
+	})
+}
+
+type rowsRequest struct {
+	ID    string      `json:"id"`
+	Table string      `json:"table"`
+	URL   string      `json:"url"` // for a panel's table of links
+	Query table.Query `json:"query"`
+}
+
+func (c *Crawls) rows(r *http.Request, in rowsRequest) (page table.Page, err error) {
+	held, err := c.held(in.ID)
+	if err != nil {
+		return page, err
 	}
-	return shown.Rows(in.Query)
+	if in.URL == "" {
+		go held.Prepare(in.Query.Toggled) // a column that was just chosen is soon sorted
+		return held.Rows(in.Table, in.Query)
+	}
+	err = c.withDetails(r.Context(), held, func(details report.Details) error {
+		page, err = held.Links(details.Snapshot, in.Table, in.URL, in.Query)
+		return err
+	})
+	return page, err
+}
+
+type panelRequest struct {
+	ID  string `json:"id"`
+	URL string `json:"url"`
+}
+
+func (c *Crawls) panel(r *http.Request, in panelRequest) (panel report.Panel, err error) {
+	held, err := c.held(in.ID)
+	if err != nil {
+		return panel, err
+	}
+	err = c.withDetails(r.Context(), held, func(details report.Details) error {
+		panel, err = held.Panel(details, in.URL)
+		return err
+	})
+	return panel, err
 }
 
 func (c *Crawls) download(w http.ResponseWriter, r *http.Request) {
-	shown, kept := c.reports.Get(r.PathValue("id"))
-	if !kept {
-		http.Error(w, errReportGone.Error(), http.StatusNotFound)
-		return
+	held, err := c.held(r.PathValue("id"))
+	if err == nil {
+		err = c.withDetails(r.Context(), held, func(details report.Details) error {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.Header().Set("Content-Disposition", `attachment; filename="report.html"`)
+			if held.WriteFile(w, details) != nil {
+				panic(http.ErrAbortHandler) // so that the browser does not keep a part as the whole
+			}
+			return nil
+		})
 	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="report.html"`)
-	_ = shown.WriteFile(w) // fails only when the page has gone
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusNotFound)
+	}
 }

@@ -9,8 +9,20 @@ import (
 	"github.com/crawlvet/crawlvet/robots"
 )
 
-// access is the table of agents against the top sections.
+const (
+	shownAgents = 24
+	// agentsInTable fit the width of a sheet of A4.
+	agentsInTable = 8
+)
+
+// access is the agents against the top sections.
 type access struct {
+	Tables []accessTable
+	// LeftOut are the agents that the file names, for which there is no room.
+	LeftOut []string
+}
+
+type accessTable struct {
 	Agents []accessAgent
 	Rows   []accessRow
 }
@@ -26,10 +38,9 @@ type accessCell struct{ Tone, Text, Detail string }
 
 // agents returns the reported agent, the best known, and others that the site's file names.
 func (r *Report) agents() []robots.Agent {
-	const most = 10
 	agents := []robots.Agent{r.view.Agent}
 	add := func(a robots.Agent) {
-		if len(agents) < most && !slices.ContainsFunc(agents, func(other robots.Agent) bool { return other.Token == a.Token }) {
+		if !slices.ContainsFunc(agents, func(other robots.Agent) bool { return other.Token == a.Token }) {
 			agents = append(agents, a)
 		}
 	}
@@ -46,11 +57,23 @@ func (r *Report) agents() []robots.Agent {
 	return agents
 }
 
-func (r *Report) access(sections []section) (table access) {
+func (r *Report) access(sections []section) (all access) {
 	if len(sections) == 0 {
-		return table
+		return all
 	}
 	agents := r.agents()
+	for _, a := range agents[min(len(agents), shownAgents):] {
+		all.LeftOut = append(all.LeftOut, a.Token)
+	}
+	agents = agents[:len(agents)-len(all.LeftOut)]
+	tables := (len(agents) + agentsInTable - 1) / agentsInTable
+	for some := range slices.Chunk(agents, (len(agents)+tables-1)/tables) {
+		all.Tables = append(all.Tables, r.accessTable(some, sections))
+	}
+	return all
+}
+
+func (r *Report) accessTable(agents []robots.Agent, sections []section) (table accessTable) {
 	for _, a := range agents {
 		use := strings.NewReplacer("ai-", "AI ", "seo-", "SEO ", "-", " ").Replace(string(a.Purpose))
 		table.Agents = append(table.Agents, accessAgent{a.Token, use, a.Caveat()})

@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed assets
 var Assets embed.FS
+
+func asset(name string) string {
+	content, _ := Assets.ReadFile("assets/" + name) // it was built in
+	return string(content)
+}

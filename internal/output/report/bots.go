@@ -156,5 +156,5 @@ func WriteBots(w io.Writer, summary *logs.Summary, notices []string) error {
 	return templates().ExecuteTemplate(w, "bots page", struct {
 		Head template.HTML
 		Bots *bots
-	}{theme.Head("What bots did", CSS, ""), b})
+	}{theme.Head("What bots did", asset("report.css"), ""), b})
 }

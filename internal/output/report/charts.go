@@ -213,28 +213,36 @@ func (r *Report) answersOutsideFunnel() string {
 	return "Counted here, but not under Fetched above: " + strings.Join(parts, ", and ") + "."
 }
 
+// The groups of depth past the single clicks.
+const deep, unreached = 8, 9
+
+func depthGroup(p *audit.Page) int {
+	if p.Depth == audit.Unreached {
+		return unreached
+	}
+	return min(p.Depth, deep)
+}
+
+func depthName(group int) string {
+	switch group {
+	case 0:
+		return "Start"
+	case deep:
+		return strconv.Itoa(deep) + " or more"
+	case unreached:
+		return "No path found"
+	}
+	return plain.Count(group, "click")
+}
+
 func (r *Report) depths() (c chart) {
-	const deep, unreached = 8, 9
-	groups := groupBy(r.pages, func(p *audit.Page) int {
-		if p.Depth == audit.Unreached {
-			return unreached
-		}
-		return min(p.Depth, deep)
-	})
+	groups := groupBy(r.pages, depthGroup)
 	for _, depth := range slices.Sorted(maps.Keys(groups)) {
-		name := plain.Count(depth, "click")
-		switch depth {
-		case 0:
-			name = "Start"
-		case deep:
-			name = strconv.Itoa(deep) + " or more"
-		case unreached:
-			name = "No path found"
-		}
+		name := depthName(depth)
 		c.Bars = append(c.Bars, bar{r.urlSet("Depth: "+name, groups[depth]), name, tallyOf(groups[depth]).bar(largest(groups))})
 	}
 	if gap := r.view.LinkGap(); gap != "" {
-		c.Note = "Shorter paths may exist, and no orphan or deep page is claimed, because " + gap + "."
+		c.Note = withoutCommands("Shorter paths may exist, and no orphan or deep page is claimed, because " + gap + ".")
 	}
 	return c
 }
@@ -244,12 +252,12 @@ type tally struct{ Indexable, NotIndexable, Blocked, NotKnown int }
 
 func tallyOf(pages []*audit.Page) (t tally) {
 	for _, p := range pages {
-		switch {
-		case p.Verdict == audit.Blocked:
+		switch standingOf(p) {
+		case blocked:
 			t.Blocked++
-		case p.Indexable == audit.Yes:
+		case indexable:
 			t.Indexable++
-		case p.Indexable == audit.No:
+		case notIndexable:
 			t.NotIndexable++
 		default:
 			t.NotKnown++

@@ -1,22 +1,24 @@
 package report
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/audit/checks"
+	"github.com/crawlvet/crawlvet/internal/output/table"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
 // problem is the findings of one code and severity.
 type problem struct {
-	Title           string
-	Lead            *checks.Finding // the one with the most traffic, or else the most URLs
-	Where, Evidence string
-	Traffic         string // of its URLs
-	Findings, URLs  set
+	Title                string
+	Lead                 *checks.Finding // the one with the most traffic, or else the most URLs
+	Key                  string          // of Lead
+	Where, Evidence, Fix string
+	Traffic              string // of its URLs
+	Findings, URLs       set
 }
 
 // problems keeps the findings' order, the gravest first.
@@ -31,8 +33,8 @@ func (r *Report) problems() (problems []problem) {
 		pages = distinct(pages)
 		title := titleOfFindings(r.findings[start:end])
 		problems = append(problems, problem{
-			Title: title, Lead: lead, Where: r.where(lead), Evidence: r.evidence(lead),
-			Findings: r.findingTable.newSet(title, rows), URLs: r.urlSet(title, pages), Traffic: r.trafficOf(pages),
+			Title: title, Lead: lead, Where: r.where(lead), Evidence: r.evidence(lead), Fix: fixOf(lead), Key: r.findingRows[start].urls.Key,
+			Findings: r.findingSets.add(title, rows), URLs: r.urlSet(title, pages), Traffic: r.trafficOf(pages),
 		})
 	}
 	return problems
@@ -51,7 +53,8 @@ func (r *Report) where(f *checks.Finding) string {
 
 func (r *Report) evidence(f *checks.Finding) string {
 	// Where the fault may lie in how an address is written, it stays as written.
-	if f.Count() == 0 || f.Check.Verbatim {
+	// On another host, a bare path would be taken for one of that host.
+	if f.Count() == 0 || f.Check.Verbatim || !strings.HasPrefix(f.URL, r.home.Name+"/") {
 		return plain.Text(f.Evidence)
 	}
 	return r.sentence(f.Evidence)
@@ -76,40 +79,68 @@ func firstToFix(problems []problem) (first []problem) {
 	return first
 }
 
-func (r *Report) newFindingTable() *table {
-	t := &table{Layout: Layout{Base: r.home.Name}, name: "findings", size: len(r.findings)}
-	t.notable = func(row int) bool { return r.findings[row].Severity > robots.Info }
-	add := func(column Column, cell func(*checks.Finding) string) {
-		t.add(column, func(row int) string { return cell(&r.findings[row]) })
-	}
-	var severities []Tone
-	for _, s := range []robots.Severity{robots.Error, robots.Warning, robots.Info} {
-		severities = append(severities, Tone{s.String(), s.String()})
-	}
-	add(Column{Name: "Severity", Kind: badgeKind, Tones: severities}, func(f *checks.Finding) string { return f.Severity.String() })
-	add(Column{Name: "Code", Kind: wordKind}, func(f *checks.Finding) string { return string(f.Code) })
-	add(Column{Name: "URL", Kind: urlKind}, func(f *checks.Finding) string { return r.short(f.URL) })
-	add(Column{Name: "Evidence and fix", Kind: textKind}, r.evidence)
-	add(Column{Name: "Fix", Kind: textKind, Under: true}, func(f *checks.Finding) string { return "Fix: " + plain.Text(f.Fix) })
+// findingRow is a finding with the set of its URLs, whose key also names the finding in the page's address.
+type findingRow struct {
+	*checks.Finding
+	urls set
+}
 
+func (f *findingRow) summary() string { return titleOfFindings([]checks.Finding{*f.Finding}) }
+
+func (r *Report) newFindingRows() []findingRow {
+	rows := make([]findingRow, len(r.findings))
+	for i := range rows {
+		f := &r.findings[i]
+		rows[i] = findingRow{f, r.urlSet(string(f.Code)+" at "+audit.Clip(strings.TrimPrefix(f.URL, r.home.Name)), f.Affected)}
+	}
+	return rows
+}
+
+func (r *Report) findingColumns() (fields []table.Field[findingRow]) {
+	add := func(column table.Column, value func(*findingRow) string) {
+		fields = append(fields, table.Field[findingRow]{Column: column, Value: value})
+	}
+	var severities []table.Option
+	for _, s := range []robots.Severity{robots.Error, robots.Warning, robots.Info} {
+		severities = append(severities, table.Option{Value: s.String(), Tone: s.String()})
+	}
+	add(table.Column{Key: "finding", Name: "Finding", Kind: table.Text}, func(f *findingRow) string { return f.urls.Key })
+	add(table.Column{Key: "summary", Name: "Summary", Kind: table.Text, PartOf: "finding"}, (*findingRow).summary)
+	add(table.Column{Key: "code", Name: "Code", Kind: table.Text, PartOf: "finding"}, func(f *findingRow) string { return string(f.Code) })
+	add(table.Column{Key: "severity", Name: "Severity", Kind: table.Choice, Choices: severities}, func(f *findingRow) string { return f.Severity.String() })
+	add(table.Column{Key: "url", Name: "URL", Kind: table.URL}, func(f *findingRow) string { return plain.Text(f.URL) })
+	add(table.Column{Key: "evidence", Name: "Evidence", Kind: table.Text}, func(f *findingRow) string { return r.evidence(f.Finding) })
+	add(table.Column{Key: "fix", Name: "Fix", Kind: table.Text, PartOf: "evidence"}, func(f *findingRow) string { return fixOf(f.Finding) })
+	add(table.Column{Key: "urls", Name: "URLs", Kind: table.Number}, func(f *findingRow) string { return figureIfAny(f.Count()) })
+	add(table.Column{Key: "line", Name: "Line of robots.txt", Kind: table.Number, Hidden: true}, func(f *findingRow) string { return figureIfAny(f.Line) })
 	if r.view.Traffic != nil {
-		add(Column{Name: "Traffic", Kind: numberKind}, func(f *checks.Finding) string {
-			if f.Traffic == 0 {
+		add(table.Column{Key: "traffic", Name: "Traffic", Kind: table.Number}, func(f *findingRow) string {
+			if !f.HasTraffic {
 				return ""
 			}
-			return fmt.Sprintf("%.0f", f.Traffic)
+			return table.Figure(f.Traffic)
 		})
 	}
+	return fields
+}
 
-	affected := make([]string, len(r.findings))
-	for i, f := range r.findings {
-		if len(f.Affected) > 0 {
-			s := r.urlSet("", f.Affected)
-			affected[i] = fmt.Sprint(s.Count, s.ID)
+func fixOf(f *checks.Finding) string { return withoutCommands(plain.Text(f.Fix)) }
+
+// explanation is what `explain` says of a code.
+type explanation struct {
+	Code         checks.Code
+	Meaning, Why string
+}
+
+func (r *Report) explanations() (all []explanation) {
+	seen := map[checks.Code]bool{}
+	for i := range r.findings {
+		if f := &r.findings[i]; !seen[f.Code] {
+			seen[f.Code] = true
+			all = append(all, explanation{f.Code, fromMarkdown(f.Check.FoundWhen), fromMarkdown(f.Check.Why)})
 		}
 	}
-	t.add(Column{Name: "URLs", Kind: countKind}, func(row int) string { return affected[row] })
-	return t
+	return all
 }
 
 // severitySets returns the errors, the warnings and the rest.
@@ -124,7 +155,7 @@ func (r *Report) severitySets() (sets []toned) {
 				rows = append(rows, int32(i))
 			}
 		}
-		sets = append(sets, toned{r.findingTable.newSet(kind.label, rows), kind.severity.String()})
+		sets = append(sets, toned{r.findingSets.add(kind.label, rows), kind.severity.String()})
 	}
 	return sets
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
-	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -17,7 +16,9 @@ import (
 
 type heading struct {
 	Site, Host, Agent, Date string
-	Pages, NotKnown         int
+	Unchecked               string
+	Pages                   int
+	NotKnown                set
 	Severities              []toned
 	// Notices say why the results are old or partial, and Overrides why they are not the live site's.
 	Notices, Overrides []string
@@ -26,8 +27,9 @@ type heading struct {
 func (r *Report) heading() heading {
 	v := r.view
 	_, host, _ := strings.Cut(r.home.Name, "://")
-	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: append(v.Notices(), checks.Notices(v)...)}
-	h.Pages, h.NotKnown = len(r.pages), tallyOf(r.pages).NotKnown
+	h := heading{Site: cmp.Or(host, v.Name), Agent: v.Agent.Token, Date: v.Updated.Local().Format("2 January 2006"), Severities: r.severitySets(), Notices: notices(v)}
+	h.Pages, h.NotKnown = len(r.pages), r.urlSet("Not known to be indexable", groupBy(r.pages, standingOf)[notKnown])
+	h.Unchecked = r.unchecked()
 	switch title := r.homeTitle(); {
 	case len(v.Settings.Seeds) == 0:
 		h.Site = "A list of " + plain.Count(v.Settings.ListSize, "URL")
@@ -38,10 +40,10 @@ func (r *Report) heading() heading {
 		h.Overrides = append(h.Overrides, "This shows the site as it would be under a draft robots.txt ("+v.Draft.Name+"), not as it is.")
 	}
 	if override := v.Settings.Override; override != nil {
-		h.Overrides = append(h.Overrides, "The crawl obeyed "+override.Name+" in place of the site's own robots.txt (--robots), so the live site may differ.")
+		h.Overrides = append(h.Overrides, "The crawl obeyed "+override.Name+" in place of the site's own robots.txt, so the live site may differ.")
 	}
 	if obeyed := v.Settings.Obey; !strings.EqualFold(obeyed, fetch.DefaultAgent) {
-		h.Overrides = append(h.Overrides, "The crawl obeyed the rules for "+obeyed+", not those for "+fetch.DefaultAgent+" (--obey).")
+		h.Overrides = append(h.Overrides, "The crawl obeyed the rules for "+obeyed+", not those for "+fetch.DefaultAgent+".")
 	}
 	if caveat := v.Agent.Caveat(); caveat != "" {
 		h.Overrides = append(h.Overrides, plain.Sentence(caveat))
@@ -100,6 +102,14 @@ func (r *Report) about() (facts []fact) {
 	add("Only", rules.Include...)
 	add("Left out", rules.Exclude...)
 	add("Parameters dropped", rules.DropParams...)
+	add("Not checked", r.unchecked())
+	add("Made by", "crawlvet "+version.Number)
+	return facts
+}
+
+// unchecked says what the crawl did not look at.
+func (r *Report) unchecked() string {
+	rules := r.view.Settings.Scope
 	unchecked := []string{"what JavaScript adds to a page"}
 	if !rules.Assets {
 		unchecked = append(unchecked, "whether styles, scripts and images load")
@@ -110,7 +120,5 @@ func (r *Report) about() (facts []fact) {
 	if rules.NoFollow {
 		unchecked = append(unchecked, "the pages that those given link to")
 	}
-	add("Not checked", strings.Join(unchecked, "; "))
-	add("Made by", "crawlvet "+version.Number)
-	return facts
+	return strings.Join(unchecked, "; ")
 }

@@ -3,31 +3,23 @@
 package report
 
 import (
-	"bufio"
 	"embed"
 	"html/template"
 	"io"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/audit/checks"
+	"github.com/crawlvet/crawlvet/internal/output/table"
 	"github.com/crawlvet/crawlvet/internal/output/theme"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
-var (
-	// CSS and Script are what a page that shows Report.WriteBody must load, after the theme.
-	//
-	//go:embed assets/report.css
-	CSS string
-	//go:embed assets/report.js
-	Script string
-
-	//go:embed templates
-	templateFiles embed.FS
-)
+//go:embed templates
+var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(theme.Funcs()).ParseFS(templateFiles, "templates/*.html"))
@@ -43,36 +35,53 @@ type Report struct {
 	urls, pages []*audit.Page
 	rowOf       []int32 // by audit.Ref; -1 for a URL with no row
 
-	urlTable, findingTable *table
-	body                   body
+	findingRows []findingRow
+
+	urlFields            []urlField
+	findingFields        []table.Field[findingRow]
+	urlSets, findingSets *sets
+	urlIndex             *table.Index[*audit.Page]
+	findingIndex         *table.Index[findingRow]
+
+	findingsByRow func() rowFindings
+	lastInlinks   atomic.Pointer[linksTo]
+
+	body body
 }
 
 // body is what the templates show.
 type body struct {
-	Heading  heading
-	Impact   *impact
-	First    []problem
-	Later    int // errors and warnings that First leaves out
-	Problems []problem
-	Funnel   []stage
-	Statuses chart
-	Depths   chart
-	Sections []section
-	Access   access
-	Robots   robotsFiles
-	Traffic  *traffic
-	Bots     *bots
-	History  *history
-	About    []fact
+	Home         string // the origin whose URLs are written as paths
+	Heading      heading
+	Impact       *impact
+	First        []problem
+	Later        int // errors and warnings that First leaves out
+	Problems     []problem
+	Funnel       []stage
+	Statuses     chart
+	Depths       chart
+	Sections     []section
+	Picture      picture
+	Access       access
+	Robots       robotsFiles
+	Traffic      *traffic
+	Bots         *bots
+	History      *history
+	About        []fact
+	Explanations []explanation
 }
 
 // New works out everything that the report shows.
 func New(view *audit.View) *Report {
 	r := &Report{view: view, home: view.Home(), findings: checks.Findings(view)}
 	r.chooseRows()
-	r.urlTable = r.newURLTable()
-	r.findingTable = r.newFindingTable() // it adds sets to the URL table
+	r.urlSets, r.findingSets = newSets(urlsTable), newSets(findingsTable)
+	r.findingRows, r.findingsByRow = r.newFindingRows(), sync.OnceValue(r.indexFindings)
+	r.urlFields, r.findingFields = r.urlColumns(), r.findingColumns()
+	r.urlIndex = table.NewIndex(r.urls, r.urlFields, r.urlSets.rows)
+	r.findingIndex = table.NewIndex(r.findingRows, r.findingFields, r.findingSets.rows)
 	b := &r.body
+	b.Home, b.Explanations = r.home.Name, r.explanations()
 	b.Problems = r.problems()
 	b.Heading, b.First, b.Impact = r.heading(), firstToFix(b.Problems), r.impact()
 	b.Later = b.Heading.Severities[0].Count + b.Heading.Severities[1].Count - len(b.First)
@@ -80,6 +89,7 @@ func New(view *audit.View) *Report {
 	b.Funnel, b.Statuses, b.Depths = r.funnel(), r.statuses(), r.depths()
 	b.Sections, b.History = r.sections(), r.history()
 	b.Access, b.Robots, b.About = r.access(b.Sections), r.robotsFiles(), r.about()
+	b.Picture = r.picture(b.Sections)
 	return r
 }
 
@@ -110,7 +120,7 @@ func (r *Report) urlSet(label string, pages []*audit.Page) set {
 			rows = append(rows, row)
 		}
 	}
-	return r.urlTable.newSet(label, rows)
+	return r.urlSets.add(label, rows)
 }
 
 // short returns an address as the report writes it: readable, and only the path if it is on the site.
@@ -133,25 +143,7 @@ func (r *Report) sentence(text string) string {
 	return plain.Text(plain.URL(strings.Join(parts, "")))
 }
 
-// WriteBody writes the report's views. Its tables start empty: see Report.Rows.
+// WriteBody writes the report's views. Its tables start empty: see [Report.Rows].
 func (r *Report) WriteBody(w io.Writer) error {
 	return templates().ExecuteTemplate(w, "body", &r.body)
-}
-
-// WriteFile writes the whole report as one file, which loads nothing.
-func (r *Report) WriteFile(w io.Writer) error {
-	out := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
-	head := theme.Head(r.body.Heading.Site+": crawlability audit", CSS, Script)
-	_, _ = out.WriteString("<!doctype html>\n<html lang=\"en\">\n<head>\n" + string(head) + "\n</head>\n<body>\n<main class=\"page\">\n")
-	if err := r.WriteBody(out); err != nil {
-		return err
-	}
-	_, _ = out.WriteString("</main>\n")
-	for _, t := range []*table{r.findingTable, r.urlTable} {
-		if err := t.embed(out, fileRows); err != nil {
-			return err
-		}
-	}
-	_, _ = out.WriteString("</body>\n</html>\n")
-	return out.Flush()
 }

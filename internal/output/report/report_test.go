@@ -1,18 +1,20 @@
 package report
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/crawlvet/crawlvet/crawler"
 	"github.com/crawlvet/crawlvet/fetch"
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
+	"github.com/crawlvet/crawlvet/internal/output/table"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 	"github.com/crawlvet/crawlvet/robots"
@@ -37,7 +39,13 @@ func shop() testserver.Routes {
 	return routes
 }
 
-func crawl(t *testing.T, routes testserver.Routes, config crawler.Config) *audit.Crawl {
+// stored is a crawl with its snapshot, which stays open until the test ends.
+type stored struct {
+	*audit.Crawl
+	snapshot *store.Snapshot
+}
+
+func crawl(t *testing.T, routes testserver.Routes, config crawler.Config) stored {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -53,17 +61,33 @@ func crawl(t *testing.T, routes testserver.Routes, config crawler.Config) *audit
 	}
 	db, err := store.ReadFile(t.Context(), config.Store)
 	must(err)
-	defer db.Close()
+	t.Cleanup(func() { _ = db.Close() })
 	snapshot, err := db.Snapshot(t.Context(), "")
 	must(err)
-	defer snapshot.Close()
+	t.Cleanup(snapshot.Close)
 	loaded, err := audit.Load(snapshot)
 	must(err)
-	return loaded
+	return stored{loaded, snapshot}
 }
 
-func forGoogle(c *audit.Crawl, draft *audit.Draft) *Report {
-	return New(c.View(robots.LookupAgent("Googlebot"), draft))
+// detailed is a report that can be written as a file.
+type detailed struct {
+	*Report
+	details Details
+}
+
+func forGoogle(c stored, draft *audit.Draft) detailed {
+	view := c.View(robots.LookupAgent("Googlebot"), draft)
+	return detailed{New(view), Details{c.snapshot, app.Stories(view, c.snapshot)}}
+}
+
+func (r detailed) html(t *testing.T, limits fileLimits) string {
+	t.Helper()
+	var html strings.Builder
+	if err := r.writeFile(&html, r.details, limits); err != nil {
+		t.Fatal(err)
+	}
+	return html.String()
 }
 
 func expect(t *testing.T, what string, got []string, want ...string) {
@@ -100,8 +124,8 @@ func TestFigures(t *testing.T) {
 	expect(t, "sections", each(b.Sections, func(s section) string { return fmt.Sprint(s.Level, " ", s.Name, " ", s.tally) }),
 		"0 All pages {32 3 2 0}", "1 /shop/ {30 0 0 0}", "2 /shop/a/ {15 0 0 0}", "2 /shop/b/ {15 0 0 0}",
 		"1 /admin/ {0 0 2 0}", "1 /管理/ {1 0 0 0}", "1 Pages at the top level {1 3 0 0}")
-	gpt := slices.IndexFunc(b.Access.Agents, func(a accessAgent) bool { return a.Token == "GPTBot" })
-	expect(t, "access", each(b.Access.Rows, func(r accessRow) string { return r.Cells[0].Text + " " + r.Cells[gpt].Text }),
+	gpt := slices.IndexFunc(b.Access.Tables[0].Agents, func(a accessAgent) bool { return a.Token == "GPTBot" })
+	expect(t, "access", each(b.Access.Tables[0].Rows, func(r accessRow) string { return r.Cells[0].Text + " " + r.Cells[gpt].Text }),
 		"94.6% 18.9%", "all none", "none all", "all all", "all all")
 	expect(t, "robots.txt", each(b.Robots.Files[0].Lines, func(l robotsLine) string {
 		if l.Decides.Count == 0 {
@@ -128,48 +152,61 @@ func TestASmallBlockedFolderIsNotLostAmongMany(t *testing.T) {
 func TestWhatIsNotTheWholeLiveSiteIsSaid(t *testing.T) {
 	long := "User-agent: *\n" + strings.Repeat("Disallow: /unused/\n", 400) + "Disallow: /shop/b/\n"
 	down := testserver.Routes{"*": testserver.Answer(503, "")}
-	for want, r := range map[string]*Report{
+	for want, r := range map[string]detailed{
 		"so the results are partial":                  forGoogle(crawl(t, shop(), crawler.Config{MaxPages: 1}), nil),
 		"obeyed the rules for GPTBot":                 forGoogle(crawl(t, shop(), crawler.Config{Agent: "GPTBot"}), nil),
 		"The draft blocks 15 URLs (15 indexable)":     forGoogle(crawl(t, shop(), crawler.Config{}), &audit.Draft{Name: "new.txt", File: robots.Parse([]byte(long))}),
+		"met but could not judge":                     forGoogle(crawl(t, testserver.Routes{"/": testserver.HTML(`<title>Home</title><a rel=nofollow href=/unchecked>A link</a>`)}, crawler.Config{}), nil),
 		"lines not shown":                             forGoogle(crawl(t, shop(), crawler.Config{}), &audit.Draft{Name: "new.txt", File: robots.Parse([]byte(long))}),
 		`<td class="none" title="0 of 1 page allowed`: forGoogle(crawl(t, down, crawler.Config{MaxWait: 1}), nil),
 	} {
-		var html strings.Builder
-		if err := r.WriteFile(&html); err != nil || !strings.Contains(html.String(), want) || strings.Contains(html.String(), "Nothing to fix") {
-			t.Errorf("the report lacks %q, or calls the site sound (%v)", want, err)
+		if html := r.html(t, usualLimits); !strings.Contains(html, want) || strings.Contains(html, "Nothing to fix") {
+			t.Errorf("the report lacks %q, or calls the site sound", want)
 		}
 	}
 }
 
-func TestAFullFileKeepsTheRowsWithFaults(t *testing.T) {
-	r := forGoogle(crawl(t, shop(), crawler.Config{}), nil)
-	var text strings.Builder
-	out := bufio.NewWriter(&text)
-	if err := r.urlTable.embed(out, 8); err != nil || out.Flush() != nil {
-		t.Fatal(err)
-	}
-	var data struct {
-		Size int
-		Rows [][]string
-		Sets []embeddedSet
-	}
-	_, content, _ := strings.Cut(text.String(), ">")
-	if err := json.NewDecoder(strings.NewReader(content)).Decode(&data); err != nil {
-		t.Fatal(err)
-	}
-	urls := each(data.Rows, func(row []string) string { return row[0] })
-	found, missing := data.Sets[r.body.Funnel[0].ID], data.Sets[r.body.First[0].URLs.ID]
-	if len(urls) != 8 || data.Size < 37 || !slices.Contains(urls, "/hidden") || found.Size != 37 || urls[missing.Gaps[0]] != "/gone" {
-		t.Errorf("%d rows, of which it keeps %q; sets %v and %v", data.Size, urls, found, missing)
+func TestTheHeadingAndTheTableAgreeOnWhatIsNotKnown(t *testing.T) {
+	r := forGoogle(crawl(t, shop(), crawler.Config{MaxPages: 5}), nil)
+	page, _ := r.Rows(urlsTable, table.Query{Filters: []table.Filter{{Column: "indexable", Test: table.Is, Value: "not known"}}})
+	if want := r.body.Heading.NotKnown.Count; want == 0 || page.Matching != want || r.body.Sections[0].Blocked != 2 {
+		t.Errorf("the heading has %d and the table %d, beside %d blocked", want, page.Matching, r.body.Sections[0].Blocked)
 	}
 }
 
-func TestRowsRefusesWhatIsNotThere(t *testing.T) {
-	r := forGoogle(crawl(t, shop(), crawler.Config{}), nil)
-	for _, q := range []Query{{Table: "links"}, {Table: "urls", Set: 1e6}, {Table: "urls", Sort: 99}, {Table: "urls", Offset: -1}} {
-		if _, err := r.Rows(q); err == nil {
-			t.Errorf("%+v was answered", q)
+func TestThePictureHoldsEachPageOnce(t *testing.T) {
+	var dots []string
+	for _, row := range forGoogle(crawl(t, shop(), crawler.Config{}), nil).body.Picture.Rows {
+		dots = append(dots, each(slices.Concat(row.Cells...), func(d dot) string { return fmt.Sprint(d.Count, " ", d.Key) })...)
+	}
+	expect(t, "dots", dots, "30 In /shop/, 1 click: Indexable", "2 In /admin/, 1 click: Blocked", "1 In /管理/, 1 click: Indexable",
+		"1 Pages at the top level, Start: Indexable", "3 Pages at the top level, 1 click: Not indexable")
+}
+
+func TestAgentsThatDoNotFitAreNamed(t *testing.T) {
+	var lines []string
+	for _, agent := range robots.Agents() {
+		lines = append(lines, "User-agent: "+agent.Token)
+	}
+	routes := testserver.Routes{"/robots.txt": testserver.Text(append(lines, "Disallow: /x")...), "/": testserver.Links()}
+	access := forGoogle(crawl(t, routes, crawler.Config{}), nil).body.Access
+	if len(access.Tables) != 3 || len(access.Tables[2].Agents) != agentsInTable || len(access.LeftOut) == 0 {
+		t.Errorf("%d tables, and %q are left out", len(access.Tables), access.LeftOut)
+	}
+}
+
+func TestNoAdviceNeedsACommandLine(t *testing.T) {
+	command := regexp.MustCompile("--[a-z]|['`]crawlvet [a-z]")
+	for _, check := range slices.Concat(checks.All(), checks.Lint()) {
+		for _, text := range []string{withoutCommands(check.Fix), fromMarkdown(check.FoundWhen), fromMarkdown(check.Why)} {
+			if command.MatchString(text) {
+				t.Errorf("%s: %s", check.Code, text)
+			}
 		}
 	}
+	c := crawl(t, shop(), crawler.Config{MaxPages: 1})
+	expect(t, "at a limit", notices(forGoogle(c, nil).view), "the crawl stopped at the setting “max-pages”, so the results are partial")
+	c.Status, c.Totals.Queued = store.Running, 7
+	expect(t, "running", notices(forGoogle(c, nil).view),
+		"the crawl was still running at "+c.Updated.Local().Format("15:04:05")+", so the results are partial: 7 URLs still queued")
 }

@@ -36,10 +36,12 @@ type robotsLine struct {
 	Text     string
 	IsGroup  bool // a User-agent line of the group that applies
 	Decides  toned
-	Findings []toned
+	Findings []lineFinding
 	// Skipped, if not 0, makes the row stand for that many lines that are not shown.
 	Skipped int
 }
+
+type lineFinding struct{ Code, Key, Tone string }
 
 func (r *Report) robotsFiles() (all robotsFiles) {
 	byOrigin := groupBy(r.urls, func(p *audit.Page) *audit.Origin { return p.Origin })
@@ -88,8 +90,8 @@ func (r *Report) robotsFile(origin *audit.Origin, urls []*audit.Page) robotsFile
 	for i := range r.findings {
 		if f := &r.findings[i]; f.Line > 0 && f.Line <= len(lines) && citesFileOf(f, origin) {
 			line := &lines[f.Line-1]
-			if !slices.ContainsFunc(line.Findings, func(other toned) bool { return other.Label == string(f.Code) }) {
-				line.Findings = append(line.Findings, toned{r.findingTable.newSet(string(f.Code), []int32{int32(i)}), f.Severity.String()})
+			if !slices.ContainsFunc(line.Findings, func(other lineFinding) bool { return other.Code == string(f.Code) }) {
+				line.Findings = append(line.Findings, lineFinding{string(f.Code), r.findingRows[i].urls.Key, f.Severity.String()})
 			}
 		}
 	}

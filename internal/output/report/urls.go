@@ -2,91 +2,118 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/crawl/extract"
+	"github.com/crawlvet/crawlvet/internal/output/table"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
 
-func (r *Report) newURLTable() *table {
-	t := &table{Layout: Layout{Base: r.home.Name}, name: "urls", size: len(r.urls)}
-	affected := make([]bool, len(r.view.Pages))
-	for _, f := range r.findings {
-		for _, p := range f.Affected[:min(len(f.Affected), fileRows/10)] {
-			affected[p.Ref] = true
+type urlField = table.Field[*audit.Page]
+
+func newURLField(column table.Column, value func(*audit.Page) string) urlField {
+	return urlField{Column: column, Value: func(p **audit.Page) string { return value(*p) }}
+}
+
+// urlColumns are one for each of [audit.Fields]. Those with a place in the report go first, and are shown.
+func (r *Report) urlColumns() (columns []urlField) {
+	fields := audit.Fields()
+	slices.SortStableFunc(fields, func(a, b audit.Field) int {
+		return cmp.Compare(cmp.Or(a.InReport, math.MaxInt), cmp.Or(b.InReport, math.MaxInt))
+	})
+	for _, f := range fields {
+		if f.Type == audit.ListsField {
+			columns = append(columns, r.extractedColumns(f)...)
+		} else {
+			columns = append(columns, r.urlColumn(f))
 		}
 	}
-	t.notable = func(row int) bool {
-		p := r.urls[row]
-		return affected[p.Ref] || p.IsPage() && p.Indexable == audit.No
-	}
-	fields := slices.DeleteFunc(audit.Fields(), func(f audit.Field) bool {
-		return f.InReport == 0 || f.Name == audit.FieldTraffic && r.view.Traffic == nil || f.Name == audit.FieldBotHits && r.view.Logs == nil
-	})
-	slices.SortStableFunc(fields, func(a, b audit.Field) int { return cmp.Compare(a.InReport, b.InReport) })
-	for _, f := range fields {
-		column, cell := r.urlColumn(f)
-		t.add(column, func(row int) string { return cell(r.urls[row], f.Of(r.view, r.urls[row])) })
-	}
-	return t
+	return append(columns, newURLField(table.Column{Key: "kind", Name: "Kind, if no page", Kind: table.Text, PartOf: "url"}, kindOf))
 }
 
-// urlColumn says how a field is drawn. Its type decides, but for a few that deserve better.
-func (r *Report) urlColumn(f audit.Field) (Column, func(*audit.Page, audit.Value) string) {
-	column, cell := Column{Name: f.Label, Kind: textKind}, func(_ *audit.Page, value audit.Value) string { return plain.Text(value.String()) }
+var yesOrNo = []table.Option{{Value: "yes", Tone: "info"}, {Value: "no", Tone: "none"}}
+
+func wordFor(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
+
+// urlColumn says how a field is shown. Its type decides, but for a few that deserve better.
+func (r *Report) urlColumn(f audit.Field) urlField {
+	column := table.Column{Key: f.Name, Name: f.Label, Kind: table.Text}
+	column.Hidden = f.InReport == 0 || r.urls != nil && !slices.ContainsFunc(r.urls, func(p *audit.Page) bool { return !f.Of(r.view, p).IsNull() })
+	value := func(p *audit.Page) string { return plain.Text(f.Of(r.view, p).String()) }
 	switch f.Type {
 	case audit.URLField:
-		column.Kind, cell = urlKind, func(_ *audit.Page, value audit.Value) string { return r.short(value.Text) }
+		column.Kind, value = table.URL, func(p *audit.Page) string { return f.Of(r.view, p).Text }
 	case audit.NumberField:
-		column.Kind = numberKind
+		column.Kind = table.Number
 	case audit.BoolField:
-		column.Kind = wordKind
+		column.Kind, column.Choices = table.Choice, yesOrNo
+		value = func(p *audit.Page) string {
+			if known := f.Of(r.view, p); !known.IsNull() {
+				return wordFor(known.Bool)
+			}
+			return ""
+		}
 	}
 	switch f.Name {
-	case "title":
-		column.Under, cell = true, titleCell
 	case "reason":
-		column.Under, cell = true, r.reasonCell
-	case "in_sitemap":
-		cell = sitemapCell
+		column.PartOf, value = audit.FieldIndexable, r.reasonOf
 	case audit.FieldVerdict:
-		column.Kind = badgeKind
-		column.Tones = []Tone{{string(audit.Blocked), "bad"}, {string(audit.Unknown), "none"}, {string(audit.Allowed), "good"}}
+		column.Kind = table.Choice
+		column.Choices = []table.Option{{Value: string(audit.Blocked), Tone: "bad"}, {Value: string(audit.Unknown), Tone: "none"}, {Value: string(audit.Allowed), Tone: "good"}}
 	case audit.FieldIndexable:
-		column.Kind, cell = badgeKind, indexableCell
-		column.Tones = []Tone{{audit.No.String(), "warn"}, {audit.NotKnown.String(), "none"}, {audit.Yes.String(), "good"}}
+		column.Choices, value = nil, indexableOf
+		for _, s := range standings {
+			column.Choices = append(column.Choices, table.Option{Value: s.answer, Tone: s.tone})
+		}
 	}
-	return column, cell
+	return newURLField(column, value)
 }
 
-// titleCell says what a URL is, where it has no title because it is no page.
-func titleCell(p *audit.Page, title audit.Value) string {
+// extractedColumns are one for each of the crawl's extraction rules.
+func (r *Report) extractedColumns(f audit.Field) (columns []urlField) {
+	for i, name := range extract.Names(r.view.Settings.Extract) {
+		column := table.Column{Key: f.Name + "_" + name, Name: plain.Text(name), Kind: table.Text}
+		columns = append(columns, newURLField(column, func(p *audit.Page) string {
+			if lists := f.Of(r.view, p).Lists(); i < len(lists) {
+				return plain.Text(strings.Join(lists[i], " | "))
+			}
+			return ""
+		}))
+	}
+	return columns
+}
+
+func kindOf(p *audit.Page) string {
 	switch {
 	case p.IsSitemap:
-		return "(sitemap)"
+		return "sitemap"
 	case p.IsAsset():
-		return "(style, script or image)"
-	}
-	return plain.Text(title.Text)
-}
-
-func (r *Report) reasonCell(p *audit.Page, reason audit.Value) string {
-	if reason.Text == "" || p.IsAsset() && p.Cause == audit.NotFetched {
-		return ""
-	}
-	return r.sentence(reason.Text)
-}
-
-func sitemapCell(_ *audit.Page, listed audit.Value) string {
-	if listed.Bool {
-		return "listed"
+		return "style, script or image"
+	case !p.IsPage():
+		return "on another site"
 	}
 	return ""
 }
 
-func indexableCell(p *audit.Page, _ audit.Value) string {
-	if p.IsSitemap || p.IsAsset() {
+func (r *Report) reasonOf(p *audit.Page) string {
+	if p.Cause == "" || p.IsAsset() && p.Cause == audit.NotFetched {
 		return ""
 	}
-	return p.Indexable.String()
+	return withoutCommands(r.sentence(r.view.Reason(p)))
+}
+
+// indexableOf answers for pages only, and as the charts count them, so that the table and the figures agree.
+func indexableOf(p *audit.Page) string {
+	if !p.IsPage() {
+		return ""
+	}
+	return standingOf(p).answer
 }

@@ -29,31 +29,30 @@ type Filter struct {
 	Value  string `json:"value"`
 }
 
-func match[T any](rows []T, fields []Field[T], q Query) []*T {
-	matching := make([]*T, len(rows))
-	for i := range rows {
-		matching[i] = &rows[i]
-	}
+// narrow keeps the rows that pass q's filters and search. An R stands for a row, and
+// tester returns the test of one field.
+func narrow[R, T any](matching []R, fields []Field[T], q Query, tester func(field int, test Test, wanted string) func(R) bool) []R {
 	for _, filter := range q.Filters {
-		if f := fieldOf(fields, filter.Column); f != nil {
-			passes := f.tester(filter.Test, filter.Value)
-			matching = slices.DeleteFunc(matching, func(row *T) bool { return !passes(row) })
+		if i := placeOf(fields, filter.Column); i >= 0 {
+			passes := tester(i, filter.Test, filter.Value)
+			matching = slices.DeleteFunc(matching, func(row R) bool { return !passes(row) })
 		}
 	}
 	for word := range strings.FieldsSeq(q.Search) {
-		var places []func(*T) bool
+		var places []func(R) bool
 		for i := range fields {
-			f := &fields[i]
-			if test, mayHold := f.searchTest(word); mayHold && f.Hidden == slices.Contains(q.Toggled, f.Key) {
-				places = append(places, f.tester(test, word))
+			if test, mayHold := fields[i].searchTest(word); mayHold && fields[i].isShown(q.Toggled) {
+				places = append(places, tester(i, test, word))
 			}
 		}
-		matching = slices.DeleteFunc(matching, func(row *T) bool {
-			return !slices.ContainsFunc(places, func(holds func(*T) bool) bool { return holds(row) })
+		matching = slices.DeleteFunc(matching, func(row R) bool {
+			return !slices.ContainsFunc(places, func(holds func(R) bool) bool { return holds(row) })
 		})
 	}
 	return matching
 }
+
+func (c *Column) isShown(toggled []string) bool { return c.Hidden == slices.Contains(toggled, c.Key) }
 
 // searchTest says how to seek a word in a column, and whether it can be there at all.
 // A choice or a number must be given whole, or "lock" would find all that is blocked.
@@ -69,39 +68,45 @@ func (c *Column) searchTest(word string) (test Test, mayHold bool) {
 	}
 }
 
-// exactFirst moves to the front the rows whose first field is just what was sought.
-func exactFirst[T any](rows []*T, first *Field[T], search string) []*T {
-	var exact, others []*T
-	isExact := first.tester(Is, search)
+// exactFirst moves to the front the rows that are just what was sought.
+func exactFirst[R any](rows []R, isExact func(R) bool) []R {
+	var exact []R
 	for _, row := range rows {
 		if isExact(row) {
 			exact = append(exact, row)
-		} else {
-			others = append(others, row)
 		}
 	}
-	return append(exact, others...)
+	if exact == nil {
+		return rows
+	}
+	return append(exact, slices.DeleteFunc(rows, isExact)...)
 }
 
-func (f *Field[T]) tester(test Test, wanted string) func(*T) bool {
+// foldedTest returns the test of a value that went through fold.
+func (c *Column) foldedTest(test Test, wanted string) func(text string) bool {
 	if test == Min || test == Max {
 		bound, err := strconv.ParseFloat(wanted, 64)
-		return func(row *T) bool {
-			value := f.Value(row)
-			return err == nil && value != "" && (test == Min && number(value) >= bound || test == Max && number(value) <= bound)
+		return func(text string) bool {
+			return err == nil && text != "" && (test == Min && number(text) >= bound || test == Max && number(text) <= bound)
 		}
 	}
-	wanted = f.fold(wanted)
-	return func(row *T) bool {
-		text := f.fold(f.Value(row))
-		if test == Has || test == Lacks {
-			return strings.Contains(text, wanted) == (test == Has)
-		}
-		spellings := f.spellings(text)
-		if test == Starts {
+	wanted = c.fold(wanted)
+	switch test {
+	case Has, Lacks:
+		return func(text string) bool { return strings.Contains(text, wanted) == (test == Has) }
+	case Starts:
+		return func(text string) bool {
+			spellings := c.spellings(text)
 			return slices.ContainsFunc(spellings[:], func(s string) bool { return strings.HasPrefix(s, wanted) })
 		}
-		return slices.Contains(spellings[:], wanted) == (test == Is)
+	default:
+		return func(text string) bool {
+			if !strings.HasSuffix(text, wanted) { // as every spelling of it would
+				return test != Is
+			}
+			spellings := c.spellings(text)
+			return slices.Contains(spellings[:], wanted) == (test == Is)
+		}
 	}
 }
 

@@ -74,8 +74,28 @@ type Page struct {
 // Answer answers q, and also returns the rows that the page shows. The zero
 // Query gives all rows, for a page to hold.
 func Answer[T any](rows []T, fields []Field[T], q Query) (Page, []*T) {
-	matching := match(rows, fields, q)
-	page := Page{Rows: [][]string{}, Matching: len(matching), Total: len(rows), Sums: map[string]float64{}}
+	tester := func(field int, test Test, wanted string) func(*T) bool {
+		f := &fields[field]
+		passes := f.foldedTest(test, wanted)
+		return func(row *T) bool { return passes(f.fold(f.Value(row))) }
+	}
+	matching := make([]*T, len(rows))
+	for i := range rows {
+		matching[i] = &rows[i]
+	}
+	matching = narrow(matching, fields, q, tester)
+	if i := placeOf(fields, q.Sort); i >= 0 {
+		sortBy(matching, &fields[i], q.Descending)
+	}
+	if search := strings.TrimSpace(q.Search); search != "" {
+		matching = exactFirst(matching, tester(0, Is, search))
+	}
+	return pageOf(matching, func(row *T) *T { return row }, len(rows), fields, q)
+}
+
+// pageOf cuts the page that q asks for from the matching rows. An R stands for a row, which at returns.
+func pageOf[R, T any](matching []R, at func(R) *T, total int, fields []Field[T], q Query) (Page, []R) {
+	page := Page{Rows: [][]string{}, Matching: len(matching), Total: total, Sums: map[string]float64{}}
 	for _, f := range fields {
 		page.Columns = append(page.Columns, f.Column)
 		if !f.Summed {
@@ -83,15 +103,9 @@ func Answer[T any](rows []T, fields []Field[T], q Query) (Page, []*T) {
 		}
 		sum := 0.0
 		for _, row := range matching {
-			sum += number(f.Value(row))
+			sum += number(f.Value(at(row)))
 		}
 		page.Sums[f.Key] = sum
-	}
-	if f := fieldOf(fields, q.Sort); f != nil {
-		sortBy(matching, f, q.Descending)
-	}
-	if search := strings.TrimSpace(q.Search); search != "" {
-		matching = exactFirst(matching, &fields[0], search)
 	}
 	if q.Limit > 0 {
 		page.Offset = max(0, min(q.Offset, len(matching)-1)) / q.Limit * q.Limit
@@ -99,20 +113,23 @@ func Answer[T any](rows []T, fields []Field[T], q Query) (Page, []*T) {
 		matching = matching[:min(q.Limit, len(matching))]
 	}
 	for _, row := range matching {
-		values := make([]string, len(fields))
-		for i, f := range fields {
-			values[i] = f.Value(row)
-		}
-		page.Rows = append(page.Rows, values)
+		page.Rows = append(page.Rows, AppendValues(nil, at(row), fields))
 	}
 	return page, matching
 }
 
-func fieldOf[T any](fields []Field[T], key string) *Field[T] {
-	if i := slices.IndexFunc(fields, func(f Field[T]) bool { return f.Key == key }); i >= 0 {
-		return &fields[i]
+// AppendValues appends a row's value of each field.
+func AppendValues[T any](values []string, row *T, fields []Field[T]) []string {
+	values = slices.Grow(values, len(fields))
+	for i := range fields {
+		values = append(values, fields[i].Value(row))
 	}
-	return nil
+	return values
+}
+
+// placeOf returns the index of the field with that key, or -1.
+func placeOf[T any](fields []Field[T], key string) int {
+	return slices.IndexFunc(fields, func(f Field[T]) bool { return f.Key == key })
 }
 
 func number(value string) float64 {
@@ -123,32 +140,44 @@ func number(value string) float64 {
 	return n
 }
 
+// sortKey places a value among the others of its column.
+type sortKey struct {
+	number float64
+	text   string
+}
+
+func (c *Column) sortKeyOf(value string) sortKey {
+	switch c.Kind {
+	case Number:
+		return sortKey{number: number(value)}
+	case Choice:
+		return sortKey{number: float64(slices.IndexFunc(c.Choices, func(o Option) bool { return o.Value == value }))}
+	default:
+		return sortKey{text: value}
+	}
+}
+
+func (k sortKey) compare(other sortKey) int {
+	return cmp.Or(cmp.Compare(k.number, other.number), strings.Compare(k.text, other.text))
+}
+
 // sortBy keeps the order of equal rows, and puts last those whose value is not known.
 func sortBy[T any](rows []*T, f *Field[T], descending bool) {
 	type keyed struct {
-		row    *T
-		place  int
-		number float64
-		text   string
+		sortKey
+		row   *T
+		place int
 	}
 	known, unknown := make([]keyed, 0, len(rows)), []*T{}
 	for place, row := range rows {
-		key := keyed{row: row, place: place}
-		switch value := f.Value(row); {
-		case value == "":
+		if value := f.Value(row); value == "" {
 			unknown = append(unknown, row)
-			continue
-		case f.Kind == Number:
-			key.number = number(value)
-		case f.Kind == Choice:
-			key.number = float64(slices.IndexFunc(f.Choices, func(o Option) bool { return o.Value == value }))
-		default:
-			key.text = value
+		} else {
+			known = append(known, keyed{f.sortKeyOf(value), row, place})
 		}
-		known = append(known, key)
 	}
 	slices.SortFunc(known, func(a, b keyed) int {
-		order := cmp.Or(cmp.Compare(a.number, b.number), strings.Compare(a.text, b.text))
+		order := a.compare(b.sortKey)
 		if descending {
 			order = -order
 		}

@@ -1,16 +1,18 @@
-/** @import { Page as ReportPage, Query as ReportQuery } from '../../output/report/assets/report.js' */
+/** @import { Finding, ReportSource, URLPanel } from '../../output/report/assets/report.js' */
+/** @import { Page, Query } from '../../output/theme/assets/query.js' */
 /** @import { Tester } from './tester.js' */
-import { mountReport } from '../../output/report/assets/report.js';
+import { mountReport, scrollToPart } from '../../output/report/assets/report.js';
 import { changeAddress, readAddress, watchAddress } from '../../output/theme/assets/address.js';
-import { call, latest } from './api.js';
+import { ListGone, call, latest } from './api.js';
 import { find } from './dom.js';
 
 /**
  * @typedef {{db: string, name: string, run: string}} CrawlChoice
- * @typedef {{code: string, severity: string, url: string, evidence: string, fix: string, line: string}} Finding
+ * @typedef {'' | 'never' | 'always'} Reread When the server reads the crawl again. By default, if it has changed.
  * @typedef {object} CrawlCalls
- * @property {[CrawlChoice & {agent: string, draft: string | null, reread: '' | 'never' | 'always'}, {id: string, html: string, replacing: boolean}]} crawl
- * @property {[ReportQuery & {id: string}, ReportPage]} rows
+ * @property {[CrawlChoice & {agent: string, draft: string | null, reread: Reread}, {id: string, html: string, replacing: boolean}]} crawl
+ * @property {[{id: string, table: string, url?: string, query: Query}, Page]} rows
+ * @property {[{id: string, url: string}, URLPanel]} panel
  */
 
 /**
@@ -36,27 +38,66 @@ export function setUpCrawl(tester) {
   const newest = find('#crawl-newest', HTMLInputElement);
   const result = find('#crawl', HTMLElement);
   const chosen = () => JSON.stringify([chosenCrawl(), parameter('agent'), parameter('draft')]);
-  let shown = { id: '', choice: '' };
-  let reload = false;
+  const download = find('#crawl-download', HTMLAnchorElement);
+  const nothing = { id: '', mount: new AbortController(), refresh: async () => {} };
+  let shown = nothing;
+  let shownChoice = '';
+  /** @type {Reread} */
+  let reread = '';
+
+  /** @type {(id: string) => ReportSource} */
+  function sourceOf(id) {
+    // A report that the server has dropped is asked for whole, so that its figures and its rows stay of one crawl.
+    /** @type {(error: unknown) => never} */
+    const recover = error => {
+      if (error instanceof ListGone && id === shown.id) {
+        reread ||= 'never';
+        update();
+      }
+      throw error;
+    };
+    return {
+      rows: (table, query, url) => call('rows', { id, table, url, query }).catch(recover),
+      panel: url => call('panel', { id, url }).catch(recover),
+    };
+  }
+
+  /** @type {(id: string, html: string) => Promise<void>} */
+  async function draw(id, html) {
+    const isFirst = shown === nothing;
+    shown.mount.abort();
+    result.style.minHeight = `${result.offsetHeight}px`; // so that the page keeps its place while the tables are empty
+    result.innerHTML = html;
+    const mount = new AbortController();
+    const refresh = mountReport(find('.report', HTMLElement, result), {
+      source: sourceOf(id), signal: mount.signal, findingButtons: finding => findingButtons.flatMap(make => make(finding)),
+    });
+    shown = { id, mount, refresh };
+    Object.assign(download, { href: `/report/${id}`, hidden: false });
+    await refresh();
+    result.style.minHeight = '';
+    if (isFirst) scrollToPart();
+  }
 
   const update = latest(async () => {
-    const choice = chosen();
+    shownChoice = chosen();
     agent.value = parameter('agent');
     draft.checked = parameter('draft') !== '';
     newest.checked = parameter('run') === 'newest';
-    const asking = call('crawl', { ...chosenCrawl(), agent: agent.value, draft: draft.checked ? tester.editor.file : null, reread: reload ? 'always' : '' });
-    shown = { id: '', choice };
-    reload = false;
+    const asking = call('crawl', { ...chosenCrawl(), agent: agent.value, draft: draft.checked ? tester.editor.file : null, reread });
+    reread = '';
     result.ariaBusy = 'true';
     const { id, html, replacing } = await asking.finally(() => { result.ariaBusy = 'false'; });
-    shown.id = id;
-    result.innerHTML = html;
-    mountReport(find('.report', HTMLElement, result), query => call('rows', { ...query, id }));
-    find('#crawl-download', HTMLAnchorElement).href = `/report/${id}`;
     find('#crawl-replacing', HTMLElement).hidden = !replacing && !newest.checked;
-  }, notice => result.replaceChildren(notice));
+    await (id === shown.id ? shown.refresh() : draw(id, html));
+  }, notice => {
+    shown.mount.abort();
+    shown = nothing;
+    download.hidden = true;
+    result.replaceChildren(notice);
+  });
 
-  watchAddress(() => result.checkVisibility() && shown.choice !== chosen() && update());
+  watchAddress(() => result.checkVisibility() && shownChoice !== chosen() && update());
   const chooseAgent = () => changeAddress({ parameters: { agent: [agent.value.trim()].filter(Boolean) } });
   agent.addEventListener('change', chooseAgent);
   draft.addEventListener('change', () => changeAddress({ parameters: { draft: draft.checked ? ['tester'] : [] } }));
@@ -64,7 +105,7 @@ export function setUpCrawl(tester) {
   form.addEventListener('submit', event => {
     event.preventDefault();
     chooseAgent();
-    reload = true;
+    reread = 'always';
     update();
   });
   find('#try-draft', HTMLElement).addEventListener('click', () => changeAddress({ place: 'crawl', parameters: { draft: ['tester'] } }));

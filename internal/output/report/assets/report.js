@@ -1,253 +1,137 @@
-// Draws the report's tables, from the file's own data or from the server.
-// It imports nothing, since a report holds it inline.
+// Brings a report's body to life, from a file's own data or from the server.
+
+/** @import { Page, Query, Rows } from '../../theme/assets/query.js' */
+import { changeAddress, readAddress } from '../../theme/assets/address.js';
+import { element, failure, find, formatNumber, onClick, sidewaysHint } from '../../theme/assets/dom.js';
+import { rowObject } from '../../theme/assets/query.js';
+import { Table } from '../../theme/assets/table.js';
+import { linkURLs, linkedValues, originOf, panelLink } from './links.js';
+import { Panel } from './panel.js';
 
 /**
- * @typedef {{name: string, kind: 'text' | 'word' | 'url' | 'number' | 'badge' | 'count', under: boolean, tones?: {value: string, class: string}[]}} Column
- * @typedef {{columns: Column[], base: string}} Layout
- * @typedef {{table: string, set: number, sort: number, descending: boolean, search: string, offset: number, limit: number}} Query
- * @typedef {{layout: Layout, rows: string[][], matching: number, leftOut?: number}} Page
- * @typedef {(query: Query) => Page | Promise<Page>} Source
- * @typedef {{size: number, layout: Layout, rows: string[][], sets: {size: number, gaps: number[]}[]}} Embedded
+ * @typedef {Record<'finding' | 'summary' | 'code' | 'severity' | 'url' | 'evidence' | 'fix' | 'urls' | 'line', string>} Finding A row of the findings.
+ *
+ * @typedef {object} URLPanel
+ * @property {string} url
+ * @property {[label: string, text: string][]} lines
+ * @property {{key: string, severity: string, summary: string}[]} [findings]
+ * @property {Rows} [fields] Its row of the table of URLs.
+ * @property {string} [note] Says what a file leaves out.
+ *
+ * @typedef {object} ReportSource
+ * @property {(table: 'urls' | 'findings' | 'inlinks' | 'outlinks', query: Query, url?: string) => Promise<Page>} rows
+ * @property {(url: string) => Promise<URLPanel>} panel
+ *
+ * @typedef {object} ReportOptions
+ * @property {ReportSource} source
+ * @property {(finding: Finding) => Node[]} [findingButtons]
+ * @property {AbortSignal} [signal] Tells that the report has left the page.
  */
 
-const pageRows = 20;
-const printedRows = 300;
+const printedFindings = 300;
 
 /**
- * Finds an element that must exist.
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- * @param {ParentNode} root
- * @returns {T}
+ * Returns the function that draws the tables and the panel. They are empty until it is called.
+ * @param {HTMLElement} report
+ * @param {ReportOptions} options
  */
-export function find(selector, type, root = document) {
-  const found = root.querySelector(selector);
-  if (!(found instanceof type)) throw new Error(`no ${type.name} at ${selector}`);
-  return found;
+export function mountReport(report, options) {
+  const { source, signal } = options;
+  const home = report.dataset.home ?? '';
+  const value = linkedValues(home);
+  /** @param {string} name */
+  const rootOf = name => find(`.data[data-name=${name}]`, HTMLElement, report);
+  const printed = printedList(find('.printed', HTMLElement, report), source);
+
+  for (const scroll of report.querySelectorAll('.scroll')) scroll.before(sidewaysHint(scroll));
+  /** @type {Record<string, Table<Page>>} */
+  const tables = {
+    urls: new Table(rootOf('urls'), { name: 'urls', label: 'URLs', signal, value, source: query => source.rows('urls', query) }),
+    findings: new Table(rootOf('findings'), {
+      name: 'findings', label: 'Findings', signal, value, empty: 'There are none.',
+      source: query => {
+        printed(query);
+        return source.rows('findings', query);
+      },
+      cell: ({ key }, row) => key !== 'finding' ? undefined : element('div', '', panelLink('finding', row.finding, row.summary), element('div', 'muted small', row.code)),
+    }),
+  };
+  const panel = new Panel(report, options);
+
+  for (const text of report.querySelectorAll('[data-urls-of]')) {
+    text.replaceChildren(linkURLs(text.textContent ?? '', originOf(text.getAttribute('data-urls-of') ?? '') || home));
+  }
+  for (const title of report.querySelectorAll('[data-finding]')) {
+    title.replaceChildren(panelLink('finding', title.getAttribute('data-finding') ?? '', title.textContent ?? ''));
+  }
+  onClick(report, '[data-set]', ({ dataset: { table = '', set = '' } }) => {
+    tables[table].change({ search: '', filters: [{ column: 'set', test: 'is', value: set }] });
+    goTo(rootOf(table).closest('section')?.id ?? '', true);
+  });
+  onClick(report, '.tree [aria-expanded]', toggleFolder);
+  // A plain anchor would drop the filters from the address.
+  report.addEventListener('click', event => {
+    const link = event.target instanceof Element && event.target.closest('a[href^="#"]:not([data-panel])');
+    if (!(link instanceof HTMLAnchorElement)) return;
+    event.preventDefault();
+    goTo(link.hash.slice(1), false);
+  });
+  return async () => { await Promise.all([tables.urls.refresh(), tables.findings.refresh(), panel.refresh()]); };
+}
+
+/** Scrolls to the part of the report that the address names. */
+export function scrollToPart() {
+  const part = document.getElementById(readAddress().parameters.get('at') ?? '');
+  part?.scrollIntoView();
+  return part;
+}
+
+/** @type {(part: string, replace: boolean) => void} */
+function goTo(part, replace) {
+  changeAddress({ parameters: { at: [part] }, replace });
+  const shown = scrollToPart();
+  shown?.setAttribute('tabindex', '-1');
+  shown?.focus({ preventScroll: true });
 }
 
 /**
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag
- * @param {string} className
- * @param {...(Node | string)} children Strings stay text.
- */
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/**
- * Handles clicks on the buttons in root that fit a selector, now or later.
+ * Returns what keeps a list of the findings ready for print, which cannot wait for an answer.
  * @param {HTMLElement} root
- * @param {string} selector
- * @param {(button: HTMLButtonElement) => void} handle
+ * @param {ReportSource} source
  */
-export function onClick(root, selector, handle) {
-  root.addEventListener('click', event => {
-    const button = event.target instanceof Element && event.target.closest(selector);
-    if (button instanceof HTMLButtonElement) handle(button);
-  });
+function printedList(root, source) {
+  let latest = {};
+  /** @param {Query} query */
+  return async query => {
+    latest = query;
+    const parts = await source.rows('findings', { ...query, offset: 0, limit: printedFindings }).then(drawPrinted, error => [failure(error)]);
+    if (latest === query) root.replaceChildren(...parts);
+  };
 }
 
-/** @param {number} n */
-const number = n => n.toLocaleString('en');
-
-class Table {
-  #root;
-  #source;
-  #search;
-  #chosen;
-  /** @type {Query} */
-  #query;
-
-  /**
-   * @param {HTMLElement} root
-   * @param {Source} source
-   */
-  constructor(root, source) {
-    this.#root = root;
-    this.#source = source;
-    this.#search = find('input', HTMLInputElement, root);
-    this.#chosen = find('.chosen', HTMLElement, root);
-    this.#query = { table: root.dataset.name ?? '', set: -1, sort: -1, descending: false, search: '', offset: 0, limit: pageRows };
-
-    let typing = 0;
-    this.#search.addEventListener('input', () => {
-      clearTimeout(typing);
-      typing = setTimeout(() => this.change({ search: this.#search.value }), 120);
-    });
-    onClick(root, '.chosen', () => this.choose(-1, ''));
-    onClick(root, '[name=previous]', () => this.#turn(-pageRows));
-    onClick(root, '[name=next]', () => this.#turn(pageRows));
-    onClick(root, 'th button', button => {
-      const sort = Number(button.value);
-      this.change({ sort, descending: sort === this.#query.sort && !this.#query.descending });
-    });
-    this.change({});
-  }
-
-  /**
-   * Narrows the table to a set of its rows, and goes there.
-   * @param {number} set
-   * @param {string} label
-   */
-  choose(set, label) {
-    this.#chosen.textContent = label;
-    this.#chosen.hidden = set < 0;
-    this.#search.value = '';
-    this.change({ set, search: '' });
-    this.#root.tabIndex = -1;
-    this.#root.focus({ preventScroll: true });
-    this.#root.scrollIntoView();
-  }
-
-  /** @param {Partial<Query>} changes Any but an offset leads back to the first page. */
-  change(changes) {
-    const query = this.#query = { ...this.#query, offset: 0, ...changes };
-    const page = this.#source(query);
-    // Printing cannot wait for a promise.
-    if (!(page instanceof Promise)) return this.#draw(page);
-    page.then(
-      answer => query === this.#query && this.#draw(answer),
-      error => find('.place', Element, this.#root).replaceChildren(element('span', 'toned error', error.message)));
-  }
-
-  /** @param {number} rows */
-  #turn(rows) {
-    this.change({ offset: Math.max(0, this.#query.offset + rows) });
-    if (this.#root.getBoundingClientRect().top < 0) this.#root.scrollIntoView();
-  }
-
-  /** @param {Page} page */
-  #draw({ layout, rows, matching, leftOut }) {
-    const { offset, sort, descending } = this.#query;
-    const head = find('thead', HTMLTableSectionElement, this.#root);
-    if (head.rows.length === 0) {
-      head.append(element('tr', '', ...layout.columns.flatMap((column, i) => column.under ? [] :
-        element('th', column.kind === 'number' || column.kind === 'count' ? column.kind : '',
-          Object.assign(element('button', 'plain', column.name), { value: String(i), title: 'Sort' })))));
-    }
-    for (const cell of head.querySelectorAll('th')) {
-      cell.ariaSort = cell.querySelector('button')?.value !== String(sort) ? null : descending ? 'descending' : 'ascending';
-    }
-    find('tbody', Element, this.#root).replaceChildren(...rows.map(row => drawRow(row, layout)));
-    const end = offset + rows.length;
-    find('.place', Element, this.#root).textContent =
-      (rows.length ? `Rows ${number(offset + 1)}–${number(end)} of ${number(matching)}.` : 'No row fits.') +
-      (leftOut ? ` This file leaves out ${number(leftOut)} more, so that it opens quickly; crawlvet export lists them all.` : '');
-    find('[name=previous]', HTMLButtonElement, this.#root).disabled = offset === 0;
-    find('[name=next]', HTMLButtonElement, this.#root).disabled = end >= matching;
-  }
-}
-
-/**
- * @param {string[]} values
- * @param {Layout} layout
- */
-function drawRow(values, { columns, base }) {
-  const row = element('tr', '');
-  columns.forEach((column, i) => {
-    const value = values[i];
-    if (column.under) {
-      if (value) row.lastElementChild?.append(element('div', '', value));
-      return;
-    }
-    const cell = row.appendChild(element('td', column.kind === 'url' ? 'address' : column.kind === 'badge' ? 'status' : column.kind));
-    cell.dataset.column = column.name;
-    const href = value.startsWith('/') ? base + value : value;
-    if (!value) return;
-    if (column.kind === 'url' && /^https?:\/\//.test(href)) {
-      cell.append(Object.assign(element('a', 'url', value), { href, target: '_blank', rel: 'noreferrer' }));
-    } else if (column.kind === 'badge') {
-      cell.append(element('span', `badge ${column.tones?.find(tone => tone.value === value)?.class}`, value));
-    } else if (column.kind === 'count') {
-      const [count, set] = value.split(' ');
-      const button = cell.appendChild(element('button', 'plain link', number(Number(count))));
-      Object.assign(button.dataset, { table: 'urls', set, label: `${values[1]} at ${values[2]}` });
-    } else {
-      cell.append(column.kind === 'number' ? number(Number(value)) : value);
-    }
+/** @param {Page} page */
+function drawPrinted(page) {
+  const items = page.rows.map((_, i) => {
+    const { severity, summary, url, evidence, fix, urls } = rowObject(page, i);
+    return element('li', '',
+      element('span', `badge ${severity}`, severity), ' ', element('b', '', summary), ' ', element('span', 'url', url), Number(urls) > 1 ? ` (${formatNumber(Number(urls))} URLs)` : '',
+      element('p', '', evidence), element('p', 'muted', `Fix: ${fix}`));
   });
-  return row;
+  const filtered = page.matching < page.total ? ` that fit the filter, of ${formatNumber(page.total)} in all` : '';
+  return [element('ol', '', ...items), element('p', 'muted', `Findings printed: ${formatNumber(items.length)} of ${formatNumber(page.matching)}${filtered}.`)];
 }
 
 /**
  * Opens or closes a folder of the tree.
- * @param {HTMLButtonElement} button
+ * @param {HTMLButtonElement} toggle
  */
-function toggleFolder(button) {
-  const open = button.ariaExpanded !== 'true';
-  button.ariaExpanded = String(open);
-  const folder = button.closest('tr');
+function toggleFolder(toggle) {
+  const open = toggle.ariaExpanded !== 'true';
+  toggle.ariaExpanded = String(open);
+  const folder = toggle.closest('tr');
   const level = Number(folder?.dataset.level);
   for (let row = folder?.nextElementSibling; row instanceof HTMLElement && Number(row.dataset.level) > level; row = row.nextElementSibling) {
     row.hidden = !open || Number(row.dataset.level) > level + 1;
     row.querySelector('[aria-expanded]')?.setAttribute('aria-expanded', 'false');
   }
-}
-
-/**
- * Brings a report's body to life.
- * @param {HTMLElement} report
- * @param {Source} source
- */
-export function mountReport(report, source) {
-  const roots = [...report.querySelectorAll('.data')].filter(root => root instanceof HTMLElement);
-  const tables = new Map(roots.map(root => [root.dataset.name, new Table(root, source)]));
-  onClick(report, '[data-set]', ({ dataset }) => tables.get(dataset.table)?.choose(Number(dataset.set), dataset.label ?? ''));
-  onClick(report, '[aria-expanded]', toggleFolder);
-  return tables;
-}
-
-/**
- * Answers queries from a table's data in this file, as the server does from the crawl.
- * @param {Embedded} data
- * @returns {(query: Query) => Page}
- */
-function embeddedSource({ size, layout, rows, sets }) {
-  const { columns, base } = layout;
-  /** @type {string[]} */
-  const texts = [];
-  /** @param {number} row */
-  const textOf = row => texts[row] ??= rows[row].filter((_, i) => columns[i].kind !== 'count').join(' ').toLowerCase();
-  let last = { key: '', matching: [0] };
-
-  /** @param {Query} query */
-  function match({ set, search, sort, descending }) {
-    let at = 0;
-    const words = search.toLowerCase().split(/\s+/).filter(Boolean).map(word => word.startsWith(`${base}/`) ? word.slice(base.length) : word);
-    const matching = (set < 0 ? [...rows.keys()] : sets[set].gaps.map(gap => at += gap))
-      .filter(row => words.every(word => textOf(row).includes(word)));
-    if (sort < 0) return matching;
-    const { kind, tones } = columns[sort];
-    const keys = rows.map(({ [sort]: value }) => !value ? null :
-      tones ? tones.findIndex(tone => tone.value === value) : kind === 'number' || kind === 'count' ? parseInt(value, 10) : value);
-    return matching.sort((a, b) => {
-      const [x, y] = [keys[a], keys[b]];
-      return x === y ? 0 : x === null ? 1 : y === null ? -1 : (x < y) === descending ? 1 : -1;
-    });
-  }
-
-  return query => {
-    const key = JSON.stringify([query.set, query.search, query.sort, query.descending]);
-    if (key !== last.key) last = { key, matching: match(query) };
-    const set = sets[query.set];
-    return {
-      layout,
-      rows: last.matching.slice(query.offset, query.offset + query.limit).map(row => rows[row]),
-      matching: last.matching.length,
-      leftOut: set ? set.size - set.gaps.length : size - rows.length,
-    };
-  };
-}
-
-if (document.querySelector('#urls-data')) {
-  const [findings, urls] = ['findings', 'urls'].map(name => embeddedSource(JSON.parse(find(`#${name}-data`, Element).textContent ?? '')));
-  const tables = mountReport(find('.report', HTMLElement), query => query.table === 'urls' ? urls(query) : findings(query));
-  addEventListener('beforeprint', () => tables.get('findings')?.change({ limit: printedRows }));
-  addEventListener('afterprint', () => tables.get('findings')?.change({ limit: pageRows }));
 }

@@ -12,22 +12,34 @@ export function readAddress() {
 }
 
 /**
- * Changes the address, and tells those who watch it.
- * @param {object} change
- * @param {string} [change.place]
- * @param {Record<string, string[]>} [change.parameters] An empty list removes one. Those not named stay.
- * @param {boolean} [change.replace] Adds no step for Back, as suits each key of a search.
+ * @typedef {object} AddressChange
+ * @property {string} [place]
+ * @property {Record<string, string[]>} [parameters] An empty list removes one. Those not named stay.
+ * @property {boolean} [replace] Adds no step for Back, as suits each key of a search.
  */
-export function changeAddress({ place = readAddress().place, parameters = {}, replace = false }) {
+
+/**
+ * Returns the address, from its #, that a change leads to.
+ * @param {AddressChange} change
+ */
+export function addressAfter({ place = readAddress().place, parameters = {} }) {
   const all = readAddress().parameters;
   for (const [name, values] of Object.entries(parameters)) {
     all.delete(name);
     for (const value of values) all.append(name, value);
   }
   all.sort();
-  const hash = `#${[place, String(all)].filter(Boolean).join('&')}`;
+  return `#${[place, String(all)].filter(Boolean).join('&')}`;
+}
+
+/**
+ * Changes the address, and tells those who watch it.
+ * @param {AddressChange} change
+ */
+export function changeAddress(change) {
+  const hash = addressAfter(change);
   if (hash === (location.hash || '#')) return;
-  history[replace ? 'replaceState' : 'pushState'](null, '', hash);
+  history[change.replace ? 'replaceState' : 'pushState'](null, '', hash);
   addressEvents.dispatchEvent(new Event('change'));
 }
 

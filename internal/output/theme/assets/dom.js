@@ -49,6 +49,17 @@ export function onClick(root, selector, handle) {
   });
 }
 
+/**
+ * Makes a note, to stand above a box, that shows while the box is too narrow for its content.
+ * @param {Element} scroll
+ */
+export function sidewaysHint(scroll) {
+  const hint = Object.assign(element('p', 'sideways small screen-only', 'Scroll sideways for more ↔'), { hidden: true });
+  const sizes = new ResizeObserver(() => { hint.hidden = scroll.scrollWidth <= scroll.clientWidth + 1; });
+  for (const box of [scroll, ...scroll.children]) sizes.observe(box);
+  return hint;
+}
+
 /** @param {unknown} error */
 export function failure(error) {
   return element('p', 'notice error', error instanceof Error ? error.message : String(error));

@@ -12,20 +12,27 @@
  * @property {string} [partOf] The key of the column in whose cell it is drawn.
  *
  * @typedef {'is' | 'not' | 'has' | 'lacks' | 'starts' | 'min' | 'max'} Test
- * @typedef {{column: string, test: Test, value: string}} Filter
+ * @typedef {{column: string, test: Test, value: string}} Filter With the column "set", its value names some rows that the source knows.
  * @typedef {{search: string, filters: Filter[], toggled: string[], sort: string, descending: boolean, offset: number, limit: number}} Query A limit of 0 asks for all rows.
  * @typedef {{columns: Column[], rows: string[][]}} Rows A value that is not known is empty.
- * @typedef {Rows & {offset: number, matching: number, total: number, sums: Record<string, number>}} Page
+ * @typedef {Rows & {offset: number, matching: number, total: number, sums: Record<string, number>, note?: string}} Page The note says what the source lacks.
  */
 
 /** @type {(column: Column, toggled: string[]) => boolean} Toggled are the keys of the columns that are shown or hidden against their default. */
 export const isShown = (column, toggled) => !column.hidden !== toggled.includes(column.key);
+
+/** @type {(limit: number, filters: Filter[]) => Query} */
+export const firstRows = (limit, filters) => ({ search: '', filters, toggled: [], sort: '', descending: false, offset: 0, limit });
+
+/** @type {(data: Rows, row: number) => Record<string, string>} Gives a row's values by their columns' keys. */
+export const rowObject = ({ columns, rows }, row) => Object.fromEntries(columns.map((column, i) => [column.key, rows[row][i]]));
 
 /**
  * Brings a URL, or a part of one, to the form in which it is compared.
  * @param {string} text
  */
 function comparable(text) {
+  if (!/[#%]/.test(text)) return text.toLowerCase();
   const bare = text.replace(/(.)#.*/s, '$1');
   try {
     return decodeURIComponent(bare).toLowerCase();
@@ -43,13 +50,13 @@ const folded = (column, text) => column.kind === 'url' ? comparable(text) : text
  */
 const spellings = (column, value) => column.kind === 'url' ? [value, value.replace(/^https?:\/\//, ''), value.replace(/^https?:\/\/[^/]*/, '')] : [value];
 
-/** @type {(column: Column, value: string, filter: Omit<Filter, 'column'>) => boolean} */
-function passes(column, value, { test, value: wanted }) {
-  if (test === 'min' || test === 'max') return value !== '' && wanted !== '' && (test === 'min' ? +value >= +wanted : +value <= +wanted);
-  const [text, sought] = [folded(column, value), folded(column, wanted)];
-  if (test === 'has' || test === 'lacks') return text.includes(sought) === (test === 'has');
-  if (test === 'starts') return spellings(column, text).some(spelling => spelling.startsWith(sought));
-  return spellings(column, text).includes(sought) === (test === 'is');
+/** @type {(column: Column, test: Test, wanted: string) => (value: string) => boolean} */
+function tester(column, test, wanted) {
+  if (test === 'min' || test === 'max') return value => value !== '' && wanted !== '' && (test === 'min' ? +value >= +wanted : +value <= +wanted);
+  const sought = folded(column, wanted);
+  if (test === 'has' || test === 'lacks') return value => folded(column, value).includes(sought) === (test === 'has');
+  if (test === 'starts') return value => spellings(column, folded(column, value)).some(spelling => spelling.startsWith(sought));
+  return value => spellings(column, folded(column, value)).includes(sought) === (test === 'is');
 }
 
 /** @type {(column: Column, value: string) => string | number} */
@@ -61,25 +68,36 @@ function sortKey(column, value) {
 /**
  * Makes a table's source of rows that are all in the page.
  * @param {Rows} data
+ * @param {(key: string) => string[][]} rowsOfSet
  * @returns {(query: Query) => Page}
  */
-export function rowSource({ columns, rows }) {
+export function rowSource({ columns, rows }, rowsOfSet = () => []) {
   /** @param {string} key */
   const placeOf = key => columns.findIndex(column => column.key === key);
+
+  /** @type {(at: number, test: Test, wanted: string) => (row: string[]) => boolean} */
+  function rowTester(at, test, wanted) {
+    const passes = tester(columns[at], test, wanted);
+    return row => passes(row[at]);
+  }
 
   /** @param {Query} query */
   function match({ search, filters, toggled, sort, descending }) {
     let matching = [...rows];
-    for (const filter of filters) {
-      const at = placeOf(filter.column);
-      if (at >= 0) matching = matching.filter(row => passes(columns[at], row[at], filter));
+    for (const { column, test, value } of filters) {
+      if (column === 'set') {
+        const members = new Set(rowsOfSet(value));
+        matching = matching.filter(row => members.has(row));
+      } else if (placeOf(column) >= 0) {
+        matching = matching.filter(rowTester(placeOf(column), test, value));
+      }
     }
-    // A choice or a number must be given whole, or "lock" would find all that is blocked.
-    /** @type {(row: string[], value: string) => boolean} */
-    const somewhere = (row, value) => columns.some((column, i) => isShown(column, toggled) &&
-      passes(column, row[i], { test: ['text', 'url'].includes(column.kind) ? 'has' : 'is', value }));
     const words = search.split(/\s+/).filter(Boolean);
-    matching = matching.filter(row => words.every(word => somewhere(row, word)));
+    for (const word of words) {
+      // A choice or a number must be given whole, or "lock" would find all that is blocked.
+      const places = columns.flatMap((column, i) => isShown(column, toggled) ? rowTester(i, ['text', 'url'].includes(column.kind) ? 'has' : 'is', word) : []);
+      matching = matching.filter(row => places.some(holds => holds(row)));
+    }
     const at = placeOf(sort);
     if (at >= 0) {
       matching.sort((a, b) => {
@@ -88,7 +106,7 @@ export function rowSource({ columns, rows }) {
         return x === y ? 0 : (x < y) === descending ? 1 : -1;
       });
     }
-    const exact = new Set(words.length ? matching.filter(row => passes(columns[0], row[0], { test: 'is', value: search.trim() })) : []);
+    const exact = new Set(words.length ? matching.filter(rowTester(0, 'is', search.trim())) : []);
     return [...exact, ...matching.filter(row => !exact.has(row))];
   }
 

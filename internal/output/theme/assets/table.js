@@ -2,8 +2,8 @@
 
 /** @import { Column, Filter, Page, Query } from './query.js' */
 import { changeAddress, readAddress, watchAddress } from './address.js';
-import { button, element, failure, formatNumber, onClick, saveFile } from './dom.js';
-import { isShown, toCSV } from './query.js';
+import { button, element, failure, formatNumber, onClick, saveFile, sidewaysHint } from './dom.js';
+import { isShown, rowObject, toCSV } from './query.js';
 import { TableTools, readFilter, writeFilter } from './tabletools.js';
 
 /**
@@ -25,6 +25,7 @@ import { TableTools, readFilter, writeFilter } from './tabletools.js';
  * @property {number} [pageRows]
  * @property {string} [empty] Said when the source has no row at all.
  * @property {(column: Column, row: Record<string, string>, page: P) => Node | undefined} [cell] Draws a cell in its own way. Unchanged rows are kept, so handle clicks with onClick.
+ * @property {(column: Column, value: string, row: Record<string, string>) => Node | undefined} [value] Draws one value of a cell in its own way.
  * @property {(page: P | null) => void} [onDraw] Gets null after a failure.
  * @property {AbortSignal} [signal] Tells that the table has left the page.
  */
@@ -40,7 +41,6 @@ export class Table {
   #scroll = element('div', 'scroll', element('table', '', this.#head, this.#body, this.#foot));
   #message = element('div', 'table-message');
   #place = Object.assign(element('span', 'place muted small grow'), { role: 'status' });
-  #hint = element('p', 'sideways small screen-only', 'Scroll sideways for more ↔');
   #previous = Object.assign(button('screen-only', 'Previous', () => this.#turn(-1)), { name: 'previous' });
   #next = Object.assign(button('screen-only', 'Next', () => this.#turn(1)), { name: 'next' });
   #download = Object.assign(button('', 'Download', () => this.#save()), { name: 'csv', title: 'These columns of every row that fits, as CSV' });
@@ -59,17 +59,14 @@ export class Table {
     this.#options = options;
     this.#tools = new TableTools(() => this.view, (change, replace) => this.change(change, replace), this.#download);
     Object.assign(this.#scroll, { role: 'region', ariaLabel: options.label });
-    this.#hint.hidden = true;
     root.classList.add('table');
-    root.replaceChildren(this.#tools.root, this.#message, this.#hint, this.#scroll, element('div', 'row table-foot', this.#place, this.#previous, this.#next));
+    root.replaceChildren(this.#tools.root, this.#message, sidewaysHint(this.#scroll), this.#scroll, element('div', 'row table-foot', this.#place, this.#previous, this.#next));
 
     onClick(this.#head, 'button', ({ value, dataset }) => {
       const orders = dataset.kind === 'number' ? [`-${value}`, value, ''] : [value, `-${value}`, ''];
       this.change({ sort: orders[(orders.indexOf(this.view.sort) + 1) % orders.length] });
     });
     this.#body.addEventListener('keydown', moveByArrow);
-    const sizes = new ResizeObserver(() => { this.#hint.hidden = this.#scroll.scrollWidth <= this.#scroll.clientWidth + 1; });
-    for (const box of [this.#scroll, this.#body]) sizes.observe(box);
     watchAddress(() => {
       if (this.#askedView && this.#askedView !== JSON.stringify(this.view)) this.refresh();
     }, options.signal);
@@ -140,7 +137,7 @@ export class Table {
 
   /** @param {P} page */
   #draw(page) {
-    const { columns, rows, offset, matching, total, sums } = page;
+    const { columns, rows, offset, matching, total, sums, note } = page;
     const shown = this.#shown(columns);
     const { sort } = this.view;
     const focused = this.#scroll.querySelector(':focus')?.closest('td, th');
@@ -149,8 +146,8 @@ export class Table {
 
     this.#tools.show(columns);
     patchRows(this.#head, [element('tr', '', ...shown.map(column => drawHeading(column, sort)))]);
-    patchRows(this.#body, rows.map(values => {
-      const row = Object.fromEntries(columns.map((column, i) => [column.key, values[i]]));
+    patchRows(this.#body, rows.map((_, i) => {
+      const row = rowObject(page, i);
       return element('tr', '', ...shown.map(column => element('td', `is-${column.kind}`, ...this.#drawCell(column, row, page))));
     }));
     const totals = shown.map((column, i) => element('td', `is-${column.kind}`, column.summed ? formatNumber(sums[column.key]) : i ? '' : `Total of ${formatNumber(matching)}`));
@@ -158,8 +155,8 @@ export class Table {
     if (focused && !focused.isConnected) controlIn(this.#scroll.querySelectorAll('tr')[focusedRow]?.cells[focusedCell])?.focus();
 
     this.#scroll.hidden = rows.length === 0;
-    const nothing = total ? `None of the ${formatNumber(total)} rows fits.` : this.#options.empty ?? 'There are no rows.';
-    this.#message.replaceChildren(...rows.length ? [] : [element('p', 'muted', nothing)]);
+    const nothing = total ? `None of the ${formatNumber(total)} rows fits.` : note ? '' : this.#options.empty ?? 'There are no rows.';
+    this.#message.replaceChildren(...note ? [element('p', 'notice none', note)] : [], ...rows.length ? [] : [element('p', 'muted', nothing)]);
     const filtered = matching < total ? `, filtered from ${formatNumber(total)}` : '';
     this.#place.textContent = rows.length ? `Rows ${formatNumber(offset + 1)}–${formatNumber(offset + rows.length)} of ${formatNumber(matching)}${filtered}.` : '';
     this.#pageNumber = offset / this.#query().limit + 1;
@@ -173,7 +170,9 @@ export class Table {
     const own = this.#options.cell?.(column, row, page);
     if (own) return [own];
     const parts = page.columns.filter(part => part.partOf === column.key && row[part.key]);
-    return [drawValue(column, row[column.key]), ...parts.map(part => element('div', 'muted small', drawValue(part, row[part.key])))];
+    /** @param {Column} of */
+    const draw = of => this.#options.value?.(of, row[of.key], row) ?? drawValue(of, row[of.key]);
+    return [draw(column), ...parts.map(part => element('div', 'muted small', draw(part)))];
   }
 
   /** @type {(earlier: boolean, later: boolean) => void} */

@@ -71,8 +71,8 @@ export class TableTools {
     for (const box of this.#chooser.querySelectorAll('input')) box.checked = columns.some(column => column.key === box.value && isShown(column, view.toggled));
     this.#chips.replaceChildren(...view.filters.flatMap(filter => {
       const column = columns.find(({ key }) => key === filter.column);
-      if (!column) return []; // sources ignore it too
-      const chip = button('chip', `${column.name} ${testNames[filter.test]} ${filter.value || 'empty'}`, () => {
+      if (!column && filter.column !== 'set') return []; // sources ignore it too
+      const chip = button('chip', column ? `${column.name} ${testNames[filter.test]} ${filter.value || 'empty'}` : filter.value, () => {
         this.#change({ filters: view.filters.filter(other => other !== filter) });
         this.#search.focus();
       });

@@ -1,0 +1,154 @@
+// The panel of a URL or of a finding. The address says which is open: #url=… or #finding=….
+
+/** @import { Filter, Page, Query, Rows } from '../../theme/assets/query.js' */
+/** @import { Finding, ReportOptions, URLPanel } from './report.js' */
+import { changeAddress, readAddress, watchAddress } from '../../theme/assets/address.js';
+import { button, element, failure, formatNumber } from '../../theme/assets/dom.js';
+import { firstRows, rowObject } from '../../theme/assets/query.js';
+import { Table } from '../../theme/assets/table.js';
+import { linkURLs, linkedValues, originOf, panelChange, panelLink, readableURL, urlLink } from './links.js';
+
+export class Panel {
+  #title = Object.assign(element('h2', 'grow'), { id: 'panel-title', tabIndex: -1 });
+  #content = element('div', 'stack');
+  #dialog = element('dialog', 'panel');
+  #drawing = new AbortController();
+  #shown = '';
+  #report;
+  #options;
+  #home;
+
+  /**
+   * @param {HTMLElement} report
+   * @param {ReportOptions} options
+   */
+  constructor(report, options) {
+    this.#report = report;
+    this.#options = options;
+    this.#home = report.dataset.home ?? '';
+    const close = () => changeAddress(panelChange());
+    this.#dialog.append(element('div', 'stack', element('header', 'row', this.#title, button('screen-only', 'Close', close)), this.#content));
+    this.#dialog.setAttribute('aria-labelledby', this.#title.id);
+    this.#dialog.addEventListener('cancel', event => {
+      event.preventDefault();
+      close();
+    });
+    this.#dialog.addEventListener('click', event => event.target === this.#dialog && close()); // on the backdrop
+    document.body.append(this.#dialog);
+    watchAddress(() => this.#shown !== JSON.stringify(wantedPanel()) && this.refresh(), options.signal);
+    options.signal?.addEventListener('abort', () => {
+      this.#drawing.abort();
+      this.#dialog.remove();
+    });
+  }
+
+  async refresh() {
+    const { url, finding } = wantedPanel();
+    this.#shown = JSON.stringify({ url, finding });
+    this.#drawing.abort();
+    const { signal } = this.#drawing = new AbortController();
+    if (!url && !finding) return this.#dialog.close();
+    this.#title.replaceChildren(url ? element('span', 'url', readableURL(url)) : finding);
+    this.#content.replaceChildren(element('p', 'muted', 'Reading…'));
+    if (!this.#dialog.open) this.#dialog.showModal();
+    this.#title.focus();
+    try {
+      const [title, ...parts] = url ? await this.#drawURL(url, signal) : await this.#drawFinding(finding, signal);
+      if (signal.aborted) return;
+      this.#title.replaceChildren(title);
+      this.#content.replaceChildren(...parts);
+    } catch (error) {
+      if (!signal.aborted) this.#content.replaceChildren(failure(error), element('p', '', button('', 'Try again', () => this.refresh())));
+    }
+  }
+
+  /** @type {(asked: string, signal: AbortSignal) => Promise<Node[]>} The title, then the parts. */
+  async #drawURL(asked, signal) {
+    const { url, lines, findings = [], fields, note } = await this.#options.source.panel(asked);
+    /** @type {Node[]} */
+    const parts = [element('span', 'url', readableURL(url))];
+    if (originOf(url)) parts.push(element('p', 'small screen-only', Object.assign(element('a', '', 'Visit it on the site ↗'), { href: url, target: '_blank', rel: 'noreferrer' })));
+    if (note) parts.push(element('p', 'notice none', note));
+    if (findings.length) {
+      parts.push(element('ul', 'card named-findings', ...findings.map(({ key, severity, summary }) =>
+        element('li', '', element('span', `badge ${severity}`, severity), ' ', panelLink('finding', key, summary)))));
+    }
+    if (lines.length) parts.push(drawLines('story', lines, originOf(url)));
+    if (!fields || rowObject(fields, 0).kind !== 'sitemap') {
+      const { rows } = this.#options.source;
+      parts.push(
+        this.#drawTable('inlinks', 'Pages that link here', query => rows('inlinks', query, url), signal),
+        this.#drawTable('outlinks', 'Links on this page', query => rows('outlinks', query, url), signal));
+    }
+    if (fields) parts.push(drawFields(fields, !lines.length));
+    return parts;
+  }
+
+  /** @type {(key: string, signal: AbortSignal) => Promise<Node[]>} The title, then the parts. */
+  async #drawFinding(key, signal) {
+    const { source, findingButtons } = this.#options;
+    const page = await source.rows('findings', firstRows(100, [{ column: 'finding', test: 'is', value: key }]));
+    const row = page.rows.map((_, i) => rowObject(page, i)).find(({ finding }) => finding === key);
+    if (!row) return [new Text(key), element('p', 'notice none', 'This report has no such finding.')];
+    const finding = /** @type {Finding} */ (row);
+    const explanation = [...this.#report.querySelectorAll('template')].find(template => template.dataset.code === finding.code);
+    const parts = [
+      new Text(finding.summary),
+      element('p', '', element('span', `badge ${finding.severity}`, finding.severity), ' ', element('code', '', finding.code), ' at ', urlLink(finding.url)),
+      element('dl', 'card facts',
+        element('dt', '', 'Evidence'), element('dd', '', linkURLs(finding.evidence, originOf(finding.url))),
+        element('dt', '', 'Fix'), element('dd', '', finding.fix), explanation?.content.cloneNode(true) ?? ''),
+      element('div', 'finding-buttons row screen-only', ...findingButtons?.(finding) ?? []),
+    ];
+    return finding.urls ? [...parts, ...await this.#drawAffected(finding, signal)] : parts;
+  }
+
+  /** @type {(finding: Finding, signal: AbortSignal) => Promise<Node[]>} */
+  async #drawAffected(finding, signal) {
+    const { rows } = this.#options.source;
+    /** @type {Filter} */
+    const affected = { column: 'set', test: 'is', value: finding.finding };
+    const first = await rows('urls', firstRows(1, [affected]));
+    if (!first.matching && !first.note) return [element('p', 'notice none', 'Its URLs come from traffic or logs, and have no row in the crawl.')];
+    if (finding.urls === '1' && first.matching === 1) {
+      const { url } = rowObject(first, 0);
+      return [element('p', '', 'Its one URL: ', urlLink(url)), this.#drawTable('inlinks', 'Pages that link to it', query => rows('inlinks', query, url), signal)];
+    }
+    return [
+      this.#drawTable('affected', `URLs affected: ${formatNumber(Number(finding.urls))}`, query => rows('urls', { ...query, filters: [affected, ...query.filters] }), signal),
+      element('p', 'muted small screen-only', 'Press a URL to see all that is known of it, with every page that links to it.'),
+    ];
+  }
+
+  /** @type {(name: string, label: string, source: (query: Query) => Promise<Page>, signal: AbortSignal) => HTMLElement} */
+  #drawTable(name, label, source, signal) {
+    const root = element('div', '');
+    root.dataset.name = name;
+    new Table(root, { name, label, source, signal, empty: 'The crawl met none.', value: linkedValues(this.#home) }).refresh();
+    return element('section', 'card flush', element('h3', 'caption', label), root);
+  }
+}
+
+function wantedPanel() {
+  const { parameters } = readAddress();
+  return { url: parameters.get('url') ?? '', finding: parameters.get('finding') ?? '' };
+}
+
+/** @type {(className: string, lines: URLPanel['lines'], origin: string) => HTMLElement} */
+function drawLines(className, lines, origin) {
+  const longest = 240; // past which a line, such as that of a hundred agents, is folded
+  return element('dl', `card facts ${className}`, ...lines.flatMap(([label, text], i) => {
+    const whole = linkURLs(text, label === 'Redirects' ? origin : '');
+    const isFolded = label === 'Other agents' && text.length > longest;
+    const shown = isFolded ? element('details', '', element('summary', '', `${text.slice(0, text.lastIndexOf(', ', longest / 2))}, and more`), whole) : whole;
+    return [...label === lines[i - 1]?.[0] ? [] : [element('dt', '', label)], element('dd', '', shown)];
+  }));
+}
+
+/** @type {(fields: Rows, open: boolean) => HTMLElement} */
+function drawFields({ columns, rows: [values] }, open) {
+  /** @type {URLPanel['lines']} */
+  const lines = columns.map(({ name }, i) => [name, values[i]]);
+  const all = element('details', 'stack', element('summary', '', 'Every field'), drawLines('fields', lines.filter(([, value]) => value), ''));
+  return Object.assign(all, { open });
+}
