@@ -90,9 +90,9 @@ func parseRule(text string) (r rule, err error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	switch {
 	case !slices.Contains([]string{"css", "xpath", "regex", "count"}, name):
-		return r, errors.New("after the name and = comes css:, xpath:, regex: or count:")
+		return r, errors.New("a rule begins with css:, xpath:, regex: or count:, after its name and =")
 	case strings.TrimSpace(query) == "":
-		return r, fmt.Errorf("nothing follows %s:", name) //nolint:staticcheck,revive // the colon is the rule's
+		return r, fmt.Errorf("the %s rule is empty", name)
 	case name == "css":
 		return parseCSS(strings.TrimSpace(query))
 	case name == "xpath":
