@@ -39,7 +39,7 @@ func checkFalseLink(c *pass, p *audit.Page, link page.FalseLink) {
 		outcome = "; crawlers drop all that follows the #"
 	case to == p || to != nil && to.Indexable == audit.No:
 		return
-	case to != nil && linksFromContent.of(c.site)[to.Ref].anyFollowed, !knowsAllLinks.of(c.site):
+	case to != nil && linksFromContent.of(c.site)[to.Ref].anyFollowed, to == nil && c.mayBeRespelled(u), !knowsAllLinks.of(c.site):
 		f.severity = robots.Info
 	default:
 		outcome = "; no link that crawlers follow leads there"

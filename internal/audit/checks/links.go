@@ -213,3 +213,9 @@ func (r resolver) resolve(ref string) (weburl.URL, *audit.Page) {
 	}
 	return u, nil
 }
+
+// mayBeRespelled reports whether links to a URL that the crawl did not meet may be
+// stored under another: without a trap's parameters, or in the page's encoding.
+func (s *site) mayBeRespelled(u weburl.URL) bool {
+	return u.Query() != "" && (len(s.Learnt.Traps) > 0 || strings.Contains(u.Query(), "%"))
+}

@@ -30,7 +30,7 @@ var _ = define(Check{
 			return
 		}
 		u, next := c.resolverOf(p).resolve(ref)
-		if u.IsZero() || u.Origin() != p.Origin.Name || next == p || next != nil && next.Inlinks > 0 {
+		if u.IsZero() || u.Origin() != p.Origin.Name || next == p || next != nil && next.Inlinks > 0 || next == nil && c.mayBeRespelled(u) {
 			return
 		}
 		f := c.advice("unlinked")
