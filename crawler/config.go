@@ -49,7 +49,7 @@ type Config struct {
 	FollowNofollow   bool     // follow nofollow links too
 	Sitemaps         []string // to read besides those that the site names
 	NoSitemaps       bool
-	Assets           bool // fetch styles, scripts and images too
+	Assets           bool // fetch styles, scripts, images, fonts and video too
 	External         bool // check the links that leave the site
 	FollowRedirects  bool // let a seed redirect to a site of another owner, which joins the crawl
 

@@ -202,7 +202,7 @@ type Scope struct {
 	FollowNofollow  bool     `toml:"follow-nofollow" help:"follow nofollow links too"`
 	Sitemaps        []string `toml:"sitemap" help:"also read the sitemap at <URL>; repeats"`
 	NoSitemaps      bool     `toml:"no-sitemaps" help:"do not look for sitemaps"`
-	Assets          bool     `toml:"assets" help:"fetch styles, scripts and images too"`
+	Assets          bool     `toml:"assets" help:"fetch styles, scripts, images, fonts and video too"`
 	External        bool     `toml:"external" help:"check the links that leave the site"`
 	FollowRedirects bool     `toml:"follow-redirects" help:"let the URLs given redirect to any other site, which joins the crawl"`
 	// NoAssets is no option: it is for the rounds of a watch.
