@@ -17,6 +17,7 @@ type framing struct {
 	// Of the current line so far:
 	size                  uint64
 	pastSize, hasText, cr bool
+	inPadding             bool // white space after the size
 }
 
 type bodyPart uint8
@@ -29,7 +30,8 @@ const (
 	pastTheEnd
 )
 
-// repair returns the next bytes of the body as they should be. With no defect, that is b.
+// repair returns the next bytes of the body as they should be. With no defect, that is b,
+// whose lines it may change in place.
 func (f *framing) repair(b []byte) (repaired []byte, found wire.Defects) {
 	copied := 0
 	for i := 0; f.next != unframed; i++ {
@@ -41,7 +43,7 @@ func (f *framing) repair(b []byte) (repaired []byte, found wire.Defects) {
 			return append(repaired, b[copied:i]...), found | wire.BytesPastTheEnd
 		}
 		if b[i] != '\n' {
-			f.add(b[i])
+			b[i] = f.add(b[i])
 			continue
 		}
 		if !f.cr {
@@ -55,13 +57,24 @@ func (f *framing) repair(b []byte) (repaired []byte, found wire.Defects) {
 	return append(repaired, b[copied:]...), found
 }
 
-func (f *framing) add(c byte) {
+// add takes in a byte of a line, and returns the one that net/http is to see. HTTP allows
+// white space between a size and its ";", and net/http does not, so the extension starts early.
+func (f *framing) add(c byte) (shown byte) {
+	switch shown = c; {
+	case (c == ' ' || c == '\t') && f.next == sizeLine && (!f.pastSize || f.inPadding):
+		shown, f.inPadding = ';', true
+	case f.inPadding && c != ';':
+		shown, f.inPadding = '\r', false // anywhere but at the end, it has "3 f0" refused
+	default:
+		f.inPadding = false
+	}
 	digit := strings.IndexByte("0123456789abcdef", c|0x20)
 	if f.pastSize = f.pastSize || digit < 0 || c < '0'; !f.pastSize {
 		f.size = f.size<<4 | uint64(digit) // net/http refuses one that overflows
 	}
 	f.cr = c == '\r'
 	f.hasText = f.hasText || !f.cr
+	return shown
 }
 
 func (f *framing) afterLine() framing {

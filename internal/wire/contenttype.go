@@ -17,6 +17,9 @@ func ParseContentType(field string) (c ContentType) {
 	for value := range strings.SplitSeq(field, ",") {
 		mediaType, parameters, _ := strings.Cut(value, ";")
 		mediaType = strings.ToLower(strings.TrimSpace(mediaType))
+		if end := strings.IndexAny(mediaType, " \t("); end >= 0 { // "text/html charset=utf-8" is HTML, with no charset
+			mediaType = mediaType[:end]
+		}
 		if !strings.Contains(mediaType, "/") || mediaType == "*/*" {
 			continue
 		}
