@@ -25,32 +25,25 @@ func isShell(u *URL, facts page.Facts) bool {
 	case own.Marks&page.HasEmptyRoot != 0, page.SaysLoading(own.Text):
 		return true
 	}
-	return own.Marks&^page.HasDrawing == page.HasEmptyContainer && own.TextBytes == 0
+	return own.Marks&^page.HasDrawing == page.HasEmptyContainer && (own.TextBytes == 0 || isSkipLink(own.Text))
+}
+
+// isSkipLink reports whether a text is only that of the link by which a keyboard passes the menus.
+func isSkipLink(text string) bool {
+	return slices.Contains([]string{"skip to content", "skip to main content", "skip navigation"}, strings.ToLower(text))
 }
 
 // suspectedShells are pages that may be shells whose menus are not marked up as such,
 // by a hash of what they show. They are shells if several paths show the very same.
 type suspectedShells map[uint64][]*URL
 
-const (
-	// samePaths is how many paths must. Two may be a page and its copy.
-	samePaths = 3
-	// menuText is the most text that is taken for menus, where nothing else hints at a shell.
-	menuText = 500
-)
+// samePaths is how many paths must. Two may be a page and its copy.
+const samePaths = 3
 
 func (s *suspectedShells) add(u *URL, facts page.Facts) {
 	own := page.Main.Of(facts)
-	key := own.BodyHash
-	switch {
-	case u.IsShell() || u.IsCut() || page.Scripts.Of(facts) == 0:
-		return
-	case !page.Main.In(facts) && u.Response.TextBytes <= menuText:
-		key = u.Response.Hash
-	case own.Marks&page.HasEmptyRoot == 0 && own.TextBytes > page.ShortText:
-		return
-	}
-	if key == 0 {
+	key := own.BodyHash // 0 unless the page is known to have an empty container
+	if key == 0 || u.IsShell() || u.IsCut() || page.Scripts.Of(facts) == 0 || own.Marks&page.HasEmptyRoot == 0 && own.TextBytes > page.ShortText {
 		return
 	}
 	if *s == nil {

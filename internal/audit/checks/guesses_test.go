@@ -35,6 +35,7 @@ func TestShells(t *testing.T) {
 		"a menu that is a div":   `<div>` + menu + `</div><div id=view></div>`,
 		"an empty main":          `<nav>` + menu + `</nav><main></main>`,
 		"Angular":                `<app-root></app-root><p>© Shop ` + menu,
+		"a picture of a spinner": `<a href=#main>Skip to content</a><div id=app><img src=/spinner.gif alt=""></div>`,
 		"a spinner":              `<nav>` + menu + `</nav><p>Loading…</p>`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -60,13 +61,41 @@ func TestShells(t *testing.T) {
 	})
 }
 
+func TestALonePageThatMayBeAShell(t *testing.T) {
+	var scenarios []scenario
+	for body, isShell := range map[string]bool{
+		`<a href=#main>Skip to content</a><div id=app><img src=/spinner.gif alt=""></div>`: true,
+		`<a href=#main>Skip to content</a><div id=shop></div>`:                             true,
+		`<div id=root><img src=/a.svg alt="Loading"></div>` + menu:                         true,
+		`<app-root>Wird geladen…</app-root>`:                                               true,
+		`<div id=root><p>Ładowanie...</p></div>`:                                           true,
+		`<a href=#main>Skip to content</a><div id=app><img src=/otter.jpg alt=""></div>`:   false,
+		`<div id=app><img src=/loading.gif data-src=/otter.jpg></div>` + menu:              false,
+		`<div id=top><img src=/logo.png></div>` + menu:                                     false,
+		`<div id=note>Coming soon…</div>`:                                                  false,
+		`<div id=root>We open in May.</div>`:                                               false,
+		`<p>Skip to my Lou</p><div id=likes></div>`:                                        false,
+	} {
+		s := scenario{name: body, routes: Routes{"/": HTML("<title>Shop</title>" + script + body), "/about": Doc(), "/help": Doc()}}
+		if isShell {
+			s.want = []string{"warning needs-javascript /"}
+		}
+		scenarios = append(scenarios, s)
+	}
+	runScenarios(t, scenarios)
+}
+
 func TestACrawlOfFormat1IsJudgedByWhatItHas(t *testing.T) {
 	t.Parallel()
-	site := Start(t, Routes{"/": Doc("/a", "/b", "/c", "/film"), "/robots.txt": Text(""), "/sitemap.xml": Answer(404, ""),
+	events := HTML(script + `<title>Events</title><h1>Events</h1><p>Find us at the market. <a href=/>Home</a>`)
+	site := Start(t, Routes{"/": Doc(append(Numbered("/%d", 12), "/a", "/b", "/c", "/film", "/app")...), "/robots.txt": Text(""),
+		"/a": events, "/b": events, "/c": events, "/app": HTML(script + `<div id=root></div>`),
 		"/film": HTML(`<!doctype html><html lang=en><title>A film about otters</title><video controls src=/films/otters.mp4></video>`),
-		"*":     HTML(script + `<div id=root></div><footer><a href=/>Home</a></footer>`)})
+		"*":     Doc()})
+	site.Set("/sitemap.xml", URLSet(site.URL+"/lone"))
 	older := CrawlToFile(t, planOf(site.URL, scope.Rules{})).Without(t, page.Main.Set()|page.LateDirectives.Set())
-	Expect(t, checks.Findings(As(older, "Googlebot")), site.URL, "warning needs-javascript /a ×3")
+	findings := slices.DeleteFunc(checks.Findings(As(older, "Googlebot")), func(f checks.Finding) bool { return f.Code == "missing-from-sitemap" })
+	Expect(t, findings, site.URL, "warning needs-javascript /app", "warning duplicate-content /b ×2", "warning orphan /lone")
 }
 
 func TestWhatLiesPastTheLimit(t *testing.T) {

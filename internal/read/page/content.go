@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 // Content is the part of a page that is its own. That is what <main> and <article> hold,
@@ -157,7 +158,7 @@ func (s *Scanner) mainContent() Content {
 // findEmptyContainers goes over the page again, since the scan reads no attribute of a <div>.
 func (s *Scanner) findEmptyContainers() (marks Marks) {
 	const mostTried = 100
-	if _, rest, found := bytes.Cut(s.body, []byte("<app-root")); found && s.staysEmpty(rest) {
+	if _, rest, found := bytes.Cut(s.body, []byte("<app-root")); found && s.staysEmpty(rest, true) {
 		return HasEmptyContainer | HasEmptyRoot
 	}
 	rest := s.body
@@ -174,7 +175,7 @@ func (s *Scanner) findEmptyContainers() (marks Marks) {
 		id, _ := cutBeforeAny(bytes.TrimLeft(rest, `"'`), `"'> `)
 		isRoot := isAnyOf(id, "root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "app-root", "react-root", "react-app", "vue-app", "application")
 		switch {
-		case !isRoot && marks != 0, !s.staysEmpty(rest):
+		case !isRoot && marks != 0, !s.staysEmpty(rest, isRoot):
 		case isRoot:
 			return HasEmptyContainer | HasEmptyRoot
 		default:
@@ -185,8 +186,8 @@ func (s *Scanner) findEmptyContainers() (marks Marks) {
 }
 
 // staysEmpty reports whether an element shows at most a spinner or "Loading…".
-// rest begins inside its start tag.
-func (s *Scanner) staysEmpty(rest []byte) bool {
+// rest begins inside its start tag. An app's root is believed more readily than another element.
+func (s *Scanner) staysEmpty(rest []byte, isRoot bool) bool {
 	const mostTags, mostBytes = 40, 8 << 10
 	_, rest, _ = bytes.Cut(rest[:min(len(rest), mostBytes)], []byte(">"))
 	s.tokens.reset(rest)
@@ -195,7 +196,9 @@ func (s *Scanner) staysEmpty(rest []byte) bool {
 		kind := s.tokens.next()
 		e, text := s.tokens.element, trimSpace(s.tokens.text)
 		switch {
-		case len(text) > 0 && !inNoscript && !SaysLoading(string(clip(text, ShortText))), kind == endOfInput, kind == startTag && e == elementImg:
+		case len(text) > 0 && !inNoscript && !SaysLoading(string(clip(text, ShortText))) && (!isRoot || !trailsOff(text)), kind == endOfInput:
+			return false
+		case kind == startTag && e == elementImg && (!isRoot || !s.isSplashImage()):
 			return false
 		case e == elementNoscript:
 			inNoscript = kind == startTag
@@ -212,6 +215,22 @@ func (s *Scanner) staysEmpty(rest []byte) bool {
 	return false
 }
 
+// trailsOff reports whether a text is a few words and an ellipsis, as "Loading…" is in any language.
+func trailsOff(text []byte) bool {
+	const mostBytes = 40
+	return len(text) <= mostBytes && (bytes.HasSuffix(text, []byte("…")) || bytes.HasSuffix(text, []byte("...")) || bytes.HasSuffix(text, []byte("&hellip;")))
+}
+
+// isSplashImage reports whether the current <img> is named like one that an app shows while it starts.
+func (s *Scanner) isSplashImage() bool {
+	src, _ := s.tokens.attribute("src")
+	alt, _ := s.tokens.attribute("alt")
+	name := bytes.ToLower(src[bytes.LastIndexByte(src, '/')+1:])
+	isName := func(start string) bool { return bytes.HasPrefix(name, []byte(start)) }
+	return !s.isLazy() && (SaysLoading(string(clip(alt, ShortText))) ||
+		slices.ContainsFunc([]string{"spinner", "loader", "loading", "ajax-loader", "preloader", "splash", "logo"}, isName))
+}
+
 // SaysLoading reports whether a short text only asks the reader to wait, or to turn JavaScript on.
 func SaysLoading(text string) bool {
 	lower := bytes.ToLower(bytes.TrimRight([]byte(text), ".…! "))
@@ -219,7 +238,7 @@ func SaysLoading(text string) bool {
 	words := bytes.Fields(lower)
 	const mostWords = 4
 	return has("please wait") || has("javascript") && (has("enable") || has("requir") || has("need") || has("turn on") || has("disabled") || has("aktivier") || has("activ")) ||
-		len(words) > 0 && len(words) <= mostWords && (isLoadingWord(words[0]) || isLoadingWord(words[len(words)-1]))
+		len(words) > 0 && len(words) <= mostWords && (has("wird geladen") || isLoadingWord(words[0]) || isLoadingWord(words[len(words)-1]))
 }
 
 func isLoadingWord(word []byte) bool {
