@@ -110,7 +110,22 @@ func count(view *audit.View, findings []checks.Finding) (s store.Summary) {
 			s.Warnings++
 		}
 	}
+	s.TrafficAtRisk = trafficAtRisk(view, findings)
 	return s
+}
+
+// trafficAtRisk leaves out the pages that are kept out of search and get their visits in other ways.
+func trafficAtRisk(view *audit.View, findings []checks.Finding) *float64 {
+	if view.Traffic == nil || view.Traffic.Total == 0 {
+		return nil
+	}
+	var amount float64
+	for i := range findings {
+		if f := &findings[i]; f.Code == "traffic-at-risk" && f.Severity > robots.Info {
+			amount += audit.TrafficOf(f.Affected)
+		}
+	}
+	return new(amount / view.Traffic.Total)
 }
 
 // storeRows audits those of some runs that have no stored row yet.

@@ -32,6 +32,8 @@ type Summary struct {
 	Indexable int `json:"indexable"`
 	Errors    int `json:"errors"`
 	Warnings  int `json:"warnings"`
+	// TrafficAtRisk is the share, from 0 to 1, of the traffic that was stored at the time. It is nil if none was.
+	TrafficAtRisk *float64 `json:"traffic_at_risk,omitempty"`
 	// NoPage marks a run that got to read no page, as behind a bot check.
 	NoPage bool `json:"no_page,omitempty"`
 }

@@ -5,12 +5,16 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/output/report"
 	"github.com/crawlvet/crawlvet/internal/store"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
+	"github.com/crawlvet/crawlvet/robots"
 )
 
 func TestAChangedFileTellsLinesAgentsAndPages(t *testing.T) {
@@ -210,6 +214,15 @@ func TestTrafficChoosesKeyPagesAndWeighsAlerts(t *testing.T) {
 		stop()
 		w.mentions(w.expect("indexability-lost")[0], "60 clicks (60")
 		w.once()
+		crawl, err := app.App{}.Load(w.Context(), app.Source{Location: w.site.Location})
+		if err != nil {
+			w.Fatal(err)
+		}
+		var page strings.Builder
+		err = report.New(crawl.View(robots.LookupAgent(app.DefaultAgent), nil)).WriteBody(&page)
+		if _, trend, _ := strings.Cut(page.String(), "<h3>Traffic at risk</h3>"); err != nil || !strings.Contains(trend, `class="figure">60`) || !strings.Contains(trend, ": not known") {
+			w.Errorf("%v: %.600s", err, trend)
+		}
 	})
 }
 

@@ -43,6 +43,12 @@ func newSiteGauges(with promauto.Factory) (gauges []siteGauge) {
 	addFigure("indexable_pages", "Indexable pages", func(s *store.Summary) int { return s.Indexable })
 	addFigure("errors", "Findings of the severity error", func(s *store.Summary) int { return s.Errors })
 	addFigure("warnings", "Findings of the severity warning", func(s *store.Summary) int { return s.Warnings })
+	add("traffic_at_risk_ratio", "The share of the stored traffic that is at risk, in the last finished run.", func(s Site) (float64, bool) {
+		if s.Summary == nil || s.Summary.TrafficAtRisk == nil {
+			return 0, false
+		}
+		return *s.Summary.TrafficAtRisk, true
+	})
 	return gauges
 }
 

@@ -77,10 +77,19 @@ func (r *Report) history() *history {
 
 func trendsOf(runs []store.Run) []trend {
 	counted := func(n int) (float64, string) { return float64(n), plain.Number(n) }
-	return []trend{
+	trends := []trend{
 		trendOf("Indexable pages", "good", runs, func(s *store.Summary) (float64, string) { return counted(s.Indexable) }),
 		trendOf("Errors", "bad", runs, func(s *store.Summary) (float64, string) { return counted(s.Errors) }),
 	}
+	if runs[len(runs)-1].Summary.TrafficAtRisk == nil {
+		return trends
+	}
+	return append(trends, trendOf("Traffic at risk", "warn", runs, func(s *store.Summary) (float64, string) {
+		if s.TrafficAtRisk == nil {
+			return 0, "not known"
+		}
+		return *s.TrafficAtRisk, plain.Percent(*s.TrafficAtRisk, 1)
+	}))
 }
 
 func trendOf(name, tone string, runs []store.Run, figure func(*store.Summary) (value float64, text string)) trend {
