@@ -63,7 +63,7 @@ func TestUsersLinkOnlyWhatTheyNeed(t *testing.T) {
 	heavy := slices.Concat(postgres, []string{"github.com/gocolly/", "database/sql", "modernc.org/"})
 	deps := list(t, "Deps")
 	for pkg, unwanted := range map[string][]string{
-		"weburl": heavy, "robotscache": heavy, "fetch": heavy, "crawler": postgres,
+		"weburl": heavy, "robotscache": heavy, "fetch": heavy, "crawler": append([]string{"golang.org/x/oauth2"}, postgres...),
 		"internal/store": {"./fetch"}, "internal/store/postgres": {"./internal/crawl/"},
 	} {
 		for _, dep := range deps[pkg] {

@@ -15,6 +15,7 @@ func commands() []*cobra.Command {
 		newGenerateCommand(),
 		newHistoryCommand(),
 		newInitCommand(),
+		newInspectCommand(),
 		newLintCommand(),
 		newLogsCommand(),
 		newManCommand(),

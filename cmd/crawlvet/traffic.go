@@ -17,7 +17,8 @@ import (
 const shownUnmet = 20
 
 type trafficCommand struct {
-	where app.Location
+	searchConsoleFlags
+	days  int
 	lists app.Lists
 	out   formatFlags
 }
@@ -29,17 +30,20 @@ func newTrafficCommand() *cobra.Command {
 		Short: "Store clicks or views beside a crawl, to weigh its findings",
 		Long: `Store the traffic of an export beside a crawl, in place of any that it had. Findings,
 diff, compare and the report then weigh by it. Depth and orphans do not change.
+--search-console takes the clicks from Google's API, in place of a FILE.
 
 The rows are the URLs that have traffic but that the crawl never met. With no
 FILE, they come from the traffic that is stored.
 
-Exit status: 0 done; 3 a row was invalid, and the others were stored.`,
+Exit status: 0 done; 3 a row was invalid, or Google's quota is used up.`,
 		Example: `  crawlvet traffic search-console.zip --db example.com.db
   crawlvet traffic analytics.csv --weight Sessions --db example.com.db
+  crawlvet traffic --search-console sc-domain:example.com --credentials key.json --db example.com.db
   crawlvet traffic --db example.com.db -o unmet.csv`,
 		RunE: c.run,
 	}
-	registerOptions(cmd, &c.where)
+	c.register(cmd)
+	cmd.Flags().IntVar(&c.days, "days", 28, "with --search-console, take the clicks of the latest `N` days")
 	registerOptions(cmd, &c.lists)
 	c.out.register(cmd)
 	return cmd
@@ -75,7 +79,19 @@ func (c *trafficCommand) run(cmd *cobra.Command, args []string) error {
 
 // store imports what the command line names, if anything.
 func (c *trafficCommand) store(cmd *cobra.Command, files []string) (invalidRows int, err error) {
-	if c.lists.Input = append(c.lists.Input, files...); len(c.lists.Input) == 0 {
+	c.lists.Input = append(c.lists.Input, files...)
+	switch hasFiles := len(c.lists.Input) > 0; {
+	case hasFiles && c.account.Property != "":
+		return 0, errors.New("give files or --search-console, not both")
+	case c.account.Property != "":
+		console, err := c.searchConsole(cmd)
+		if err != nil {
+			return 0, err
+		}
+		return 0, console.ImportTraffic(cmd.Context(), c.days)
+	case cmd.Flags().Changed("days"):
+		return 0, errors.New("--days is for --search-console")
+	case !hasFiles:
 		return 0, nil
 	}
 	stats, err := useCases.ImportTraffic(cmd.Context(), consoleOf(cmd), c.where, c.lists)
