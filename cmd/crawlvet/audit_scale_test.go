@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -66,6 +67,30 @@ func largeSite(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// writeLargeVisits writes clicks for every page, and a month's log in which four bots ask for each.
+func writeLargeVisits(t *testing.T, dir, site string) {
+	// They are streamed, since a child process starts with its parent's peak of memory.
+	write := func(name, header string, lines int, line func(n int, path string) string) {
+		file, err := os.Create(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		out := bufio.NewWriter(file)
+		fmt.Fprint(out, header)
+		for n := range lines {
+			fmt.Fprintln(out, line(n, fmt.Sprintf("/section-%d/item-%d", n%100, n%largePages)))
+		}
+		if err := errors.Join(out.Flush(), file.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("clicks.csv", "Top pages,Clicks\n", largePages, func(n int, path string) string { return fmt.Sprint(site, path, ",", n%50) })
+	write("access.log", "", 1_000_000, func(n int, path string) string {
+		at, bot := time.Unix(1.7e9+int64(n)*3, 0).UTC(), []string{"Googlebot", "bingbot", "GPTBot", "ClaudeBot"}[n/largePages%4]
+		return fmt.Sprintf(`192.0.2.1 - - [%s] "GET %s HTTP/1.1" 200 5120 "-" "%s/1.0"`, at.Format("02/Jan/2006:15:04:05 -0700"), path, bot)
+	})
+}
+
 func TestScaleAudit(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(largeSite))
 	defer server.Close()
@@ -76,6 +101,8 @@ func TestScaleAudit(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	writeLargeVisits(t, dir, server.URL)
+
 	for _, c := range []struct {
 		args, want string
 		limit      time.Duration
@@ -85,6 +112,10 @@ func TestScaleAudit(t *testing.T) {
 		{"report -o report.html", "report.html", 30 * time.Second},
 		{"why /section-45/item-12345", "Click path", time.Second},
 		{"diff " + server.URL + " draft.txt", "11,001 URLs", 10 * time.Second},
+		{"traffic clicks.csv", "Stored:", 30 * time.Second},
+		{"logs access.log", "1,000,000 hits stored", 2 * time.Minute},
+		{"export findings", "traffic-at-risk", 30 * time.Second},
+		{"report -o visits.html", "visits.html", 30 * time.Second},
 	} {
 		cmd := exec.CommandContext(t.Context(), "crawlvet", append(strings.Fields(c.args), "--db", "large.db")...)
 		cmd.Dir = dir

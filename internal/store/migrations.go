@@ -22,7 +22,7 @@ type migration struct {
 // new store replays it. A migration that has been released never changes.
 var migrations = []migration{
 	{shared: sharedTables1, perCrawl: crawlTables1, postgres: clusterTables1},
-	{shared: sharedTables2 + watchTables2, perCrawl: crawlTables2, convertShared: prepareSitemaps2, convertCrawl: convertResponses2, postgres: clusterTables2},
+	{shared: sharedTables2 + watchTables2 + trafficTables2 + botTables2 + inspectionTables2, perCrawl: crawlTables2, convertShared: prepareSitemaps2, convertCrawl: convertResponses2, postgres: clusterTables2},
 }
 
 // crawlTables are the tables that each crawl has in the current format.

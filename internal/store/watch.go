@@ -8,7 +8,7 @@ import (
 )
 
 // The tables of a watch belong to a name, and lie outside any run.
-const watchTables2 = robotsVersionTables2 + trafficTables2 + botTables2 + inspectionTables2 + `;
+const watchTables2 = robotsVersionTables2 + `;
 CREATE TABLE watches (name TEXT PRIMARY KEY, revision INTEGER NOT NULL, state TEXT NOT NULL);
 CREATE TABLE alerts (name TEXT NOT NULL, number INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (name, number));
 -- A row stays until its receiver has accepted the alert.

@@ -53,7 +53,7 @@ var _ = define(Check{
 	Fix:        "Link to it from pages that are crawled often, and list it in a sitemap. If it is newer than the logs, or a CDN answers for it, there is nothing to mend.",
 	needs:      []need{storedLogs, longLog, searchEngine},
 	visit: func(c *pass, p *audit.Page) {
-		if !isContent(p) || c.BotVisits(p).Hits > 0 {
+		if !isContent(p) || c.BotVisits(p).Hits > 0 || !loggedOrigins.of(c.site)[p.Origin.Index] {
 			return
 		}
 		f, days := c.usual(), c.Logs.Bot(c.Agent.Token).DaysLogged
@@ -64,6 +64,15 @@ var _ = define(Check{
 			return fmt.Sprintf("indexable, but %s did not ask for it in %s of logs, up to %s", c.Agent.Token, plain.Count(days, "day"), dayOf(c.Logs.Last))
 		})
 	},
+})
+
+// loggedOrigins marks, by index, those on which the agent has a hit. The others may have logs of their own.
+var loggedOrigins = newAnalysis(func(s *site) []bool {
+	logged := make([]bool, len(s.Origins))
+	for p := range s.All {
+		logged[p.Origin.Index] = logged[p.Origin.Index] || s.BotVisits(p).Hits > 0
+	}
+	return logged
 })
 
 func dayOf(t time.Time) string {

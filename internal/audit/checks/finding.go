@@ -15,7 +15,7 @@ type Finding struct {
 	Check    *Check
 	Code     Code
 	Severity robots.Severity
-	// URL is where to look: the first of Affected, a robots.txt, or the page where a trap starts.
+	// URL is where to look: the first of Affected or the one with most traffic, a robots.txt, or the page where a trap starts.
 	URL           string
 	Evidence, Fix string
 	// Line is the line of robots.txt behind it, or 0.
@@ -39,7 +39,7 @@ type Finding struct {
 }
 
 func newFinding(check *Check, what fault, affected []*audit.Page, evidenceOf func(*audit.Page) string) Finding {
-	first := affected[0]
+	first, others := leadOf(affected)
 	f := Finding{
 		Check: check, Code: check.Code, Severity: what.severity, URL: cmp.Or(what.at, first.Address), Evidence: evidenceOf(first),
 		Fix: what.fix, Line: what.line, Affected: affected, fault: what, evidenceOf: evidenceOf,
@@ -48,9 +48,18 @@ func newFinding(check *Check, what fault, affected []*audit.Page, evidenceOf fun
 	if len(affected) > 1 && what.countOnly {
 		f.Evidence += " (" + plain.Count(len(affected), "URL") + " in all)"
 	} else if len(affected) > 1 {
-		f.Evidence += "; likewise " + audit.Examples(affected[1:], first.Origin)
+		f.Evidence += "; likewise " + audit.Examples(others, first.Origin)
 	}
 	return f
+}
+
+// leadOf picks the page that speaks for some: the one with the most traffic, or else the first.
+func leadOf(pages []*audit.Page) (lead *audit.Page, others []*audit.Page) {
+	lead = slices.MaxFunc(pages, func(a, b *audit.Page) int { return cmp.Compare(a.Traffic, b.Traffic) })
+	if i := slices.Index(pages, lead); i > 0 {
+		return lead, slices.Concat(pages[:i], pages[i+1:])
+	}
+	return lead, pages[1:]
 }
 
 func compareFindings(a, b Finding) int {
