@@ -12,12 +12,10 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
+	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/plain"
 )
-
-// rateWindow is the stretch of time over which the shown rate is taken.
-const rateWindow = 10 * time.Second
 
 // crawlDisplay shows notices as they come and, on a terminal, live progress below them.
 type crawlDisplay struct {
@@ -29,13 +27,8 @@ type crawlDisplay struct {
 
 	mu      sync.Mutex
 	now     engine.Progress
-	samples []progressSample
+	meter app.Meter
 	audits  bool // fetching has ended
-}
-
-type progressSample struct {
-	at      time.Time
-	fetched int
 }
 
 func newCrawlDisplay(out io.Writer, live bool) *crawlDisplay {
@@ -66,10 +59,8 @@ func (d *crawlDisplay) updater() func(engine.Progress) {
 	}
 	return func(p engine.Progress) {
 		d.mu.Lock()
-		d.now, d.samples = p, append(d.samples, progressSample{time.Now(), p.Totals.Fetched})
-		for time.Since(d.samples[0].at) > rateWindow {
-			d.samples = d.samples[1:]
-		}
+		d.now = p
+		d.meter.Add(time.Now(), p.Totals)
 		d.mu.Unlock()
 		d.bar.SetTotal(int64(p.Totals.Fetched+p.Totals.Queued), false)
 		d.bar.SetCurrent(int64(p.Totals.Fetched))
@@ -93,9 +84,8 @@ func (d *crawlDisplay) counts(decor.Statistics) string {
 	if totals.Failed > 0 {
 		text += ", " + plain.Number(totals.Failed) + " failed"
 	}
-	if len(d.samples) > 1 && totals.Fetched > d.samples[0].fetched {
-		rate := float64(totals.Fetched-d.samples[0].fetched) / time.Since(d.samples[0].at).Seconds()
-		text += fmt.Sprintf(", %.1f/s, %v left", rate, time.Duration(float64(totals.Queued)/rate)*time.Second)
+	if rate, left := d.meter.Read(); rate > 0 {
+		text += fmt.Sprintf(", %.1f/s, %v left", rate, left)
 	}
 	return text
 }

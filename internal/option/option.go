@@ -4,6 +4,7 @@ package option
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,8 @@ import (
 type Option struct {
 	Name  Name
 	Short string
+	// Group is the name of the embedded struct that holds the option, if one does.
+	Group string
 	// Help names the option's value between < and >.
 	Help  string
 	Split bool
@@ -37,20 +40,25 @@ func (o Option) Texts() []string {
 	return nil
 }
 
+var pathInHelp = regexp.MustCompile(`<[^>]*(FILE|PATH|\.db)[^>]*>`)
+
+// TakesPath reports whether the option names a file, which its help tells.
+func (o Option) TakesPath() bool { return pathInHelp.MatchString(o.Help) }
+
 // Of lists, in order, the options of the struct that fields points to, with
 // those of the structs that it embeds. A field with no help is no option.
-func Of(fields any) []Option {
-	var all []Option
-	value := reflect.ValueOf(fields).Elem()
+func Of(fields any) []Option { return inGroup("", reflect.ValueOf(fields).Elem()) }
+
+func inGroup(group string, value reflect.Value) (all []Option) {
 	for i := range value.NumField() {
 		field := value.Type().Field(i)
 		switch help := field.Tag.Get("help"); {
 		case field.Anonymous:
-			all = slices.Concat(all, Of(value.Field(i).Addr().Interface()))
+			all = slices.Concat(all, inGroup(field.Name, value.Field(i)))
 		case help != "":
 			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
 			all = append(all, Option{
-				Name: Name(name), Short: field.Tag.Get("short"), Help: help,
+				Name: Name(name), Group: group, Short: field.Tag.Get("short"), Help: help,
 				Split: field.Tag.Get("split") != "", Secret: field.Tag.Get("secret"), Value: value.Field(i).Addr().Interface(),
 			})
 		}

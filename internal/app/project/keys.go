@@ -68,18 +68,14 @@ func (s *Site) set(o option.Option, value any) error {
 			return "", fmt.Errorf(`it is a secret, so name the environment variable that holds it: %s = "$%s"`, string(o.Name), o.Secret)
 		case hasPassword.MatchString(variable.ReplaceAllString(text, "")):
 			return "", errors.New(`a password is a secret, so it has no place here; docs/project.md says how to name a variable`)
-		case takesPath.MatchString(o.Help) && isRelativePath(text):
+		case o.TakesPath() && isRelativePath(text):
 			return filepath.Join(filepath.Dir(s.path), text), nil
 		}
 		return text, nil
 	})
 }
 
-var (
-	hasPassword = regexp.MustCompile(`://[^/\s]*:[^/\s]+@|^postgres.*[?&]password=[^&]`)
-	// An option takes a path if its help says so.
-	takesPath = regexp.MustCompile(`<[^>]*(FILE|PATH|\.db)[^>]*>`)
-)
+var hasPassword = regexp.MustCompile(`://[^/\s]*:[^/\s]+@|^postgres.*[?&]password=[^&]`)
 
 func isRelativePath(text string) bool {
 	return text != "" && text != "-" && !filepath.IsAbs(text) && !strings.Contains(text, "://") && !variable.MatchString(text)

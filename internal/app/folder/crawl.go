@@ -1,0 +1,133 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+)
+
+// Start begins or resumes the crawl of a form, and returns the ID of its task.
+// ctx bounds only the checks before the first request.
+func (f *Folder) Start(ctx context.Context, form Form) (string, error) {
+	p, err := f.read(form)
+	if err != nil {
+		return "", err
+	}
+	return f.crawl(ctx, p)
+}
+
+func (f *Folder) crawl(ctx context.Context, p plan) (string, error) {
+	t := &task{site: p.site}
+	job, err := f.App.Prepare(ctx, p.site.Spec, app.Inputs{Console: app.Console{Note: t.note}, Secrets: p.site.Secrets})
+	if err != nil {
+		return "", err
+	}
+	ref := Ref{filepath.Clean(job.DB), job.Name}
+	if p.from.Project != "" && sameLocation(p.from.Location, job.Location) {
+		ref = p.from.Ref
+	} else if err := checkStore(job.DB); err != nil { // the default store may be a link too
+		return "", option.Errorf("%s: %w", option.Name("db"), err)
+	}
+	job.File, t.where = f.shared(job.DB), job.Location
+	title := cmp.Or(strings.Join(p.site.Seeds, ", "), strings.Join(p.site.Input, ", "))
+	t.update(func(now *Progress) { now.Kind, now.Ref, now.Title = Crawling, ref, plain.WithoutCredentials(title) })
+	t.again = func(ctx context.Context) (string, error) {
+		next := p
+		next.site.Fresh = p.site.Fresh && t.read().Totals == store.Totals{} // or it would drop what it has
+		return f.crawl(ctx, next)
+	}
+	return f.begin(t, func(ctx context.Context) error { return f.run(ctx, t, job) })
+}
+
+func (f *Folder) run(ctx context.Context, t *task, job *app.Job) error {
+	var auditor sync.WaitGroup
+	fetching, endFetching := context.WithCancel(ctx)
+	defer auditor.Wait()
+	defer endFetching()
+	auditor.Go(func() { t.auditWhileWatched(fetching, job) })
+
+	hooks := t.hooks(f.Terminal)
+	hooks.Auditing = func() {
+		endFetching()
+		auditor.Wait()
+		t.update(func(p *Progress) {
+			if p.State == Running {
+				p.State, p.Waiting = Auditing, nil
+			}
+		})
+	}
+	result, err := job.Run(ctx, hooks)
+	if err != nil {
+		return err
+	}
+	t.update(func(p *Progress) {
+		p.State, p.Summary = stateOf(result.Status), f.Terminal.Summary(result)
+		p.Totals, p.Waiting = result.Totals, result.Ending.Waiting
+		if result.Audit != nil || p.State != Stopped {
+			p.Audit, p.Audited = result.Audit, result.Totals.Fetched
+		}
+	})
+	return nil
+}
+
+func stateOf(status store.Status) State {
+	return cmp.Or(map[store.Status]State{store.Complete: Complete, store.Limited: Partial}[status], Stopped)
+}
+
+const (
+	// auditShare is the part of a crawl's time that its audits on the way may take.
+	auditShare = 0.04
+	// firstGuess is what an audit is taken to cost for each URL, until one has been timed.
+	firstGuess = 50 * time.Microsecond
+	// unwatchedAfter is how long a task counts as watched once its progress was asked for.
+	unwatchedAfter = 3 * time.Second
+)
+
+// auditBudget keeps audits, each of which reads the whole crawl, within their share of the time.
+type auditBudget struct {
+	started       time.Time
+	spent, perURL time.Duration
+}
+
+func (b *auditBudget) allows(now time.Time, urls int) bool {
+	return float64(b.spent+b.perURL*time.Duration(urls)) <= auditShare*float64(now.Sub(b.started))
+}
+
+func (b *auditBudget) spend(took time.Duration, urls int) {
+	b.spent += took
+	// Most of a small audit's time is fixed, and says nothing of a large one's.
+	b.perURL = took / time.Duration(max(urls, 200))
+}
+
+// auditWhileWatched gives the task findings as they come.
+func (t *task) auditWhileWatched(ctx context.Context, job *app.Job) {
+	budget := auditBudget{started: time.Now(), perURL: firstGuess}
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		t.mu.Lock()
+		now, watched := t.progress, time.Since(t.watched) < unwatchedAfter
+		t.mu.Unlock()
+		urls := now.Totals.Fetched
+		if !watched || urls <= now.Audited || !budget.allows(time.Now(), urls) {
+			continue
+		}
+		started := time.Now()
+		audit, fetched, err := job.AuditSoFar(ctx)
+		budget.spend(time.Since(started), urls)
+		if err == nil && fetched > 0 { // the audit at the end reports an error
+			t.update(func(p *Progress) { p.Audit, p.Audited = audit, fetched })
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/internal/store/sqlitefile"
+)
+
+// Entry is a crawl of the folder, or a site of a project that has none yet.
+type Entry struct {
+	Ref Ref
+	// Site says what is crawled. Store names the store, with no password.
+	Site, Store string
+	// Project is the path of its project file, if it has one.
+	Project string
+	// Newest is the newest run. Its number is 0 if there is none.
+	Newest store.Run
+	// Running marks a run that some process works on.
+	Running bool
+}
+
+// listedStore is what a file held when it was last read. To read one of an older format takes a copy.
+type listedStore struct {
+	stamp   string
+	entries []Entry
+	err     error
+}
+
+// List returns the folder's crawls, the last changed first, and why some files cannot be read.
+func (f *Folder) List(ctx context.Context) (entries []Entry, problems []error) {
+	sites, problems := projectSites()
+	files, _ := os.ReadDir(".") // projectSites has reported the error
+	var addresses []string
+	for _, file := range files {
+		if isStoreName(file.Name()) && checkStore(file.Name()) == nil {
+			addresses = append(addresses, file.Name())
+		}
+	}
+	var where []app.Location // of each entry
+	indexOf := func(l app.Location) int {
+		return slices.IndexFunc(where, func(other app.Location) bool { return sameLocation(l, other) })
+	}
+	named := slices.Clone(sites)
+	if f.Given.DB != "" {
+		named = append(named, Crawl{Location: f.Given})
+	}
+	for _, address := range addresses {
+		found, err := f.readStore(ctx, address)
+		if err != nil {
+			problems = append(problems, err)
+		}
+		for _, e := range found {
+			entries, where = append(entries, e), append(where, app.Location(e.Ref))
+		}
+	}
+	for _, c := range named {
+		if i := indexOf(c.Location); i >= 0 {
+			entries[i].Project = cmp.Or(entries[i].Project, c.Project)
+			continue
+		}
+		e, err := f.readNamed(ctx, c)
+		if err != nil {
+			problems = append(problems, err)
+		}
+		entries, where = append(entries, e), append(where, c.Location)
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Newest.Updated.Compare(a.Newest.Updated) })
+	return entries, problems
+}
+
+// readNamed reads a crawl that the user or a project named, and that no file at the top of the folder holds.
+func (f *Folder) readNamed(ctx context.Context, c Crawl) (Entry, error) {
+	e := Entry{Site: plain.WithoutCredentials(strings.Join(c.Site.Seeds, ", ")), Store: c.DB}
+	var err error
+	if _, missing := os.Stat(c.DB); missing == nil || f.App.OnCluster(c.DB) {
+		var found []Entry
+		found, err = f.readStore(ctx, c.DB)
+		e.Store = c.Site.DB // as the project writes it, so with no password
+		if i := slices.IndexFunc(found, func(e Entry) bool { return e.Ref.Name == c.Name }); i >= 0 {
+			e = found[i]
+		}
+	}
+	e.Ref, e.Project = c.Ref, c.Project
+	return e, err
+}
+
+func (f *Folder) readStore(ctx context.Context, address string) ([]Entry, error) {
+	if f.App.OnCluster(address) {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second) // the files are listed even while a database is away
+		defer cancel()
+		return f.entriesOf(ctx, address)
+	}
+	stamp := fmt.Sprint(stampOf(address), stampOf(address+"-wal"), sqlitefile.BeingWritten(address))
+	f.mu.Lock()
+	listed := f.listed[address]
+	f.mu.Unlock()
+	if listed.stamp != stamp {
+		listed.stamp = stamp
+		listed.entries, listed.err = f.entriesOf(context.WithoutCancel(ctx), address)
+		f.mu.Lock()
+		f.listed[address] = listed
+		f.mu.Unlock()
+	}
+	return listed.entries, listed.err
+}
+
+func stampOf(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime())
+}
+
+func (f *Folder) entriesOf(ctx context.Context, address string) (entries []Entry, err error) {
+	db, err := f.App.Open(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	crawls, err := db.Crawls(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, crawl := range crawls {
+		runs, err := db.History(ctx, crawl.Name)
+		if err != nil {
+			return nil, err
+		}
+		e := Entry{Ref: Ref{address, crawl.Name}, Site: crawl.Settings.Describe(), Store: db.String(), Newest: runs[len(runs)-1]}
+		e.Running = crawl.Status == store.Running && !f.App.OnCluster(address) && sqlitefile.BeingWritten(address)
+		entries = append(entries, e)
+	}
+	return entries, nil
+}
