@@ -25,10 +25,10 @@ type crawlDisplay struct {
 	writing sync.Mutex
 	out     io.Writer
 
-	mu      sync.Mutex
-	now     engine.Progress
-	meter app.Meter
-	audits  bool // fetching has ended
+	mu     sync.Mutex
+	now    engine.Progress
+	meter  app.Meter
+	audits bool // fetching has ended
 }
 
 func newCrawlDisplay(out io.Writer, live bool) *crawlDisplay {

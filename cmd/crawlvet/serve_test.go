@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"net/http"
 	"os"
@@ -17,18 +16,7 @@ import (
 // startServe runs serve until the test ends, and returns the page's address.
 func startServe(t *testing.T, dir string, args ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "crawlvet", append([]string{"serve", "--addr", "127.0.0.1:0"}, args...)...)
-	cmd.Dir, cmd.Stderr = dir, t.Output()
-	stdout, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cmd.Wait() })
-	var address string
-	if _, err := fmt.Fscanf(bufio.NewReader(stdout), "Open %s", &address); err != nil {
-		t.Fatal(err)
-	}
-	return address
+	return serveAt(t, dir, "", args...).address
 }
 
 func catalogueSite(t *testing.T) *testserver.Server {

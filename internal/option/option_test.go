@@ -18,7 +18,7 @@ func TestOptionsComeFromTags(t *testing.T) {
 		Pages int `toml:"max-pages" help:"stop at <N>"`
 	}
 	all := Of(&fields)
-	want := []Option{{"drop", "d", "drop <NAME>", true, "", &fields.Drop}, {"max-pages", "", "stop at <N>", false, "", &fields.Pages}}
+	want := []Option{{"drop", "d", "Inner", "drop <NAME>", true, "", &fields.Drop}, {"max-pages", "", "", "stop at <N>", false, "", &fields.Pages}}
 	if len(all) != 2 || all[0] != want[0] || all[1] != want[1] {
 		t.Errorf("%+v", all)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -35,7 +34,7 @@ type Choice struct {
 type Crawls struct {
 	// Locate says where the crawl with a Choice's DB and Name is, or refuses it.
 	// Every store is opened through it.
-	Locate func(db, name string) (app.Source, error)
+	Locate func(ctx context.Context, db, name string) (app.Source, error)
 
 	app     app.App
 	reports *lru.Cache[string, *heldReport] // by id
@@ -58,7 +57,7 @@ type heldReport struct {
 }
 
 // NewCrawls browses the crawls that locate finds.
-func NewCrawls(useCases app.App, locate func(db, name string) (app.Source, error)) *Crawls {
+func NewCrawls(useCases app.App, locate func(ctx context.Context, db, name string) (app.Source, error)) *Crawls {
 	c := &Crawls{Locate: locate, app: useCases}
 	// lru fails only for a size below 1.
 	c.reports, _ = lru.New[string, *heldReport](keptReports)
@@ -72,17 +71,6 @@ func NewCrawls(useCases app.App, locate func(db, name string) (app.Source, error
 	return c
 }
 
-// OpenCrawls browses the runs of one crawl. It reads it at once, so that a wrong store is an error at the start.
-func OpenCrawls(ctx context.Context, useCases app.App, only app.Source) (*Crawls, error) {
-	c := NewCrawls(useCases, func(db, name string) (app.Source, error) {
-		if db != "" && db != only.DB || name != "" && name != only.Name {
-			return app.Source{}, errors.New("the address names a crawl that this server was not started with")
-		}
-		return only, nil
-	})
-	return c, c.reread(ctx)
-}
-
 // Forget makes the next visit read its crawl again. Call it after storing something beside a crawl.
 func (c *Crawls) Forget() {
 	c.mu.Lock()
@@ -90,8 +78,8 @@ func (c *Crawls) Forget() {
 	c.crawls.Purge()
 }
 
-func (c *Crawls) sourceOf(choice Choice) (app.Source, error) {
-	source, err := c.Locate(choice.DB, choice.Name)
+func (c *Crawls) sourceOf(ctx context.Context, choice Choice) (app.Source, error) {
+	source, err := c.Locate(ctx, choice.DB, choice.Name)
 	switch {
 	case err != nil || choice.Run == "":
 	case choice.Run == "newest":
@@ -113,7 +101,7 @@ const (
 
 // crawl needs c.mu.
 func (c *Crawls) crawl(ctx context.Context, choice Choice, reread freshness) (*heldCrawl, error) {
-	source, err := c.sourceOf(choice)
+	source, err := c.sourceOf(ctx, choice)
 	if err != nil {
 		return nil, err
 	}
@@ -162,20 +150,20 @@ func (r *heldReport) shows(crawl *heldCrawl, agent robots.Agent, draft *audit.Dr
 	return r.of == crawl && r.view.Agent == agent && (own == nil) == (draft == nil) && (own == nil || slices.Equal(own.Body, draft.Body))
 }
 
-// reread reads the crawl that the server starts with, if it has changed.
-func (c *Crawls) reread(ctx context.Context) error {
+// reread reads a crawl again, if it has changed.
+func (c *Crawls) reread(ctx context.Context, choice Choice) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, err := c.crawl(ctx, Choice{}, ifChanged)
+	_, err := c.crawl(ctx, choice, ifChanged)
 	return err
 }
 
-// start returns the robots.txt of the crawl that the server starts with, which is
-// nil if it is not known, and one of the site's paths for each line that decides some.
-func (c *Crawls) start(ctx context.Context) (doc *Document, urls string) {
+// start returns the robots.txt of a crawl, which is nil if it is not known,
+// and one of the site's paths for each line that decides some.
+func (c *Crawls) start(ctx context.Context, choice Choice) (doc *Document, urls string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	crawl, err := c.crawl(ctx, Choice{}, never)
+	crawl, err := c.crawl(ctx, choice, never)
 	if err != nil { // the Crawl view says why
 		return nil, ""
 	}

@@ -14,8 +14,8 @@ import (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
 	"img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// Listen binds a loopback address, and refuses any other: the page has no
-// password, and it fetches and shows crawls for whoever reaches it.
+// Listen binds a loopback address, and refuses any other: the secret would cross
+// the network in the clear, and the Tester fetches for whoever reaches it.
 func Listen(ctx context.Context, address string) (net.Listener, error) {
 	host, port, err := net.SplitHostPort(address)
 	switch {
@@ -24,7 +24,7 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 	case host == "" || strings.EqualFold(host, "localhost"):
 		host = "127.0.0.1"
 	case !isLoopback(host):
-		return nil, fmt.Errorf("%s is not a loopback address, and the page has no password. To reach it from another machine, forward the port with ssh -L", host)
+		return nil, fmt.Errorf("%s is not a loopback address, and the page is not safe on any other. To reach it from another machine, forward the port with ssh -L", host)
 	}
 	return new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
 }
@@ -40,7 +40,7 @@ func guard(next http.Handler) http.Handler {
 		h.Set("Content-Security-Policy", contentPolicy)
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
-		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Referrer-Policy", "no-referrer") // the page's first address holds the secret
 		h.Set("Cache-Control", "no-store")
 
 		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")

@@ -18,6 +18,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/crawlvet/crawlvet/internal/app/folder"
 	"github.com/crawlvet/crawlvet/internal/output/report"
 	"github.com/crawlvet/crawlvet/internal/output/theme"
 	"github.com/crawlvet/crawlvet/internal/plain"
@@ -47,14 +48,19 @@ type Config struct {
 	Transport http.RoundTripper
 	// Start is what the editor first holds. Nil means an example.
 	Start *Document
-	// Crawls, if set, adds the Crawl view, and its robots.txt takes the example's place.
+	// Crawls, if set, adds the Crawl view. The open crawl's robots.txt takes the example's place.
 	Crawls *Crawls
+	// Folder, if set, adds the views that start crawls and work on them. It needs [FolderCrawls].
+	Folder *folder.Folder
+	// Secret is what a request needs to use the Folder.
+	Secret string
 }
 
 type server struct {
 	Config
 	templates *template.Template
 	lists     *lru.Cache[string, *urlList] // uploads, by id
+	compared  lastComparison
 }
 
 // New returns the handler for the page and for all that it asks.
@@ -86,7 +92,10 @@ func New(config Config) http.Handler {
 	if c := config.Crawls; c != nil {
 		c.route(mux)
 	}
-	return guard(mux)
+	if config.Folder != nil {
+		s.routeFolder(mux)
+	}
+	return guard(recognizeOwner(config.Secret, mux))
 }
 
 // text serves a style or script. The system's table of types cannot be trusted with scripts.
@@ -145,11 +154,23 @@ type pageView struct {
 	Agents   []robots.Agent
 	Presets  []builder.Preset
 	HasCrawl bool
+	// Options are those of the form that starts a crawl, if there is one.
+	Options []optionGroup
+	// Given names what the server was started with: a crawl, a file, both or neither.
+	GivenCrawl, GivenFile bool
 }
 
 func (s *server) page(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = s.templates.ExecuteTemplate(w, "page.html", pageView{robots.Agents(), presets(), s.Crawls != nil})
+	view := pageView{Agents: robots.Agents(), Presets: presets(), HasCrawl: s.Crawls != nil, GivenCrawl: s.hasGivenCrawl(), GivenFile: s.Start != nil}
+	if s.Folder != nil {
+		view.Options = optionGroups(s.Folder.Options())
+	}
+	_ = s.templates.ExecuteTemplate(w, "page.html", view)
+}
+
+func (s *server) hasGivenCrawl() bool {
+	return s.Crawls != nil && (s.Folder == nil || s.Folder.Given.DB != "")
 }
 
 type startAnswer struct {
@@ -160,19 +181,20 @@ type startAnswer struct {
 }
 
 type startRequest struct {
+	Choice
 	// Fresh reads the store again, since a crawl may have ended since it was last read.
 	Fresh bool `json:"fresh"`
 }
 
 func (s *server) start(r *http.Request, in startRequest) (startAnswer, error) {
 	answer := startAnswer{Document: s.Start, URLs: "/\n", Agents: []string{defaultAgent, "bingbot", "GPTBot"}, Presets: presets()}
-	if s.Crawls != nil {
+	if s.Crawls != nil && in.DB != "" || s.hasGivenCrawl() {
 		if in.Fresh && s.Start == nil {
-			if err := s.Crawls.reread(r.Context()); err != nil {
+			if err := s.Crawls.reread(r.Context(), in.Choice); err != nil {
 				return answer, err
 			}
 		}
-		doc, urls := s.Crawls.start(r.Context())
+		doc, urls := s.Crawls.start(r.Context(), in.Choice)
 		answer.Document, answer.URLs = cmp.Or(s.Start, doc), cmp.Or(urls, answer.URLs)
 	}
 	if answer.Document == nil {

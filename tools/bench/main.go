@@ -33,6 +33,7 @@ func sections() []section {
 		{"transport", (*bench).transport},
 		{"startup", (*bench).startup},
 		{"audit", (*bench).audits},
+		{"follow", (*bench).follow},
 		{"render", (*bench).renders},
 		{"wide", (*bench).wide},
 	}

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"strconv"
@@ -40,26 +37,13 @@ func (b *bench) timeRequest(call string, request pageRequest, flags ...string) (
 	var address string
 	if _, err = fmt.Fscanf(stdout, "Open %s", &address); err == nil {
 		start := time.Now()
-		err = post(address+"api/"+call, body)
+		_, err = callPage(address, call, string(body))
 		used.Wall, used.PeakKB = time.Since(start), peakKB(cmd.Process.Pid)
 	}
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
 	used.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	return used, err
-}
-
-func post(url string, body []byte) error {
-	resp, err := http.Post(url, "application/json", bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	answer, err := io.ReadAll(resp.Body)
-	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s: %.200s", url, resp.Status, answer)
-	}
-	return err
 }
 
 func peakKB(pid int) (kb int64) {

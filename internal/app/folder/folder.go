@@ -42,6 +42,8 @@ type Terminal interface {
 	Command(args []string) string
 	// Summary says what a crawl fetched and left out, and what went wrong with its seeds.
 	Summary(result *app.Result) string
+	// Changes sums up a comparison, in lines.
+	Changes(comparison *app.Comparison) string
 	// Notices returns a handler that gives notify a line for each record.
 	Notices(notify func(string)) slog.Handler
 }
@@ -96,7 +98,7 @@ type Crawl struct {
 
 // Find looks a crawl up.
 func (f *Folder) Find(ref Ref) (Crawl, error) {
-	where := f.Given
+	where, asked := f.Given, ref.DB
 	if ref.DB != "" {
 		ref.DB = filepath.Clean(ref.DB)
 		where = app.Location(ref)
@@ -113,7 +115,7 @@ func (f *Folder) Find(ref Ref) (Crawl, error) {
 	if ref.DB == "" {
 		return Crawl{Location: where}, nil
 	}
-	return Crawl{Ref: ref, Location: where}, checkStore(ref.DB)
+	return Crawl{Ref: ref, Location: where}, checkStore(asked)
 }
 
 func sameLocation(a, b app.Location) bool {

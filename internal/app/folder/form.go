@@ -35,10 +35,10 @@ func crawlOptions(site *watch.Site) []option.Option {
 	return slices.Concat(secrets, option.Of(&site.Spec))
 }
 
-// isWithheld marks the options that no form may set: a path that is no store or
-// plain input may be a program, and the sandbox is the user's alone to turn off.
+// isWithheld marks the options that no form may set: those that run a program or
+// take its sandbox away, and one that only a database needs. A new PATH is taken for a program.
 func isWithheld(o option.Option) bool {
-	return o.Name != "db" && strings.Contains(o.Help, "<PATH>") || o.Name == "browser" || strings.Contains(string(o.Name), "sandbox") || o.Name == "lease"
+	return o.Name != "db" && strings.Contains(o.Help, "<PATH>") || o.Name == "no-sandbox" || o.Name == "lease"
 }
 
 // offered lists the options of a site that a form may set.
@@ -249,6 +249,9 @@ func (f *Folder) storedSite(ctx context.Context, c Crawl) (watch.Site, error) {
 		site.MaxBody = cmp.Or(option.Size(settings.MaxBody), site.MaxBody)
 		if settings.Obey != fetch.DefaultAgent {
 			site.Obey = settings.Obey
+		}
+		if r := settings.Render; r != nil {
+			site.Render, site.Agent, site.Device, site.RenderTime = true, r.Agent, r.Device, option.Duration(r.Time)
 		}
 		if settings.Override != nil {
 			site.Robots = settings.Override.Name

@@ -4,7 +4,7 @@ package project
 func (p *Project) Files() (paths []string) {
 	for i := range p.Sites {
 		for _, o := range keysOf(&p.Sites[i].Site) {
-			if takesPath.MatchString(o.Help) {
+			if o.TakesPath() {
 				paths = append(paths, o.Texts()...)
 			}
 		}

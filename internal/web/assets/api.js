@@ -1,8 +1,9 @@
 // The server's answers. Fields that hold HTML were escaped by its templates.
 
-/** @import { CrawlCalls } from './crawl.js' */
+/** @import { CrawlCalls, CrawlChoice } from './crawl.js' */
 /** @import { Page, Query } from '../../output/theme/assets/query.js' */
 import { failure, find } from './dom.js';
+import { knownSecret, onNewSecret } from './secret.js';
 
 /**
  * @typedef {{name: string, text: string, crlf: boolean, origin: string, example: boolean, notes: string[] | null, fetch: Fetch | null, warning: string}} RobotsDocument
@@ -20,9 +21,9 @@ import { failure, find } from './dom.js';
  * @typedef {Page & {site: string, summary: string, explanation: string, picked: Verdict, lights: Light[] | null}} Verdicts
  * @typedef {{original: string, origin: string, robots: string}} Edit
  *
- * @typedef {PageCalls & CrawlCalls} Calls
+ * @typedef {PageCalls & CrawlCalls & FolderCalls} Calls
  * @typedef {object} PageCalls Each call's request and answer.
- * @property {[{fresh: boolean}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
+ * @property {[Partial<CrawlChoice> & {fresh: boolean}, {document: RobotsDocument, urls: string, agents: string[], presets: Preset[]}]} start
  * @property {[Blob, {document: RobotsDocument | null, kind: 'robots' | 'list' | 'other'}]} open
  * @property {[{site: string}, RobotsDocument]} fetch
  * @property {[Blob, {id: string, notes: string[]}]} list
@@ -33,15 +34,36 @@ import { failure, find } from './dom.js';
  * @property {[URLInput & Edit & {agents: string[], query: Query}, Page & {summary: string}]} flips
  */
 
+/**
+ * @typedef {{db: string, name: string}} Ref A crawl of the folder.
+ * @typedef {{url: string, values: Record<string, string>, project: Ref | null}} CrawlForm
+ * @typedef {'running' | 'stopping' | 'auditing' | 'complete' | 'partial' | 'stopped' | 'failed'} TaskState
+ * @typedef {{id: string, kind: string, ref: Ref, title: string, state: TaskState, fetched: number, html: string}} Task
+ *
+ * @typedef {object} FolderCalls
+ * @property {[{}, {path: string, crawls: Page, problems: string[] | null}]} folder
+ * @property {[CrawlForm, {command: string, project: string, problem: string, fields: string[] | null}]} equals
+ * @property {[Ref, CrawlForm]} again
+ * @property {[CrawlForm, string]} begin
+ * @property {[CrawlForm, string]} save
+ * @property {[{}, Task[]]} tasks
+ * @property {[{id: string, action: string}, string]} steer
+ * @property {[Ref & {finding: string, reason: string}, string]} ignore
+ * @property {[CrawlChoice & {agent: string, url: string, fix: string}, {document: RobotsDocument, text: string}]} rule
+ * @property {[Ref & {agent: string}, {runs: Page, alerts: Page}]} history
+ * @property {[Ref & {agent: string, old: number, new: number, reading: string, query: Query}, Page & {summary: string}]} compare
+ */
+
 /** The server no longer holds the list or the report that a request names. */
 export class ListGone extends Error {}
 
 const retryDelay = 1000; // ms
 const connection = new EventTarget();
 
-/** @param {() => void} listener Called when a server that had gone away answers again. */
+/** @param {() => void} listener Called when a server that had gone away answers again, or its new secret has come. */
 export function onReconnect(listener) {
   connection.addEventListener('back', listener);
+  onNewSecret(listener);
 }
 
 const serverAnswers = () => fetch('/theme.css', { method: 'HEAD' }).then(() => true, () => false);
@@ -66,7 +88,7 @@ async function awaitServer() {
  */
 export async function call(name, request, { query = {}, robots } = {}) {
   const body = request instanceof Blob ? request : robots ? new Blob([JSON.stringify(request), ...robots]) : JSON.stringify(request);
-  const response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, { method: 'POST', body }).catch(() => null);
+  const response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, { method: 'POST', body, headers: { 'Crawlvet-Secret': knownSecret() } }).catch(() => null);
   if (!response && request instanceof Blob && await serverAnswers()) throw new Error('The file could not be sent. It may be too large, or have changed since it was chosen.');
   if (!response) {
     awaitServer();

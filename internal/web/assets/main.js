@@ -3,21 +3,29 @@ import { changeAddress, readAddress, watchAddress } from '../../output/theme/ass
 import { setUpAgents } from './agents.js';
 import { call, onReconnect } from './api.js';
 import { Builder } from './builder.js';
-import { setUpCrawl } from './crawl.js';
+import { chosenCrawl, setUpCrawl } from './crawl.js';
+import { emptyForm } from './crawlform.js';
+import { setUpCrawls } from './crawls.js';
 import { find } from './dom.js';
 import { catchDrops } from './files.js';
+import { setUpFindings } from './findings.js';
+import { setUpHistory } from './history.js';
 import { Inputs } from './inputs.js';
 import { setUpReview } from './review.js';
+import { knownSecret } from './secret.js';
 import { Tester, documentOf, draftOf } from './tester.js';
 import { setUpUndo } from './undo.js';
 import { Verdicts } from './verdicts.js';
 import { Work } from './work.js';
 
-const hasCrawl = document.querySelector('#crawl-view') !== null;
+const hasFolder = document.querySelector('#crawls-view') !== null;
+const given = { crawl: 'givenCrawl' in document.body.dataset, file: 'givenFile' in document.body.dataset };
+const hasCrawl = () => given.crawl || hasFolder && chosenCrawl().db !== '';
 const start = await call('start', { fresh: false });
 const exampleURLs = { text: start.urls, column: '', example: true };
 const work = await Work.open({
-  draft: draftOf(start.document), offered: start.document, urls: exampleURLs, list: null, agents: start.agents, form: start.presets[0].form, earlier: [],
+  draft: draftOf(start.document), offered: start.document, urls: exampleURLs, list: null, agents: start.agents, form: start.presets[0].form,
+  crawlForm: emptyForm, started: {}, earlier: [],
 });
 if (work.parts.urls.example) work.edit({ urls: exampleURLs });
 
@@ -49,26 +57,38 @@ const views = new Map([
   ['builder', () => builder.update()],
   ['review', setUpReview(work, inputs)],
 ]);
-if (hasCrawl) views.set('crawl', setUpCrawl(tester));
+if (given.crawl || hasFolder) views.set('crawl', setUpCrawl(tester));
+if (hasFolder) {
+  views.set('crawls', setUpCrawls(work)).set('history', setUpHistory());
+  setUpFindings(work, () => views.get(current)?.());
+}
 builder.onWritten = () => current === 'builder' && showVerdicts('builder', builder.editor);
 
 /** Asks what file the server starts with now, since it may have restarted or its crawl may have ended. */
 async function checkOffer() {
-  const now = await call('start', { fresh: true }).catch(() => null); // the view shows the failure
-  if (now) tester.offer(now.document);
+  const now = await call('start', { ...chosenCrawl(), fresh: true }).catch(() => null); // the view shows the failure
+  if (now) tester.offer(now.document, chosenCrawl().db !== '');
+}
+
+function chosenView() {
+  const { place } = readAddress();
+  const needsCrawl = document.querySelector(`.of-crawl[href="#${CSS.escape(place)}"]`) !== null;
+  if (views.has(place) && (hasCrawl() || !needsCrawl)) return place;
+  if (hasCrawl()) return 'crawl'; // any other place is one in its report
+  return hasFolder && knownSecret() && !given.file ? 'crawls' : 'tester';
 }
 
 let current = '';
 function showView() {
-  // With a crawl, the page opens there, and any other place is one in its report.
-  const { place } = readAddress();
-  const next = views.has(place) ? place : hasCrawl ? 'crawl' : 'tester';
+  for (const part of document.querySelectorAll('.of-crawl')) part.toggleAttribute('hidden', !hasCrawl());
+  const next = chosenView();
   if (next === current) return;
   current = next;
   for (const view of document.querySelectorAll('.view')) view.toggleAttribute('hidden', view.id !== `${current}-view`);
   for (const link of document.querySelectorAll('.top a')) link.ariaCurrent = link.getAttribute('href') === `#${current}` ? 'page' : null;
   views.get(current)?.();
-  if (hasCrawl && current === 'tester') checkOffer();
+  if (current === 'crawls') find('#start-url', HTMLElement).focus({ preventScroll: true });
+  if (hasCrawl() && current === 'tester') checkOffer();
 }
 
 // A plain link would drop the other views' filters from the address.
@@ -86,7 +106,7 @@ onReconnect(() => {
   tester.editor.lint();
   views.get(current)?.();
 });
-work.watch(['draft', 'urls', 'list', 'agents', 'form'], () => views.get(current)?.());
+work.watch(['draft', 'urls', 'list', 'agents', 'form'], () => ['crawls', 'history'].includes(current) || views.get(current)?.());
 watchAddress(showView);
 catchDrops();
 showView();

@@ -59,13 +59,15 @@ export class Tester {
    * Takes up the file that the server starts with, if that is not the one that it last offered.
    * If only its content is new, the user's own text stays, and is reviewed against that.
    * @param {RobotsDocument} offered
+   * @param {boolean} inPassing The file is of a crawl that was only opened, so it replaces none of the user's work.
    */
-  offer(offered) {
+  offer(offered, inPassing = false) {
     const { draft, offered: before } = this.#work.parts;
     const isNew = offered.name !== before.name || offered.text !== before.text;
     this.#work.edit({ offered });
     if (!isNew || offered.example) return;
-    if (offered.name !== before.name || draft.text === before.text) {
+    const isOwn = draft.text !== draft.source.text || !draft.source.example && draft.source.name !== before.name;
+    if (offered.name !== before.name && !(inPassing && isOwn) || draft.text === before.text) {
       this.#work.replace('loading the server’s file', { draft: draftOf(offered) });
     } else if (draft.original.name === offered.name) {
       this.#work.edit({ draft: { ...draft, original: offered } });

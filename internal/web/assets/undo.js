@@ -40,7 +40,8 @@ export function keepWhenTypedOver(work, name, area) {
 }
 
 /** @param {Partial<Parts>} parts */
-function preview({ draft, form, list, urls, agents }) {
+function preview({ draft, form, list, urls, agents, crawlForm }) {
+  if (crawlForm) return `Crawl: ${[crawlForm.url, ...Object.keys(crawlForm.values)].join(', ')}`;
   if (draft) return `${draft.source.name}: …${draft.text.trimEnd().slice(-40)}`;
   if (form) return `Builder: ${form.groups.map(group => [group.agents, ...group.rules.map(rule => rule.value)].join(' ')).join('; ').slice(0, 100)}`;
   if (agents) return agents.join(', ');

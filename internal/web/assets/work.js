@@ -1,7 +1,7 @@
 // All that the user has put into the page. Each part is stored as it changes,
 // shared with the other tabs, and can be brought back after an action replaces it.
 
-/** @import { Form, RobotsDocument } from './api.js' */
+/** @import { CrawlForm, Form, RobotsDocument } from './api.js' */
 import { find } from './dom.js';
 import { load, store } from './storage.js';
 
@@ -17,6 +17,8 @@ import { load, store } from './storage.js';
  * @property {List | null} list
  * @property {string[]} agents
  * @property {Form} form
+ * @property {CrawlForm} crawlForm With no secret.
+ * @property {Record<string, CrawlForm['values']>} started The options that each site was last crawled with.
  * @property {Earlier[]} earlier Newest first.
  */
 
