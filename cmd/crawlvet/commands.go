@@ -20,6 +20,7 @@ func commands() []*cobra.Command {
 		newLogsCommand(),
 		newManCommand(),
 		newRedirectsCommand(),
+		newRenderCommand(),
 		newReportCommand(),
 		newServeCommand(),
 		newStatusCommand(),

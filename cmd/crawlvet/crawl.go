@@ -107,6 +107,7 @@ func runJob(cmd *cobra.Command, job *app.Job, operation *operationFlags) error {
 		writeAudit(&text, result.Audit)
 	}
 	summary.writeAdvice(&text)
+	summary.writeRenderAdvice(&text, cmd)
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), text.String()); err != nil {
 		return err
 	}

@@ -8,10 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
+	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robotscache"
@@ -228,4 +232,43 @@ func (s *crawlSummary) writeEnding(w io.Writer) {
 	case s.Status == store.Stopped:
 		say(w, "Nothing could be fetched. Run the same command again to retry.")
 	}
+}
+
+// writeRenderAdvice gives the command that renders a site of empty shells. It repeats
+// the flags that were given, but for secrets and those about resuming.
+func (s *crawlSummary) writeRenderAdvice(w io.Writer, cmd *cobra.Command) {
+	if s.Audit == nil || s.Audit.Shells == 0 {
+		return
+	}
+	words := []string{"crawlvet", "demo"}
+	if cmd.Name() == "crawl" {
+		words = append([]string{"crawlvet", "crawl"}, cmd.Flags().Args()...)
+		cmd.Flags().Visit(func(f *pflag.Flag) { words = append(words, repeatFlag(f)...) })
+	}
+	for i, word := range words {
+		words[i] = shellWord(plain.WithoutCredentials(word))
+	}
+	say(w, "")
+	say(w, "Without their scripts, %s had no content. To run the scripts as Googlebot does:", plain.Count(s.Audit.Shells, "page"))
+	say(w, "  %s --render", strings.Join(words, " "))
+}
+
+func repeatFlag(f *pflag.Flag) (words []string) {
+	name := "--" + f.Name
+	switch list, isList := f.Value.(pflag.SliceValue); {
+	case slices.Contains([]string{"resume", "retry-failed", "fresh", "render"}, f.Name):
+		return nil
+	case slices.ContainsFunc(option.Of(&app.Secrets{}), func(o option.Option) bool { return string(o.Name) == f.Name }):
+		return []string{name, "..."}
+	case isList:
+		for _, value := range list.GetSlice() {
+			words = append(words, name, value)
+		}
+		return words
+	case f.Value.Type() != "bool":
+		return []string{name, f.Value.String()}
+	case f.Value.String() == "true":
+		return []string{name}
+	}
+	return []string{name + "=false"}
 }

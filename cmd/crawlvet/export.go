@@ -27,12 +27,13 @@ type exportFlags struct {
 func newExportCommand() *cobra.Command {
 	var flags exportFlags
 	cmd := &cobra.Command{
-		Use:   "export pages|links|findings|sitemap --db PATH",
+		Use:   "export pages|links|resources|findings|sitemap --db PATH",
 		Short: "Write a stored crawl as a table, JSON Lines, CSV, xlsx or a sitemap",
 		Long: `Write a stored crawl as data, without fetching any page.
 
   pages     every URL in scope, fetched or not, and those elsewhere that were fetched or judged
   links     every link, redirect and sitemap entry, with its target's status
+  resources every request of the pages that --render ran, with its verdict
   findings  what is wrong, with evidence and a fix
   sitemap   the indexable pages as an XML sitemap; past 50,000, several with an index
 
@@ -40,13 +41,13 @@ The text table of pages shows the main columns; the other formats have them all.
 		Example: `  crawlvet export findings --db example.com.db
   crawlvet export pages --db example.com.db -o pages.xlsx
   crawlvet export pages --db example.com.db --agent GPTBot --robots draft.txt --format jsonl`,
-		ValidArgs: []string{"pages", "links", "findings", "sitemap"},
+		ValidArgs: []string{"pages", "links", "resources", "findings", "sitemap"},
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("say what to export: pages, links, findings or sitemap")
+				return errors.New("say what to export: pages, links, resources, findings or sitemap")
 			}
 			if cobra.OnlyValidArgs(cmd, args) != nil {
-				return fmt.Errorf("cannot export %q: choose pages, links, findings or sitemap", args[0])
+				return fmt.Errorf("cannot export %q: choose pages, links, resources, findings or sitemap", args[0])
 			}
 			return nil
 		},
@@ -60,6 +61,11 @@ The text table of pages shows the main columns; the other formats have them all.
 					return writeEach(cmd, &flags.out, tables.Pages(view, flags.timing), view.All)
 				case "sitemap":
 					return flags.sitemap(cmd, view)
+				case "resources":
+					if view.Settings.Render == nil {
+						return errors.New("this crawl ran no scripts, so its pages made no requests; crawl with --render")
+					}
+					return writeEach(cmd, &flags.out, tables.Resources(), view.EachFile)
 				case "links":
 					return writeRows(cmd, &flags.out, tables.Links(), func(w *rows.Writer[audit.LinkRow]) error {
 						return view.EachLink(snapshot, w.Write)

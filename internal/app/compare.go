@@ -54,6 +54,7 @@ func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*C
 	if err != nil {
 		return nil, err
 	}
+	beforeAsSent := before.WithoutScripts()
 	before.SpillLinks()
 	runtime.GC() // so that the second crawl's links take their room
 	after, err := a.readSide(ctx, console, "the new crawl", r.New, r.Agent)
@@ -62,6 +63,10 @@ func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*C
 	}
 	if r.Old.Location == r.New.Location && r.Old.Run != r.New.Run && before.Run >= after.Run {
 		return nil, option.Errorf("%s %d: name a run before run %d, which is the latest that finished", option.Name("run"), before.Run, after.Run)
+	}
+	if before.ShowsScripts() != after.ShowsScripts() {
+		console.notices("only one of the crawls was rendered, so their pages are compared as they were sent")
+		before, after = beforeAsSent, after.WithoutScripts()
 	}
 	if hosts, err = hosts.Fit(before.Crawl, after.Crawl); err != nil {
 		return nil, option.Errorf("%s: %w", option.Name("map"), err)

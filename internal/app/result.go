@@ -42,8 +42,10 @@ type AuditSummary struct {
 	Kinds []FindingKind
 	// OrphanGap says why orphans were not sought although there is a sitemap, or is empty.
 	OrphanGap string
-	Notices   []string
-	Gate      GateResult
+	// Shells counts the pages that only --render could audit.
+	Shells  int
+	Notices []string
+	Gate    GateResult
 }
 
 // FindingKind sums up the findings of one code and severity.
@@ -148,6 +150,11 @@ func summarize(view *audit.View, findings []checks.Finding, judge *Judge) *Audit
 		Kinds: kindsOf(counted), Notices: append(view.AgentNotices(), notices...), Gate: judge.Test(view, counted),
 	}
 	s.Infos = len(counted) - s.Errors - s.Warnings
+	for p := range view.All {
+		if p.Cause == audit.NeedsScripts && view.Settings.Render == nil {
+			s.Shells++
+		}
+	}
 	for p := range view.All {
 		if p.Sitemap != nil {
 			s.OrphanGap = view.LinkGap()

@@ -68,6 +68,7 @@ func (w *whyWriter) write(u weburl.URL) error {
 	}
 	w.writeVerdicts(p.Origin, p.Target())
 	w.writeResponse(p)
+	w.view.TellRendering(p, w.all, w.line)
 	w.writePath(p)
 	return w.writeInlinks(p)
 }

@@ -16,11 +16,13 @@ func ifKnown(_ *side, _ *Page, value Value) (Value, bool) { return value, !value
 
 func unlessQueued(_ *side, p *Page, value Value) (Value, bool) { return value, p.State != store.Queued }
 
-func ifFetched(_ *side, p *Page, value Value) (Value, bool) { return value, p.State == store.Fetched }
+func ifFetched(_ *side, p *Page, value Value) (Value, bool) {
+	return value, p.State == store.Fetched && p.renderDoubt == renderStands
+}
 
 // asHeader is for what comes with a page's content. Of any other answer, the change of status says it all.
 func asHeader(s *side, p *Page, value Value) (Value, bool) {
-	return value, p.Status()/100 == 2 && !p.IsChallenge() && !s.hasUnmarkedEnd(p) && !value.IsNull()
+	return value, p.Status()/100 == 2 && !p.IsChallenge() && p.renderDoubt == renderStands && !s.hasUnmarkedEnd(p) && !value.IsNull()
 }
 
 // asContent is for the first of something in a page. If a page that was cut has none, the rest may.

@@ -19,7 +19,7 @@ func (c *Crawl) Notices() []string {
 	switch c.Status {
 	case store.Running, store.Stopped:
 		notices = append(notices, fmt.Sprintf("the crawl is unfinished, so the results are partial: %s still queued; the same crawl command resumes it",
-			plain.Count(c.Totals.Queued, "URL")))
+			plain.Count(c.Totals.Queued+c.Totals.Unrendered, "URL")))
 	case store.Limited:
 		notice := fmt.Sprintf("the crawl stopped at %s, so the results are partial", c.Limit)
 		if c.IsNewest {
@@ -74,7 +74,7 @@ func (v *View) measureCoverage() Coverage {
 			c.homeUnreached = c.homeUnreached || p.Target() == "/" && p.Origin.Role.Waits() && p.Indexable == Yes
 		case p.IsCut():
 			c.Cut++
-		case p.Cause == Challenged || p.IsShell():
+		case p.Cause == Challenged || p.IsShell() || p.renderDoubt != renderStands:
 			c.Doubtful++
 			c.startDoubtful = c.startDoubtful || p.Depth == 0
 		case p.State == store.Failed:

@@ -37,9 +37,10 @@ type Crawl struct {
 	Traffic *Traffic
 	Logs    *Logs
 
-	site   *scope.Scope
-	home   *Origin
-	labels []string // by Link.label
+	site     *scope.Scope
+	home     *Origin
+	editions *editions // nil unless the crawl was rendered
+	labels   []string  // by Link.label
 	// pagesByFacts counts the pages of the site that answered 2xx, by the facts that they have.
 	pagesByFacts map[page.FactSet]int
 	// spilled has the links after SpillLinks, at their places by Ref.

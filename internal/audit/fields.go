@@ -214,6 +214,11 @@ var fields = []Field{
 		Meaning: "The time of the latest of them, in UTC; null if there is none",
 		Of:      lastBotHit,
 	},
+	{
+		Name: "rendered", Label: "Rendered", Type: BoolField,
+		Meaning: "Whether its facts and links are those after its scripts had [run to the end](rendering.md). False for an agent that runs none",
+		Of:      func(v *View, p *Page) Value { return boolean(v.IsRendered(p)) },
+	},
 }
 
 // The fields that other code asks for by name.

@@ -22,6 +22,7 @@ const (
 	OffSite         Cause = "another site"
 	PartlyRead      Cause = "read only in part"
 	NeedsScripts    Cause = "needs JavaScript"
+	NotRendered     Cause = "render not known"
 	Redirected      Cause = "redirect"
 	ClientError     Cause = "client error"
 	ServerError     Cause = "server error"
@@ -35,7 +36,7 @@ func (c Cause) answer() Answer {
 	switch c {
 	case "":
 		return Yes
-	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead, NeedsScripts:
+	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead, NeedsScripts, NotRendered:
 		return NotKnown // even a blocked URL can be indexed, from the links to it
 	}
 	return No
@@ -59,6 +60,8 @@ func causeOf(p *Page) Cause {
 		return ServerError
 	case status >= 400:
 		return ClientError
+	case p.renderDoubt == renderedOtherwise:
+		return NotRendered
 	case status >= 300 || p.RedirectTo != nil && !p.delayedRefresh:
 		return Redirected
 	case status == http.StatusNoContent || status < 200:
@@ -71,6 +74,8 @@ func causeOf(p *Page) Cause {
 		return Canonicalized
 	case p.IsCut():
 		return PartlyRead
+	case p.renderDoubt != renderStands:
+		return NotRendered
 	case p.Response.saysNotFound:
 		return SoftError
 	case p.IsShell():
@@ -102,7 +107,12 @@ func (v *View) Reason(p *Page) string {
 		return "on another site, so only its status and headers were read"
 	case PartlyRead:
 		return "cut at " + cutLimits + ", and a noindex may lie in the rest"
+	case NotRendered:
+		return v.whyNotRendered(p)
 	case NeedsScripts:
+		if v.IsRendered(p) {
+			return "it stays empty after its scripts have run"
+		}
 		return "an empty shell: only its scripts can tell whether there is a page here"
 	case Redirected:
 		return p.DescribeRedirect()
@@ -139,6 +149,8 @@ func (p *Page) DescribeRedirect() string {
 		return fmt.Sprintf("answers %s with a Location that is no usable URL: %q", StatusText(status), p.Response.BadLocation)
 	case p.RedirectTo == nil:
 		return "answers " + StatusText(status) + " with no Location"
+	case status < 300 && p.redirectsByScript():
+		return "redirects (by script) to " + p.RedirectTo.Address
 	case status < 300:
 		return "redirects (instant refresh) to " + p.RedirectTo.Address
 	case status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect:

@@ -128,6 +128,7 @@ type LinkRow struct {
 	From, To  *URL
 	Kind      page.Kind
 	Text, Rel string
+	ByScript  bool
 }
 
 // EachLink visits the links of every page, and the entries of every sitemap, in
@@ -139,10 +140,11 @@ func (c *Crawl) EachLink(s *store.Snapshot, visit func(*LinkRow) error) error {
 			continue
 		}
 		_, stored, err := s.Response(store.ID(row.From.id))
-		for at, j := 0, 0; j < len(stored) && err == nil; j++ {
+		for at, j := 0, 0; at < len(row.From.links) && j < len(stored) && err == nil; j++ {
 			var link Link
 			link, at = row.From.links.at(at)
 			row.To, row.Kind, row.Text, row.Rel = &c.URLs[link.To], link.Kind, stored[j].Text, stored[j].Rel
+			row.ByScript = link.Flags&page.ByScript != 0
 			err = visit(&row)
 		}
 		if err != nil {

@@ -115,6 +115,15 @@ func (c *Crawl) Labels() []string { return c.labels[1:] }
 // SpillLinks moves the links out of memory, to make room for a second crawl. It must
 // come before the crawl is shared. Its views are then good only for [Compare].
 func (c *Crawl) SpillLinks() {
+	if c.editions == nil {
+		c.spill()
+		return
+	}
+	c.editions.raw.spill()
+	c.editions.rendered.spill()
+}
+
+func (c *Crawl) spill() {
 	c.spilled, c.spilledAt = &recordFile{}, make([]recordPlace, len(c.URLs))
 	var record []byte
 	for i := range c.URLs {

@@ -13,7 +13,8 @@ import (
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
-// Load reads a whole crawl.
+// Load reads a whole crawl. Of one that was rendered it returns the pages as their
+// scripts left them, and [Crawl.View] picks the form that its agent sees.
 func Load(s *store.Snapshot) (*Crawl, error) {
 	c := &Crawl{Info: s.Info, Newer: s.Newer, LastComplete: s.LastComplete, IsNewest: s.IsNewest, labels: []string{""}}
 	if err := c.loadOrigins(s); err != nil {
@@ -40,6 +41,9 @@ func Load(s *store.Snapshot) (*Crawl, error) {
 	}
 	if err := c.loadLogs(s); err != nil {
 		return nil, err
+	}
+	if c.Settings.Render != nil {
+		return c.loadRendered(s, refs)
 	}
 	return c, c.loadLabels(s)
 }
@@ -140,6 +144,9 @@ func (c *Crawl) loadResponses(s *store.Snapshot, refs []Ref) error {
 		}
 		n := copy(block, links)
 		u.links, block = block[:n:n], block[n:]
+		if c.Settings.Render != nil {
+			u.Holds = u.links.kinds(page.ByScript)
+		}
 		d.digest(u, response)
 		return nil
 	})

@@ -24,8 +24,9 @@ type side struct {
 
 func newSide(v *View, hosts HostMap) *side {
 	s := &side{
-		View: v, whole: v.Status == store.Complete && v.cutPages() == 0, readSitemaps: v.SitemapsKnown(),
-		listed: make([]bool, len(v.Pages)), match: make([]*Page, len(v.Pages)),
+		View: v, whole: v.Status == store.Complete && v.cutPages() == 0 && !slices.ContainsFunc(v.Pages, func(p Page) bool { return p.renderDoubt != renderStands }),
+		readSitemaps: v.SitemapsKnown(),
+		listed:       make([]bool, len(v.Pages)), match: make([]*Page, len(v.Pages)),
 	}
 	for i := range v.URLs {
 		s.whole = s.whole && !v.lacksLimit(&v.URLs[i]) // its late links pass for read
@@ -138,7 +139,7 @@ func (s *side) unreachedBy(other *side) []bool {
 	for i := range s.Pages {
 		p, there := &s.Pages[i], s.match[i]
 		switch {
-		case there != nil && !there.showsItsLinks() && p.showsItsLinks():
+		case there != nil && (!there.showsItsLinks() || there.renderDoubt != renderStands) && p.showsItsLinks():
 			unread = append(unread, p)
 		case there == nil && crawled[s.names[p.Origin.Index]] && (p.Given || p.IsSitemap && !other.readSitemaps):
 			unread, unreached[i] = append(unread, p), true

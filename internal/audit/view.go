@@ -89,12 +89,14 @@ type Page struct {
 	Cause Cause
 
 	delayedRefresh bool
+	renderDoubt    renderDoubt
 	followable     Kinds      // of its links, for the agent
 	unread         page.Flags // marks the links that lie past what the agent reads
 }
 
 // View judges the crawl for an agent. The draft may be nil.
 func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
+	c = c.editionFor(agent)
 	v := &View{Crawl: c, Agent: agent, Draft: draft, Pages: makeLarge[Page](len(c.URLs))}
 	v.chooseFiles()
 	for i := range v.Pages {
@@ -104,6 +106,7 @@ func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 	v.readDirectives()
 	v.measureDepth()
 	v.readLinks()
+	v.doubtRenders()
 	for i := range v.Pages {
 		p := &v.Pages[i]
 		p.Cause = causeOf(p)

@@ -18,6 +18,7 @@ const (
 	BlockedUnknown  EffectKind = "blocked-was-unknown"
 	CutOff          EffectKind = "cut-off"
 	LosesAsset      EffectKind = "loses-asset"
+	Starved         EffectKind = "starved"
 	HidesNoindex    EffectKind = "hidden-noindex"
 	SitemapConflict EffectKind = "sitemap-conflict"
 	NewlyAllowed    EffectKind = "newly-allowed"
@@ -25,7 +26,7 @@ const (
 
 // EffectKinds lists them in that order.
 func EffectKinds() []EffectKind {
-	return []EffectKind{NewlyBlocked, BlockedUnknown, CutOff, LosesAsset, HidesNoindex, SitemapConflict, NewlyAllowed}
+	return []EffectKind{NewlyBlocked, BlockedUnknown, CutOff, LosesAsset, Starved, HidesNoindex, SitemapConflict, NewlyAllowed}
 }
 
 // Summary says in a line what the kind means.
@@ -35,6 +36,7 @@ func (k EffectKind) Summary() string {
 		BlockedUnknown:  "URLs that would be blocked, and whose verdict until now is not known",
 		CutOff:          "Pages that stay allowed, but lose every path from the start page and the sitemaps",
 		LosesAsset:      "Pages that lose a style or script",
+		Starved:         "Pages whose scripts lose data, or a script that they load",
 		HidesNoindex:    "Pages whose noindex can no longer be seen",
 		SitemapConflict: "Sitemaps, and URLs that they list, that become blocked",
 		NewlyAllowed:    "URLs that become allowed",
@@ -131,6 +133,9 @@ func WhatIf(before, after *View) *Impact {
 		if closes(asset) && p.Indexable != No && before.Pages[p.Ref].Verdict == Allowed {
 			put(LosesAsset, asset.Decision, p, "they need "+asset.Short(p.Origin))
 		}
+	})
+	eachStarved(before, after, func(file *File) {
+		put(Starved, &file.Decision, file.Page, "they ask for "+strings.TrimPrefix(file.URL, file.Page.Origin.Name))
 	})
 
 	impact := &Impact{Before: before, After: after, Doubt: doubtOf(after)}
@@ -232,6 +237,7 @@ func (m *Impact) Headline() string {
 	}
 	add(CutOff, "cuts off %s", "page")
 	add(LosesAsset, "takes a style or script from %s", "page")
+	add(Starved, "starves %s of data or a script", "page")
 	add(HidesNoindex, "hides the noindex of %s", "page")
 	add(SitemapConflict, "conflicts with the sitemaps on %s", "URL")
 	add(NewlyAllowed, "opens %s", "URL")

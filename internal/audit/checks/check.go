@@ -31,6 +31,7 @@ const (
 	Content Topic = "Content and markup"
 	Links   Topic = "Links"
 	Visits  Topic = "Traffic and logs"
+	Scripts Topic = "Scripts"
 	Doubts  Topic = "Doubts about the crawl"
 	// RobotsTxt holds the codes of lint, which have a page of their own in the docs.
 	RobotsTxt Topic = "The text of robots.txt"
@@ -38,7 +39,7 @@ const (
 
 // Topics lists the topics of the audit's own checks.
 func Topics() []Topic {
-	return []Topic{Access, Responses, Sitemaps, Indexing, Content, Links, Visits, Doubts}
+	return []Topic{Access, Responses, Sitemaps, Indexing, Content, Links, Visits, Scripts, Doubts}
 }
 
 // Check is one kind of fault: what it is, and how it is found.

@@ -64,7 +64,7 @@ var _ = define(Check{
 	Summary:   "Pages are empty without JavaScript",
 	FoundWhen: `The HTML is an app's empty shell: it has scripts, and apart from menus and a footer no content but "Loading" or a request for JavaScript`,
 	Why:       "A bot that runs no scripts sees an empty page, and finds none of its links.",
-	Fix:       "Render the text and links on the server. Google runs scripts, later; most other bots, and this audit, do not.",
+	Fix:       "Render the text and links on the server. Google runs scripts, later; most other bots do not. To audit what Google sees, crawl with --render.",
 	needs:     []need{wholePages, facts(page.Lead, page.TextBytes, page.Scripts)},
 	visit: func(c *pass, p *audit.Page) {
 		if !p.IsShell() || p.IsOnlyFramed() || p.Cause == audit.SoftError || !c.isMeantForSearch(p) {
@@ -72,6 +72,14 @@ var _ = define(Check{
 		}
 		f := c.usual()
 		f.cause, f.class = oneCause, p.Origin.Name
+		switch r := c.completeRender(p); {
+		case r != nil && comesByScript(r), p.Cause == audit.NotRendered, c.starvedOf(p) != nil: // each has a finding of its own
+			return
+		case c.IsRendered(p):
+			f.summary, f.fix = "Pages stay empty after their scripts have run", "See why with 'crawlvet render URL'. If the content comes late, raise --render-time."
+			c.report(f, p, func() string { return "it has no content of its own, even after its scripts have run" })
+			return
+		}
 		c.report(f, p, func() string {
 			return fmt.Sprintf("the HTML has %s and no content of its own, so what a browser shows there was not audited",
 				plain.Count(page.Scripts.Of(p.Facts()), "script"))

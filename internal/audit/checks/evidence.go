@@ -34,6 +34,8 @@ func source(p *audit.Page) string {
 		return text + "listed in " + p.Sitemap.Address
 	case p.FoundOn != nil:
 		return text + "named by " + p.FoundOn.Address
+	case p.Uses&^audit.HintKinds != 0:
+		return text + "reached only through a script"
 	}
 	return text + "named in a sitemap's hreflang"
 }

@@ -102,7 +102,8 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 		code := check.Code
 		// A site with no start page, or that is out of search, could show few other faults.
 		ofWholeSite := code == "no-start-page" || code == "site-nofollow" || strings.HasSuffix(string(code), "-not-indexable")
-		if !ofWholeSite && !check.NeedsImport() && !slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Code == code }) {
+		needsBrowser := check.Topic == checks.Scripts || code == "render-incomplete" // demosite.Scripted has those
+		if !ofWholeSite && !needsBrowser && !check.NeedsImport() && !slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Code == code }) {
 			t.Errorf("the site plants no %s", code)
 		}
 	}

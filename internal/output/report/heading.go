@@ -102,7 +102,12 @@ func (r *Report) about() (facts []fact) {
 	add("Only", rules.Include...)
 	add("Left out", rules.Exclude...)
 	add("Parameters dropped", rules.DropParams...)
-	add("Not checked", r.unchecked())
+	if rendered := v.Settings.Render; rendered != nil {
+		add("Rendered", "for "+rendered.Agent, "on "+rendered.Device, "with timers run for "+rendered.Time.String())
+	}
+	if unchecked := r.unchecked(); unchecked != "" {
+		add("Not checked", unchecked)
+	}
 	add("Made by", "crawlvet "+version.Number)
 	return facts
 }
@@ -110,7 +115,10 @@ func (r *Report) about() (facts []fact) {
 // unchecked says what the crawl did not look at.
 func (r *Report) unchecked() string {
 	rules := r.view.Settings.Scope
-	unchecked := []string{"what JavaScript adds to a page"}
+	var unchecked []string
+	if r.view.Settings.Render == nil {
+		unchecked = append(unchecked, "what JavaScript adds to a page")
+	}
 	if !rules.Assets {
 		unchecked = append(unchecked, "whether styles, scripts and images load")
 	}

@@ -63,6 +63,7 @@ type body struct {
 	Sections     []section
 	Picture      picture
 	Access       access
+	Scripts      *scripts
 	Robots       robotsFiles
 	Traffic      *traffic
 	Bots         *bots
@@ -88,6 +89,7 @@ func New(view *audit.View) *Report {
 	b.Traffic, b.Bots = r.traffic(), r.bots()
 	b.Funnel, b.Statuses, b.Depths = r.funnel(), r.statuses(), r.depths()
 	b.Sections, b.History = r.sections(), r.history()
+	b.Scripts = r.scripts()
 	b.Access, b.Robots, b.About = r.access(b.Sections), r.robotsFiles(), r.about()
 	b.Picture = r.picture(b.Sections)
 	return r

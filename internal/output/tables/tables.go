@@ -58,6 +58,7 @@ func Links() []rows.Column[audit.LinkRow] {
 		{Name: "text", Value: func(l *link) rows.Cell { return rows.String(l.Text) }},
 		{Name: "rel", Value: func(l *link) rows.Cell { return rows.String(l.Rel) }},
 		{Name: "status", Value: func(l *link) rows.Cell { return statusOf(l.To) }},
+		{Name: "by_script", Detail: true, Value: func(l *link) rows.Cell { return rows.Bool(l.ByScript) }},
 	}
 }
 
