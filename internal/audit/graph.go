@@ -39,12 +39,14 @@ func (v *View) measureDepth() {
 		if p.Holds&along == 0 {
 			return into
 		}
-		for at := 0; at < len(p.links); {
-			var link Link
-			link, at = p.links.at(at)
-			if !reached[link.To] && along.Has(link.Kind) && p.Follows(link) {
-				to := &v.Pages[link.To]
-				to.Depth, to.Via, reached[link.To], into = depth, p, true, append(into, link.To)
+		for _, part := range p.links.parts() {
+			for at := 0; at < len(part); {
+				var link Link
+				link, at = part.at(at)
+				if !reached[link.To] && along.Has(link.Kind) && p.Follows(link) {
+					to := &v.Pages[link.To]
+					to.Depth, to.Via, reached[link.To], into = depth, p, true, append(into, link.To)
+				}
 			}
 		}
 		return into
@@ -92,26 +94,28 @@ func (v *View) readLinks() {
 			shallowness = uint32(math.MaxInt32>>1 - p.Depth)
 		}
 		canonicals, self, reached := 0, p.Ref, p.Depth != Unreached
-		for at := 0; at < len(p.links); {
-			var link Link
-			link, at = p.links.at(at)
-			if link.Kind != page.Anchor && p.Reads(link) {
-				canonicals += v.readOwnLink(p, link)
-			}
-			if link.To == self {
-				continue
-			}
-			to, closeness := &in[link.To], shallowness
-			if !HintKinds.Has(link.Kind) {
-				if closeness |= isDirect; reached && p.Follows(link) {
-					closeness |= isFollowed
+		for _, part := range p.links.parts() {
+			for at := 0; at < len(part); {
+				var link Link
+				link, at = part.at(at)
+				if link.Kind != page.Anchor && p.Reads(link) {
+					canonicals += v.readOwnLink(p, link)
 				}
-				if to.last != self+1 {
-					to.count, to.last = to.count+1, self+1
+				if link.To == self {
+					continue
 				}
-			}
-			if closeness > to.closeness {
-				to.foundOn, to.closeness = self, closeness
+				to, closeness := &in[link.To], shallowness
+				if !HintKinds.Has(link.Kind) {
+					if closeness |= isDirect; reached && p.Follows(link) {
+						closeness |= isFollowed
+					}
+					if to.last != self+1 {
+						to.count, to.last = to.count+1, self+1
+					}
+				}
+				if closeness > to.closeness {
+					to.foundOn, to.closeness = self, closeness
+				}
 			}
 		}
 		if canonicals > 1 {
@@ -193,11 +197,13 @@ func (v *View) reach(reached []bool, starts ...Ref) (marked []Ref) {
 	}
 	for i := 0; i < len(marked); i++ {
 		p := &v.Pages[marked[i]]
-		for at := 0; at < len(p.links); {
-			var link Link
-			link, at = p.links.at(at)
-			if !reached[link.To] && p.Follows(link) {
-				reached[link.To], marked = true, append(marked, link.To)
+		for _, part := range p.links.parts() {
+			for at := 0; at < len(part); {
+				var link Link
+				link, at = part.at(at)
+				if !reached[link.To] && p.Follows(link) {
+					reached[link.To], marked = true, append(marked, link.To)
+				}
 			}
 		}
 	}

@@ -24,18 +24,20 @@ func (v *View) LinksTo(p *Page) []Inlink {
 	byDepth := map[uint][]Inlink{} // as unsigned, Unreached is the deepest
 	target := uint32(p.Ref)
 	for i := range v.URLs {
-		links, seen := v.URLs[i].links, Kinds(0)
-		for at, details := 0, 0; at < len(links); at++ {
-			// This loop meets every link of the crawl, so it decodes only those that it wants.
-			if links[at]>>targetShift == target {
-				link, _ := links.at(at)
-				if from := &v.Pages[i]; from != p && !from.IsSitemap && !seen.Has(link.Kind) {
-					seen |= 1 << link.Kind
-					byDepth[uint(from.Depth)] = append(byDepth[uint(from.Depth)], Inlink{from, link.Kind, from.Follows(link), at - details})
+		seen, index := Kinds(0), 0
+		for _, links := range v.URLs[i].links.parts() {
+			for at := 0; at < len(links); at, index = at+1, index+1 {
+				// This loop meets every link of the crawl, so it decodes only those that it wants.
+				if links[at]>>targetShift == target {
+					link, _ := links.at(at)
+					if from := &v.Pages[i]; from != p && !from.IsSitemap && !seen.Has(link.Kind) {
+						seen |= 1 << link.Kind
+						byDepth[uint(from.Depth)] = append(byDepth[uint(from.Depth)], Inlink{from, link.Kind, from.Follows(link), index})
+					}
 				}
-			}
-			if links[at]&hasDetails != 0 {
-				at, details = at+1, details+1
+				if links[at]&hasDetails != 0 {
+					at++
+				}
 			}
 		}
 	}
@@ -136,16 +138,17 @@ type LinkRow struct {
 func (c *Crawl) EachLink(s *store.Snapshot, visit func(*LinkRow) error) error {
 	var row LinkRow
 	for i := range c.URLs {
-		if row.From = &c.URLs[i]; len(row.From.links) == 0 {
+		if row.From = &c.URLs[i]; row.From.links.size() == 0 {
 			continue
 		}
 		_, stored, err := s.Response(store.ID(row.From.id))
-		for at, j := 0, 0; at < len(row.From.links) && j < len(stored) && err == nil; j++ {
-			var link Link
-			link, at = row.From.links.at(at)
-			row.To, row.Kind, row.Text, row.Rel = &c.URLs[link.To], link.Kind, stored[j].Text, stored[j].Rel
+		for link := range row.From.Links {
+			if err != nil || len(stored) == 0 {
+				break
+			}
+			row.To, row.Kind, row.Text, row.Rel = &c.URLs[link.To], link.Kind, stored[0].Text, stored[0].Rel
 			row.ByScript = link.Flags&page.ByScript != 0
-			err = visit(&row)
+			stored, err = stored[1:], visit(&row)
 		}
 		if err != nil {
 			return err

@@ -34,10 +34,32 @@ const (
 // Has reports whether a kind is in the set.
 func (k Kinds) Has(kind page.Kind) bool { return k&(1<<kind) != 0 }
 
-// linkList is one URL's links, which take most of an audit's memory. Each is a
+// linkList is one URL's links, which take most of an audit's memory.
+type linkList struct {
+	own linkWords
+	// menu, if not nil, stands before own[menuAt].
+	menu   *menu
+	menuAt int32
+}
+
+// parts returns the links in source order.
+func (l *linkList) parts() [3]linkWords {
+	if l.menu == nil {
+		return [3]linkWords{l.own}
+	}
+	return [3]linkWords{l.own[:l.menuAt], l.menu.words, l.own[l.menuAt:]}
+}
+
+// size counts the words, which are a few more than the links.
+func (l *linkList) size() int {
+	parts := l.parts()
+	return len(parts[0]) + len(parts[1]) + len(parts[2])
+}
+
+// linkWords is a row of links. Each is a
 // word of To<<5 | hasDetails<<4 | Kind. The few that have flags or a label are
 // followed by a word of label<<16 | Flags.
-type linkList []uint32
+type linkWords []uint32
 
 const (
 	kindBits    = 1<<4 - 1
@@ -48,7 +70,7 @@ const (
 	maxURLs = 1 << (32 - targetShift)
 )
 
-func (l linkList) append(link Link) linkList {
+func (l linkWords) append(link Link) linkWords {
 	word := uint32(link.To)<<targetShift | uint32(link.Kind)
 	if link.Flags == 0 && !labelledKinds.Has(link.Kind) {
 		return append(l, word)
@@ -58,7 +80,7 @@ func (l linkList) append(link Link) linkList {
 
 // at returns the link that starts at a word, and where the next one starts. A loop
 // over every link of the crawl is quicker with it than with [URL.Links].
-func (l linkList) at(i int) (link Link, next int) {
+func (l linkWords) at(i int) (link Link, next int) {
 	word := l[i]
 	link = Link{To: Ref(word >> targetShift), Kind: page.Kind(word & kindBits)}
 	if word&hasDetails == 0 {
@@ -70,10 +92,12 @@ func (l linkList) at(i int) (link Link, next int) {
 
 // Links visits the URL's own links, in source order.
 func (u *URL) Links(yield func(Link) bool) {
-	for i := 0; i < len(u.links); {
-		var link Link
-		if link, i = u.links.at(i); !yield(link) {
-			return
+	for _, part := range u.links.parts() {
+		for at := 0; at < len(part); {
+			var link Link
+			if link, at = part.at(at); !yield(link) {
+				return
+			}
 		}
 	}
 }
@@ -89,11 +113,12 @@ func (u *URL) LeadsTo(target Ref) bool {
 }
 
 func (u *URL) hasFewerLinks(than int) bool {
-	at := 0
-	for n := 1; n < than && at < len(u.links); n++ {
-		_, at = u.links.at(at)
+	for range u.Links {
+		if than--; than == 0 {
+			return false
+		}
 	}
-	return at == len(u.links)
+	return true
 }
 
 // Entries counts what a sitemap lists.
@@ -128,8 +153,11 @@ func (c *Crawl) spill() {
 	var record []byte
 	for i := range c.URLs {
 		u := &c.URLs[i]
-		record, _ = binary.Append(record[:0], binary.NativeEndian, []uint32(u.links)) // fails only for other types
-		c.spilledAt[i], u.links = c.spilled.add(string(record)), nil
+		record = record[:0]
+		for _, part := range u.links.parts() {
+			record, _ = binary.Append(record, binary.NativeEndian, []uint32(part)) // fails only for other types
+		}
+		c.spilledAt[i], u.links = c.spilled.add(string(record)), linkList{}
 	}
 }
 
@@ -141,5 +169,5 @@ func (c *Crawl) withLinks(u *URL) *URL {
 	record := c.spilled.read(c.spilledAt[u.Ref])
 	links := make([]uint32, len(record)/4)
 	_, _ = binary.Decode([]byte(record), binary.NativeEndian, links) // the sizes agree
-	return &URL{links: links}
+	return &URL{links: linkList{own: links}}
 }

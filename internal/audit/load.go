@@ -132,20 +132,15 @@ func sortByAddress(urls []URL) []Ref {
 
 func (c *Crawl) loadResponses(s *store.Snapshot, refs []Ref) error {
 	const largestBlock = 1 << 20
-	var block, links linkList // a block is shared by many pages, so that no allocation is rounded up
-	blockSize := min(64*len(c.URLs), largestBlock)
+	// A rendered crawl cuts each list in two, where the links by script begin.
+	packer := &linkPacker{refs: refs, blockSize: min(64*len(c.URLs), largestBlock), sharesMenus: c.Settings.Render == nil}
 	uses := make([]Kinds, len(refs)) // by store.ID; apart from the URLs, since links land on it at random
 	d := &digester{records: &recordFile{}, profiles: map[Profile]*Profile{}}
 	err := s.EachResponse(func(id store.ID, response *store.Response, edges []store.Edge) error {
 		u := &c.URLs[refs[id]]
-		links, u.Holds = packEdges(links[:0], id, edges, refs, uses)
-		if len(links) > len(block) {
-			block = makeLarge[uint32](max(blockSize, len(links)))
-		}
-		n := copy(block, links)
-		u.links, block = block[:n:n], block[n:]
+		u.links, u.Holds = packer.pack(edges), addUses(uses, id, edges)
 		if c.Settings.Render != nil {
-			u.Holds = u.links.kinds(page.ByScript)
+			u.Holds = u.links.own.kinds(page.ByScript)
 		}
 		d.digest(u, response)
 		return nil
@@ -157,24 +152,57 @@ func (c *Crawl) loadResponses(s *store.Snapshot, refs []Ref) error {
 	return err
 }
 
-// packEdges appends one URL's links, and adds to the uses of their targets.
-func packEdges(links linkList, from store.ID, edges []store.Edge, refs []Ref, uses []Kinds) (_ linkList, holds Kinds) {
+// addUses adds one URL's links to the uses of their targets, and returns their kinds.
+func addUses(uses []Kinds, from store.ID, edges []store.Edge) (holds Kinds) {
 	own := uses[from]
 	for _, edge := range edges {
-		links = links.append(Link{To: refs[edge.To], Kind: edge.Kind, Flags: edge.Flags})
 		kind := Kinds(1) << (edge.Kind & kindBits)
 		holds |= kind
 		uses[edge.To] |= kind
 	}
 	uses[from] = own // a link to itself is no use
-	return links, holds
+	return holds
+}
+
+// linkPacker turns stored links into lists.
+type linkPacker struct {
+	refs        []Ref // by store.ID
+	blockSize   int
+	sharesMenus bool
+
+	menus   menuFinder
+	scratch linkWords
+	block   linkWords // shared by many pages, so that no allocation is rounded up
+}
+
+func (p *linkPacker) pack(edges []store.Edge) (list linkList) {
+	var start, end int
+	if p.sharesMenus {
+		list.menu, start, end = p.menus.find(edges, func(row []store.Edge) linkWords { return p.append(nil, row) })
+	}
+	p.scratch = p.append(p.scratch[:0], edges[:start])
+	list.menuAt = int32(len(p.scratch))
+	p.scratch = p.append(p.scratch, edges[end:])
+	if len(p.scratch) > len(p.block) {
+		p.block = makeLarge[uint32](max(p.blockSize, len(p.scratch)))
+	}
+	n := copy(p.block, p.scratch)
+	list.own, p.block = p.block[:n:n], p.block[n:]
+	return list
+}
+
+func (p *linkPacker) append(words linkWords, edges []store.Edge) linkWords {
+	for _, edge := range edges {
+		words = words.append(Link{To: p.refs[edge.To], Kind: edge.Kind, Flags: edge.Flags})
+	}
+	return words
 }
 
 // passUsesOn makes the target of an image's redirect an image, and so on.
 func (c *Crawl) passUsesOn() {
 	for i := range c.URLs {
 		for u := &c.URLs[i]; u.Holds.Has(page.Redirect); {
-			first, _ := u.links.at(0)
+			first, _ := u.links.own.at(0) // a redirect has no menu
 			next := &c.URLs[first.To]
 			if first.Kind != page.Redirect || u.Uses&^next.Uses == 0 {
 				break
@@ -188,6 +216,13 @@ func (c *Crawl) passUsesOn() {
 // loadLabels reads the text of the few kinds of link whose meaning lies in it.
 func (c *Crawl) loadLabels(s *store.Snapshot) error {
 	numbers := map[string]uint16{"": 0}
+	number := func(text string) uint16 {
+		if _, known := numbers[text]; !known && len(c.labels) <= math.MaxUint16 {
+			text = strings.Clone(text)
+			numbers[text], c.labels = uint16(len(c.labels)), append(c.labels, text)
+		}
+		return numbers[text]
+	}
 	for i := range c.URLs {
 		u := &c.URLs[i]
 		if u.Holds&labelledKinds == 0 {
@@ -197,17 +232,15 @@ func (c *Crawl) loadLabels(s *store.Snapshot) error {
 		if err != nil {
 			return err
 		}
-		relabelled := u.links[:0] // in place, since a link keeps its size
-		for link := range u.Links {
-			text := stored[0].Text
-			if stored = stored[1:]; labelledKinds.Has(link.Kind) {
-				if _, known := numbers[text]; !known && len(c.labels) <= math.MaxUint16 {
-					text = strings.Clone(text)
-					numbers[text], c.labels = uint16(len(c.labels)), append(c.labels, text)
+		for _, part := range u.links.parts() {
+			for at := 0; at < len(part); stored = stored[1:] {
+				link, next := part.at(at)
+				if labelledKinds.Has(link.Kind) {
+					link.label = number(stored[0].Text)
+					part[:at].append(link) // in place, since a link keeps its size
 				}
-				link.label = numbers[text]
+				at = next
 			}
-			relabelled = relabelled.append(link)
 		}
 	}
 	return nil

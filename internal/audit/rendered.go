@@ -85,7 +85,7 @@ func (c *Crawl) loadRendered(s *store.Snapshot, refs []Ref) (*Crawl, error) {
 	e := &editions{raw: c, rendered: rendered, renders: make([]*Render, len(c.URLs)), details: &recordFile{}}
 	c.editions, rendered.editions = e, e
 	for i := range c.URLs {
-		rendered.URLs[i].Holds = c.URLs[i].links.kinds(0)
+		rendered.URLs[i].Holds = c.URLs[i].links.own.kinds(0)
 	}
 	if err := rendered.loadLabels(s); err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func ShapesContent(file store.Resource) bool {
 }
 
 // kinds returns the kinds of those links that have none of some flags.
-func (l linkList) kinds(without page.Flags) (kinds Kinds) {
+func (l linkWords) kinds(without page.Flags) (kinds Kinds) {
 	for at := 0; at < len(l); {
 		var link Link
 		if link, at = l.at(at); link.Flags&without == 0 {
@@ -153,10 +153,10 @@ func (e *editions) splitLinks() {
 	inHTML := make([]bool, len(urls))
 	for i := range urls {
 		u := &urls[i]
-		for at := 0; at < len(u.links); {
-			link, next := u.links.at(at)
+		for at := 0; at < len(u.links.own); {
+			link, next := u.links.own.at(at)
 			if link.Flags&page.ByScript != 0 {
-				u.links = u.links[:at]
+				u.links.own = u.links.own[:at]
 			} else if !u.IsSitemap && !HintKinds.Has(link.Kind) {
 				inHTML[link.To] = true
 			}

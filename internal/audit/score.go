@@ -74,7 +74,7 @@ func (v *View) pageRank() []float32 {
 	receivers, pages, links := makeLarge[receiver](len(v.Pages)), 0.0, 0
 	for i := range v.Pages {
 		if p := &v.Pages[i]; p.IsPage() {
-			receivers[i].isPage, pages, links = true, pages+1, links+len(p.links)
+			receivers[i].isPage, pages, links = true, pages+1, links+p.links.size()
 		}
 	}
 	const uncounted = -1
@@ -111,13 +111,14 @@ func (v *View) pageRank() []float32 {
 // give adds an amount to each other page that p leads to, and counts them. The gift's number,
 // which is not 0 and is its own within a round, keeps a page from getting it twice.
 func (p *Page) give(amount float64, receivers []receiver, gift int32) (targets int32) {
-	links := p.links
 	receivers[p.Ref].lastGift = gift
-	for at := 0; at < len(links); {
-		var link Link
-		link, at = links.at(at)
-		if to := &receivers[link.To]; to.lastGift != gift && to.isPage && scoredKinds.Has(link.Kind) && p.Follows(link) {
-			to.received, to.lastGift, targets = to.received+amount, gift, targets+1
+	for _, part := range p.links.parts() {
+		for at := 0; at < len(part); {
+			var link Link
+			link, at = part.at(at)
+			if to := &receivers[link.To]; to.lastGift != gift && to.isPage && scoredKinds.Has(link.Kind) && p.Follows(link) {
+				to.received, to.lastGift, targets = to.received+amount, gift, targets+1
+			}
 		}
 	}
 	return targets

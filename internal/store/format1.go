@@ -41,8 +41,6 @@ var crawlTables1 = []string{
 		rare TEXT NOT NULL, links BLOB, labels BLOB)`,
 }
 
-const schemaName = "crawlvet"
-
 // clusterTables1 are those by which package cluster hands out turns.
 const clusterTables1 = `
 ALTER TABLE hosts ADD worker TEXT, ADD job BIGINT; -- who holds the host
