@@ -259,7 +259,7 @@ func TestServeGuardsItsFolder(t *testing.T) {
 			t.Errorf("%s %s: %d %.200s; want %q", call, body, status, answer, want)
 		}
 	}
-	for _, call := range []string{"folder", "equals", "again", "begin", "save", "tasks", "steer", "ignore"} {
+	for _, call := range []string{"folder", "equals", "again", "begin", "save", "tasks", "steer", "ignore", "drop", "redirected"} {
 		expect(false, call, `{"url": "`+site.URL+`", "finding": "trap", "reason": "x"}`, "needs the secret")
 	}
 	expect(false, "test", `{"urls": "/a", "agents": ["Googlebot"]}`, "")

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"io"
 	"log/slog"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/crawlvet/crawlvet/internal/app"
+	"github.com/crawlvet/crawlvet/internal/output/rows"
+	"github.com/crawlvet/crawlvet/internal/policy/logs"
 )
 
 // terminalWords lets the page show what the commands print, less their advice on what to type next.
@@ -32,6 +37,28 @@ func (terminalWords) Changes(comparison *app.Comparison) string {
 	var text strings.Builder
 	writeChangeCounts(&text, comparison.Comparison)
 	return text.String()
+}
+
+func (terminalWords) Logs(stored *logs.Result, reading *app.LogReading) string {
+	var text strings.Builder
+	command := logsCommand{result: *stored, reading: reading}
+	_ = writeTable(&text, rows.Text, botColumns(reading.Judged), stored.Bots()) // a Builder never fails
+	command.printFindings(&text)
+	command.printAccount(writingTo(&text))
+	return text.String()
+}
+
+// writingTo returns a command whose notes go to w.
+func writingTo(w io.Writer) *cobra.Command {
+	cmd := &cobra.Command{}
+	cmd.SetErr(w)
+	return cmd
+}
+
+func (terminalWords) Redirects(result *app.RedirectsResult) string {
+	var text strings.Builder
+	writeRedirectsSummary(&text, result)
+	return strings.Replace(text.String(), "Run the same command again", "Drop the map again", 1)
 }
 
 func (terminalWords) Notices(notify func(string)) slog.Handler { return noticeHandler{notify: notify} }

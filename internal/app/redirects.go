@@ -130,6 +130,9 @@ func storeOfMap(rows []migration.Row) string {
 	return fmt.Sprintf("redirects-%x.db", digest.Sum(nil)[:4])
 }
 
+// Store is the address of the store that the test writes.
+func (j *RedirectsJob) Store() string { return j.crawl.DB }
+
 // Run begins or resumes the test. If it is stopped, the rows that it did not reach are unknown.
 func (j *RedirectsJob) Run(ctx context.Context, hooks Hooks) (*RedirectsResult, error) {
 	hooks = hooks.withLog()

@@ -56,7 +56,7 @@ func optionGroups(options []option.Option) []optionGroup {
 }
 
 // forTerminals matches the parts of a help that are not true of a form.
-var forTerminals = regexp.MustCompile(`; (may )?repeats?| \(or \$[^)]*\)|; - is standard input|, or a postgres:// URL|[<>]`)
+var forTerminals = regexp.MustCompile(`; (may )?repeats?| \(or \$[^)]*\)|; - is standard input|, or a postgres:// URL|, with exit status 3,|[<>]`)
 
 func fieldFor(o option.Option) optionField {
 	f := optionField{

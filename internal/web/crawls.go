@@ -35,6 +35,8 @@ type Crawls struct {
 	// Locate says where the crawl with a Choice's DB and Name is, or refuses it.
 	// Every store is opened through it.
 	Locate func(ctx context.Context, db, name string) (app.Source, error)
+	// Ignored returns the findings that a crawl's project leaves out, as CODE or CODE=PATTERN.
+	Ignored func(db, name string) []string
 
 	app     app.App
 	reports *lru.Cache[string, *heldReport] // by id
@@ -51,14 +53,15 @@ type heldCrawl struct {
 
 type heldReport struct {
 	*report.Report
-	id   string
-	view *audit.View
-	of   *heldCrawl
+	id      string
+	view    *audit.View
+	of      *heldCrawl
+	ignored []string
 }
 
 // NewCrawls browses the crawls that locate finds.
 func NewCrawls(useCases app.App, locate func(ctx context.Context, db, name string) (app.Source, error)) *Crawls {
-	c := &Crawls{Locate: locate, app: useCases}
+	c := &Crawls{Locate: locate, Ignored: func(_, _ string) []string { return nil }, app: useCases}
 	// lru fails only for a size below 1.
 	c.reports, _ = lru.New[string, *heldReport](keptReports)
 	c.crawls, _ = lru.NewWithEvict(keptCrawls, func(_ app.Source, gone *heldCrawl) {
@@ -134,13 +137,15 @@ func (c *Crawls) report(ctx context.Context, in crawlRequest) (*heldReport, erro
 	if in.Draft != nil {
 		draft = &audit.Draft{Name: "draft.txt", File: robots.Parse([]byte(*in.Draft)), Body: []byte(*in.Draft)}
 	}
-	all := c.reports.Values()
-	if i := slices.IndexFunc(all, func(held *heldReport) bool { return held.shows(crawl, agent, draft) }); i >= 0 {
+	all, ignored := c.reports.Values(), c.Ignored(in.DB, in.Name)
+	if i := slices.IndexFunc(all, func(held *heldReport) bool {
+		return held.shows(crawl, agent, draft) && slices.Equal(held.ignored, ignored)
+	}); i >= 0 {
 		c.reports.Get(all[i].id) // which counts as a use
 		return all[i], nil
 	}
-	held := &heldReport{id: rand.Text(), view: crawl.View(agent, draft), of: crawl}
-	held.Report = report.New(held.view)
+	held := &heldReport{id: rand.Text(), view: crawl.View(agent, draft), of: crawl, ignored: ignored}
+	held.Report = report.New(held.view, ignored...)
 	c.reports.Add(held.id, held)
 	return held, nil
 }

@@ -16,7 +16,7 @@ import (
 func (s *server) routeFolder(mux *http.ServeMux) {
 	for name, handler := range map[string]http.Handler{
 		"folder": call(s.listFolder), "equals": call(s.equals), "again": call(s.again), "begin": call(s.begin), "save": call(s.save),
-		"tasks": call(s.tasks), "steer": call(s.steer), "ignore": call(s.ignore),
+		"tasks": call(s.tasks), "steer": call(s.steer), "ignore": call(s.ignore), "drop": upload(maxDrop, s.drop), "redirected": call(s.redirected),
 	} {
 		mux.Handle("POST /api/"+name, private(handler))
 	}

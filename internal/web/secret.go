@@ -62,6 +62,10 @@ func FolderCrawls(ctx context.Context, f *folder.Folder, run store.RunChoice) (*
 		}
 		return app.Source{Location: crawl.Location}, err
 	})
+	c.Ignored = func(db, name string) []string {
+		crawl, _ := f.Find(folder.Ref{DB: db, Name: name}) // it has been located
+		return crawl.Site.Ignore
+	}
 	if f.Given.DB == "" {
 		return c, nil
 	}

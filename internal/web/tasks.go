@@ -16,6 +16,8 @@ type taskCard struct {
 	Ref   folder.Ref   `json:"ref"`
 	Title string       `json:"title"`
 	State folder.State `json:"state"`
+	// Agent is whose view its audit has, if it has one.
+	Agent string `json:"agent"`
 	// Fetched tells whether there is anything to open.
 	Fetched int    `json:"fetched"`
 	HTML    string `json:"html"`
@@ -46,7 +48,11 @@ func (s *server) tasks(_ *http.Request, _ struct{}) ([]taskCard, error) {
 		if err != nil {
 			return nil, err
 		}
-		cards = append(cards, taskCard{p.ID, p.Kind, p.Ref, plain.Text(p.Title), p.State, p.Totals.Fetched, html})
+		card := taskCard{ID: p.ID, Kind: p.Kind, Ref: p.Ref, Title: plain.Text(p.Title), State: p.State, Fetched: p.Totals.Fetched, HTML: html}
+		if p.Audit != nil && p.Audit.Agent != defaultAgent {
+			card.Agent = p.Audit.Agent
+		}
+		cards = append(cards, card)
 	}
 	return cards, nil
 }

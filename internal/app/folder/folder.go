@@ -23,6 +23,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/app/watch"
 	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/policy/logs"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -44,6 +45,9 @@ type Terminal interface {
 	Summary(result *app.Result) string
 	// Changes sums up a comparison, in lines.
 	Changes(comparison *app.Comparison) string
+	// Logs sums up a reading of access logs, and Redirects the test of a map.
+	Logs(stored *logs.Result, reading *app.LogReading) string
+	Redirects(result *app.RedirectsResult) string
 	// Notices returns a handler that gives notify a line for each record.
 	Notices(notify func(string)) slog.Handler
 }
@@ -55,7 +59,8 @@ type Folder struct {
 	stop    context.CancelFunc
 	working sync.WaitGroup
 
-	editing sync.Mutex // of project files
+	editing   sync.Mutex // of project files
+	importing sync.Mutex // a store takes one import at a time
 
 	mu     sync.Mutex
 	tasks  []*task                  // the newest first

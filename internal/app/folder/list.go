@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,23 +38,15 @@ type listedStore struct {
 
 // List returns the folder's crawls, the last changed first, and why some files cannot be read.
 func (f *Folder) List(ctx context.Context) (entries []Entry, problems []error) {
-	sites, problems := projectSites()
-	files, _ := os.ReadDir(".") // projectSites has reported the error
-	var addresses []string
-	for _, file := range files {
-		if isStoreName(file.Name()) && checkStore(file.Name()) == nil {
-			addresses = append(addresses, file.Name())
-		}
-	}
+	named, problems := projectSites()
 	var where []app.Location // of each entry
 	indexOf := func(l app.Location) int {
 		return slices.IndexFunc(where, func(other app.Location) bool { return sameLocation(l, other) })
 	}
-	named := slices.Clone(sites)
 	if f.Given.DB != "" {
 		named = append(named, Crawl{Location: f.Given})
 	}
-	for _, address := range addresses {
+	for _, address := range storeNames() {
 		found, err := f.readStore(ctx, address)
 		if err != nil {
 			problems = append(problems, err)
@@ -76,6 +69,19 @@ func (f *Folder) List(ctx context.Context) (entries []Entry, problems []error) {
 	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Newest.Updated.Compare(a.Newest.Updated) })
 	return entries, problems
 }
+
+// storeNames lists the stores at the top of the folder, but not those of redirect maps, which hold no site.
+func storeNames() (names []string) {
+	files, _ := os.ReadDir(".") // projectSites reports the error
+	for _, file := range files {
+		if name := file.Name(); isStoreName(name) && checkStore(name) == nil && !storeOfMap.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+var storeOfMap = regexp.MustCompile(`^redirects-[0-9a-f]{8}\.db$`)
 
 // readNamed reads a crawl that the user or a project named, and that no file at the top of the folder holds.
 func (f *Folder) readNamed(ctx context.Context, c Crawl) (Entry, error) {

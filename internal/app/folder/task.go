@@ -12,6 +12,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/app/watch"
+	"github.com/crawlvet/crawlvet/internal/audit/migration"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 )
 
@@ -20,7 +21,10 @@ type Kind string
 
 // The kinds of task.
 const (
-	Crawling Kind = "crawl"
+	Crawling  Kind = "crawl"
+	Logs      Kind = "logs"
+	Traffic   Kind = "traffic"
+	Redirects Kind = "redirects"
 )
 
 // State is how far a task has come.
@@ -45,7 +49,7 @@ type Progress struct {
 	ID   string
 	Kind Kind
 	Ref  Ref
-	// Title says what is crawled.
+	// Title says what is crawled or read.
 	Title string
 	State State
 	engine.Progress
@@ -59,6 +63,8 @@ type Progress struct {
 	// Summary is the command's, once the task has ended. Err is why it Failed.
 	Summary string
 	Err     error
+	// Redirects are the results of a task of that kind.
+	Redirects []migration.Row
 }
 
 const keptNotes = 20
@@ -68,7 +74,7 @@ type task struct {
 	where app.Location
 	// site holds the secrets, which are kept nowhere else.
 	site watch.Site
-	// again starts the same work anew, which resumes it.
+	// again starts a crawl anew, which resumes it. Other tasks have none.
 	again func(context.Context) (string, error)
 	stop  context.CancelFunc
 
@@ -114,7 +120,7 @@ func (f *Folder) begin(t *task, work func(context.Context) error) (string, error
 	id, kind := rand.Text(), t.read().Kind
 	isSame := func(other *task) bool { return sameLocation(other.where, t.where) && other.read().Kind == kind }
 	if i := slices.IndexFunc(f.tasks, isSame); i >= 0 && !f.tasks[i].read().State.Ended() {
-		return "", fmt.Errorf("%s is running in that store already: stop it first, or choose another store", f.tasks[i].read().Title)
+		return "", fmt.Errorf("%s is running in that store already: wait for its end, or stop it", f.tasks[i].read().Title)
 	} else if f.ctx.Err() != nil {
 		return "", errors.New("the server is stopping")
 	}
@@ -182,7 +188,7 @@ func (f *Folder) Resume(ctx context.Context, id string) (string, error) {
 	t, err := f.task(id)
 	if err != nil {
 		return "", err
-	} else if state := t.read().State; state != Stopped && state != Failed {
+	} else if state := t.read().State; state != Stopped && state != Failed || t.again == nil {
 		return "", fmt.Errorf("it is %s, so there is nothing to resume", state)
 	}
 	return t.again(ctx)

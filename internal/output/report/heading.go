@@ -45,6 +45,9 @@ func (r *Report) heading() heading {
 	if obeyed := v.Settings.Obey; !strings.EqualFold(obeyed, fetch.DefaultAgent) {
 		h.Overrides = append(h.Overrides, "The crawl obeyed the rules for "+obeyed+", not those for "+fetch.DefaultAgent+".")
 	}
+	if len(r.ignored) > 0 {
+		h.Overrides = append(h.Overrides, "These findings are ignored in the project, and left out: "+strings.Join(r.ignored, ", ")+".")
+	}
 	if caveat := v.Agent.Caveat(); caveat != "" {
 		h.Overrides = append(h.Overrides, plain.Sentence(caveat))
 	}

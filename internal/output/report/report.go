@@ -30,6 +30,7 @@ type Report struct {
 	view     *audit.View
 	home     *audit.Origin
 	findings []checks.Finding
+	ignored  []string
 
 	// urls are the rows of the URL table, and pages those that are pages of the site.
 	urls, pages []*audit.Page
@@ -72,9 +73,10 @@ type body struct {
 	Explanations []explanation
 }
 
-// New works out everything that the report shows.
-func New(view *audit.View) *Report {
-	r := &Report{view: view, home: view.Home(), findings: checks.Findings(view)}
+// New works out everything that the report shows. It leaves out the findings
+// that are ignored, each as CODE or CODE=PATTERN, and says that it does.
+func New(view *audit.View, ignored ...string) *Report {
+	r := &Report{view: view, home: view.Home(), findings: withoutIgnored(checks.Findings(view), ignored), ignored: ignored}
 	r.chooseRows()
 	r.urlSets, r.findingSets = newSets(urlsTable), newSets(findingsTable)
 	r.findingRows, r.findingsByRow = r.newFindingRows(), sync.OnceValue(r.indexFindings)

@@ -38,7 +38,7 @@ import { knownSecret, onNewSecret } from './secret.js';
  * @typedef {{db: string, name: string}} Ref A crawl of the folder.
  * @typedef {{url: string, values: Record<string, string>, project: Ref | null}} CrawlForm
  * @typedef {'running' | 'stopping' | 'auditing' | 'complete' | 'partial' | 'stopped' | 'failed'} TaskState
- * @typedef {{id: string, kind: string, ref: Ref, title: string, state: TaskState, fetched: number, html: string}} Task
+ * @typedef {{id: string, kind: string, ref: Ref, title: string, state: TaskState, agent: string, fetched: number, html: string}} Task
  *
  * @typedef {object} FolderCalls
  * @property {[{}, {path: string, crawls: Page, problems: string[] | null}]} folder
@@ -48,6 +48,8 @@ import { knownSecret, onNewSecret } from './secret.js';
  * @property {[CrawlForm, string]} save
  * @property {[{}, Task[]]} tasks
  * @property {[{id: string, action: string}, string]} steer
+ * @property {[FormData, string]} drop
+ * @property {[{id: string, query: Query}, Page]} redirected
  * @property {[Ref & {finding: string, reason: string}, string]} ignore
  * @property {[CrawlChoice & {agent: string, url: string, fix: string}, {document: RobotsDocument, text: string}]} rule
  * @property {[Ref & {agent: string}, {runs: Page, alerts: Page}]} history
@@ -87,9 +89,10 @@ async function awaitServer() {
  * @returns {Promise<Calls[K][1]>}
  */
 export async function call(name, request, { query = {}, robots } = {}) {
-  const body = request instanceof Blob ? request : robots ? new Blob([JSON.stringify(request), ...robots]) : JSON.stringify(request);
+  const isFile = request instanceof Blob || request instanceof FormData;
+  const body = isFile ? request : robots ? new Blob([JSON.stringify(request), ...robots]) : JSON.stringify(request);
   const response = await fetch(`/api/${name}?${new URLSearchParams(query)}`, { method: 'POST', body, headers: { 'Crawlvet-Secret': knownSecret() } }).catch(() => null);
-  if (!response && request instanceof Blob && await serverAnswers()) throw new Error('The file could not be sent. It may be too large, or have changed since it was chosen.');
+  if (!response && isFile && await serverAnswers()) throw new Error('The file could not be sent. It may be too large, or have changed since it was chosen.');
   if (!response) {
     awaitServer();
     throw new Error('There is no answer from the server.');

@@ -1,23 +1,23 @@
 import { find } from './dom.js';
 
 /**
- * Takes a file from a button's dialog, or dropped on a zone.
+ * Takes the files from a button's dialog, or dropped on a zone.
  * @param {{button: string, input: string, zone: string}} selectors
- * @param {(file: File) => void} take
+ * @param {(...files: File[]) => void} take
  */
 export function acceptFile(selectors, take) {
   const input = find(selectors.input, HTMLInputElement);
   const zone = find(selectors.zone, HTMLElement);
   find(selectors.button, HTMLElement).addEventListener('click', () => input.click());
   input.addEventListener('change', () => {
-    if (input.files?.[0]) take(input.files[0]);
+    if (input.files?.[0]) take(...input.files);
     input.value = '';
   });
   zone.addEventListener('dragover', event => zone.classList.toggle('dropping', holdsFiles(event)));
   zone.addEventListener('dragleave', () => zone.classList.remove('dropping'));
   zone.addEventListener('drop', event => {
     zone.classList.remove('dropping');
-    if (event.dataTransfer?.files[0]) take(event.dataTransfer.files[0]);
+    if (event.dataTransfer?.files[0]) take(...event.dataTransfer.files);
   });
 }
 

@@ -1,7 +1,8 @@
 // What can be done with a finding: ignore it in the project, or try the rule that it advises.
 
-/** @import { Finding } from './crawl.js' */
+/** @import { Finding } from '../../output/report/assets/report.js' */
 /** @import { Work } from './work.js' */
+import { panelChange } from '../../output/report/assets/links.js';
 import { changeAddress, readAddress } from '../../output/theme/assets/address.js';
 import { call } from './api.js';
 import { chosenCrawl, findingButtons } from './crawl.js';
@@ -37,6 +38,7 @@ export function setUpFindings(work, ignored) {
     }
     code = '';
     dialog.close();
+    changeAddress(panelChange());
     ignored();
   });
 
@@ -46,7 +48,7 @@ export function setUpFindings(work, ignored) {
     const { urls } = work.parts;
     work.edit({ offered: document });
     work.replace('trying a finding’s rule', { draft: { source: document, original: document, text }, urls: urls.example ? { ...urls, text: `${url}\n`, example: false } : urls });
-    changeAddress({ place: 'tester', parameters: { finding: [], url: [] } });
+    changeAddress({ place: 'tester', ...panelChange() });
     find('#try-draft', HTMLElement).focus();
   }
 

@@ -7,6 +7,7 @@ import { chosenCrawl, setUpCrawl } from './crawl.js';
 import { emptyForm } from './crawlform.js';
 import { setUpCrawls } from './crawls.js';
 import { find } from './dom.js';
+import { setUpDrops } from './drops.js';
 import { catchDrops } from './files.js';
 import { setUpFindings } from './findings.js';
 import { setUpHistory } from './history.js';
@@ -59,7 +60,7 @@ const views = new Map([
 ]);
 if (given.crawl || hasFolder) views.set('crawl', setUpCrawl(tester));
 if (hasFolder) {
-  views.set('crawls', setUpCrawls(work)).set('history', setUpHistory());
+  views.set('crawls', setUpCrawls(work)).set('history', setUpHistory()).set('data', setUpDrops());
   setUpFindings(work, () => views.get(current)?.());
 }
 builder.onWritten = () => current === 'builder' && showVerdicts('builder', builder.editor);
@@ -106,7 +107,7 @@ onReconnect(() => {
   tester.editor.lint();
   views.get(current)?.();
 });
-work.watch(['draft', 'urls', 'list', 'agents', 'form'], () => ['crawls', 'history'].includes(current) || views.get(current)?.());
+work.watch(['draft', 'urls', 'list', 'agents', 'form'], () => ['crawls', 'history', 'data'].includes(current) || views.get(current)?.());
 watchAddress(showView);
 catchDrops();
 showView();

@@ -41,5 +41,5 @@ export function crawlLink(className, text, place, parameters) {
  * @type {(url: string, run?: string) => HTMLAnchorElement}
  */
 export function urlLink(url, run = '') {
-  return crawlLink('url', url, 'crawl', { ...openedCrawl(), run, url });
+  return crawlLink('url', url, 'crawl', { ...openedCrawl(), agent: readAddress().parameters.get('agent') ?? '', run, url });
 }

@@ -39,13 +39,18 @@ export class TaskCards {
     }
   }
 
+  /** @param {Task} task */
+  cardOf(task) {
+    return this.#shown.get(keyOf(task))?.card;
+  }
+
   /** @param {string} key */
   #add(key) {
     const card = /** @type {HTMLElement} */ (find('.task', HTMLElement, find('#task-template', HTMLTemplateElement).content).cloneNode(true));
     onClick(card, 'button', async ({ name: action }) => {
       const task = this.#shown.get(key)?.task;
       if (!task) return;
-      if (action === 'open') return openCrawl('crawl', task.ref);
+      if (action === 'open') return openCrawl('crawl', { ...task.ref, agent: task.agent });
       const notices = await call('steer', { id: task.id, action }).then(() => [], error => [failure(error)]);
       find('.task-failure', HTMLElement, card).replaceChildren(...notices);
       this.#changed();
@@ -70,11 +75,16 @@ function drawHeading(card, { title, state }) {
 /** @type {(card: HTMLElement, task: Task) => void} */
 function drawButtons(card, task) {
   const offered = {
-    open: task.kind === 'crawl' && task.fetched > 0, stop: !hasEnded(task), resume: ['stopped', 'failed'].includes(task.state), dismiss: hasEnded(task),
+    open: task.kind === 'crawl' ? task.fetched > 0 : task.kind !== 'redirects' && task.state === 'complete',
+    stop: !hasEnded(task),
+    resume: task.kind === 'crawl' && ['stopped', 'failed'].includes(task.state),
+    dismiss: hasEnded(task),
   };
   const focused = card.querySelector('button:focus');
   for (const [name, shown] of Object.entries(offered)) find(`[name=${name}]`, HTMLElement, card).hidden = !shown;
-  if (focused?.hasAttribute('hidden')) find(`[name=${offered.stop ? 'stop' : offered.resume ? 'resume' : offered.open ? 'open' : 'dismiss'}]`, HTMLElement, card).focus();
+  if (!focused?.hasAttribute('hidden')) return;
+  const next = /** @type {const} */ (['stop', 'resume', 'open', 'dismiss']).find(name => offered[name]);
+  find(`[name=${next}]`, HTMLElement, card).focus();
 }
 
 const pollDelay = 700; // ms
