@@ -85,7 +85,7 @@ func TestReadingAStoredCrawl(t *testing.T) {
 	read("why /a --robots draft.txt").expect(t, 0, "blocked by draft.txt line 2")
 	read("why /x/never-met").expect(t, 0, "not in this crawl", "blocked by robots.txt line 2")
 	read("why http://other.example/").expect(t, 2, "not in this crawl")
-	read("export everything").expect(t, 2, "pages, links, findings or sitemap")
+	read("export everything").expect(t, 2, "pages, links, resources, findings or sitemap")
 	read("export pages --fail-on error").expect(t, 2, "export findings")
 	if targets := site.Targets(); len(targets) > 0 {
 		t.Errorf("reading the crawl requested %v", targets)

@@ -81,6 +81,9 @@ func (d *crawlDisplay) counts(decor.Statistics) string {
 	}
 	totals := d.now.Totals
 	text := fmt.Sprintf("%s done, %s queued, %s blocked", plain.Number(totals.Fetched), plain.Number(totals.Queued), plain.Number(totals.Blocked))
+	if totals.Unrendered > 0 {
+		text += ", " + plain.Number(totals.Unrendered) + " to render"
+	}
 	if totals.Failed > 0 {
 		text += ", " + plain.Number(totals.Failed) + " failed"
 	}

@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/crawl/render"
 	"github.com/crawlvet/crawlvet/internal/testkit/receivers"
 	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
@@ -85,7 +87,8 @@ func standIn(t *testing.T) []string {
 	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return []string{"CRAWLVET_PROXY=" + proxy.URL, "SSL_CERT_FILE=" + authority, "CRAWLVET_SLACK=" + receivers.Webhook(t).Address}
+	sandbox := fmt.Sprint("CRAWLVET_NO_SANDBOX=", os.Geteuid() == 0)
+	return []string{sandbox, "CRAWLVET_PROXY=" + proxy.URL, "SSL_CERT_FILE=" + authority, "CRAWLVET_SLACK=" + receivers.Webhook(t).Address}
 }
 
 // readersFiles returns a folder with the files that the docs take a reader to have.
@@ -119,6 +122,10 @@ func readersFiles(t *testing.T, env []string) string {
 // runLine runs a line of shell, which must do its job: 1 only reports a finding.
 func runLine(t *testing.T, dir string, env []string, line string) {
 	t.Helper()
+	if _, err := render.Find(""); err != nil && strings.Contains(line, "render") && os.Getenv("CI") == "" {
+		t.Logf("not run, for lack of a browser: %s", line)
+		return
+	}
 	var output bytes.Buffer
 	endless := strings.HasPrefix(line, "crawlvet serve") || strings.HasPrefix(line, "crawlvet worker") ||
 		strings.HasPrefix(line, "crawlvet watch") && !strings.Contains(line, "--once") && !strings.Contains(line, "--test-alert")

@@ -49,6 +49,8 @@ func DescribeHops(hops []*Page) string {
 		case i > ends && i < len(hops)-ends && len(hops) > 2*ends+1:
 		case hop.Status() == 0:
 			parts = append(parts, text+" ("+hop.State.String()+")")
+		case hop.NextHop() != nil && hop.redirectsByScript():
+			parts = append(parts, text+" (script)")
 		case hop.Status() < 300 && hop.NextHop() != nil:
 			parts = append(parts, text+" (refresh)")
 		default:

@@ -40,8 +40,9 @@ func newApp(t *testing.T, pages int, robots ...string) *app {
 	a := &app{t: t, pages: pages, temp: temp}
 	routes := testserver.Routes{
 		"/robots.txt": testserver.Text(append([]string{"User-agent: *", "Disallow: /shut"}, robots...)...),
-		"*": testserver.HTML(`<!doctype html><body><script>fetch('/shut').catch(() => {});
-			fetch('/api' + location.pathname).then(r => r.text()).then(html => document.body.innerHTML = html)</script>`),
+		"*":           testserver.HTML(`<!doctype html><body><script src="/app.js"></script>`),
+		"/app.js": testserver.Answer(200, `fetch('/shut').catch(() => {});
+			fetch('/api' + location.pathname).then(r => r.text()).then(html => document.body.innerHTML = html)`, "Content-Type: text/javascript"),
 	}
 	for n := 1; n <= pages; n++ {
 		routes[fmt.Sprint("/api/", n)] = a.view(n)
@@ -66,7 +67,7 @@ func (a *app) pauseAt(n int) <-chan struct{} {
 
 func (a *app) start(args ...string) *Process {
 	browser := testbrowser.RenderOptions(a.t)
-	cmd := exec.Command(string(crawlvet), append(args, "--browser", browser.Browser, "--tabs", "2")...)
+	cmd := exec.Command(string(crawlvet), slices.Concat(args[:1], []string{"--browser", browser.Browser, "--tabs", "2"}, args[1:])...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+a.temp, fmt.Sprint("CRAWLVET_NO_SANDBOX=", browser.NoSandbox))
 	return start(a.t, cmd)
 }
@@ -175,6 +176,24 @@ func TestRenderingResumes(t *testing.T) {
 }
 
 func TestWorkersShareTheRendering(t *testing.T) {
+	t.Parallel()
+	const delay = 30 * time.Millisecond
+	a, db := newApp(t, 63, "Crawl-delay: 0.03"), testpg.Start(t).Database(t)
+	a.start("worker", "--db", db)
+	a.start("worker", "--db", db, "--browser", "./none") // which can only fetch
+	a.crawl(db).Expect(0, "complete")
+	if causes := a.check(db); causes != nil {
+		t.Errorf("some renders are incomplete: %q", causes)
+	}
+	if browsers := a.Count("/app.js"); browsers != 2 {
+		t.Errorf("the script was fetched %d times, want once by each process with a browser", browsers)
+	}
+	if gap := a.ShortestGap(); gap < delay {
+		t.Errorf("two requests came %v apart, with a Crawl-delay of %v", gap, delay)
+	}
+}
+
+func TestWorkersTakeOverTheRendering(t *testing.T) {
 	t.Parallel()
 	const delay = 30 * time.Millisecond
 	a, db := newApp(t, 15, "Crawl-delay: 0.03"), testpg.Start(t).Database(t)
