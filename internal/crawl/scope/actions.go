@@ -39,8 +39,11 @@ func (a Action) Reason() string {
 // The words of actions, without the marks that may stand within them.
 var (
 	actionWords = wordsByAction(map[Action]string{
-		SignIn:     "login signin logon wplogin anmelden connexion iniciarsesion",
-		SignOut:    "logout signout logoff signoff endsession abmelden ausloggen deconnexion déconnexion sedéconnecter cerrarsesion cerrarsesión uitloggen выйти",
+		SignIn: "login signin logon wplogin anmelden connexion iniciarsesion",
+		SignOut: "logout signout logoff signoff endsession abmelden ausloggen deconnexion déconnexion sedéconnecter cerrarsesion cerrarsesión uitloggen выйти " +
+			"logmeout signmeout wsignout1.0 pkmslogout jspringsecuritylogout ibmsecuritylogout abmeldung afmelden sedeconnecter deconnecter " +
+			"desconectar disconnetti terminarsessao terminarsessão encerrarsessao wyloguj wylogujsię wylogowanie odhlasit odhlásit odhlaseni " +
+			"loggaut loggut logud kirjauduulos kijelentkezes kijelentkezés deconectare cikisyap çıkışyap выход ログアウト 退出登录 登出 로그아웃",
 		Delete:     "delete del remove destroy trash purge erase",
 		ChangeCart: "addtocart addtobasket addtobag addcart cartadd buynow removeitem removefromcart emptycart clearcart undoitem addtowishlist addtocompare",
 		Change:     "unsubscribe deactivate activate approve unapprove unpublish revoke revert rollback markread markallread unwatch unfollow upvote downvote",
@@ -50,6 +53,10 @@ var (
 	cartWords      = newWordSet("cart basket bag wishlist")
 	cartVerbs      = newWordSet("add change update clear empty")
 	nonceNames     = newWordSet("sectok sesskey formkey authenticitytoken requestverificationtoken csrfmiddlewaretoken formtoken logouthash")
+	// signOutAffixes are run together with "logout" in names such as mylogout and logoutuser.
+	signOutAffixes = newWordSet("my do user member customer account admin wp sso saml cas oidc auth app force global single perform ajax session all action now servlet handler")
+	// routeNames choose a script's page on some platforms, and a subject on others, so only signing out is read from them.
+	routeNames = newWordSet("logintype mainpage page p view fnc func function dispatch r wa go target fuseaction")
 	// readingWords start the paths of pages that tell about an action, such as /docs/api/logout.
 	readingWords = newWordSet("doc docs documentation help manual guide guides reference blog wiki faq kb tag tags category glossary")
 )
@@ -74,6 +81,20 @@ func squeeze(text string) string {
 	}, text))
 }
 
+// actionOfName reads a whole segment, parameter's name or value.
+func actionOfName(name string) Action {
+	if plain, err := url.PathUnescape(name); err == nil {
+		name = plain
+	}
+	name = squeeze(name)
+	for _, verb := range []string{"logout", "logoff", "signout"} {
+		if head, tail, found := strings.Cut(name, verb); found && (head == "" || signOutAffixes[head]) && (tail == "" || signOutAffixes[tail]) {
+			return SignOut
+		}
+	}
+	return actionWords[name]
+}
+
 // ActionOfLink tells an action by a link's whole text, and by its URL's whole
 // segments, names and values, so that /how-to-log-out and ?q=logout are none.
 func ActionOfLink(u weburl.URL, text []byte) (action Action) {
@@ -86,9 +107,13 @@ func ActionOfLink(u weburl.URL, text []byte) (action Action) {
 	}
 	for _, p := range params {
 		name := squeeze(p.name)
-		action = graver(action, cmp.Or(actionWords[name], actionOfPair(p.name, true)))
+		action = graver(action, cmp.Or(actionOfName(strings.TrimSuffix(name, "/")), actionOfPair(p.name, true)))
+		value, _ := url.QueryUnescape(p.value)
+		isRoute := routeNames[name] || name == "q" && strings.Contains(value, "/") // Drupal's ?q=user/logout
+		if isRoute && routeSignsOut(value) {
+			return SignOut
+		}
 		if verbNames.has(name) || name == "a" || name == "method" || name == "event" {
-			value, _ := url.QueryUnescape(p.value)
 			action = graver(action, actionOfVerb(value))
 		}
 		isNonce := nonceNames[name] || strings.HasSuffix(name, "nonce") || strings.Contains(name, "csrf") || strings.Contains(name, "xsrf")
@@ -112,11 +137,16 @@ func actionOfVerb(value string) Action {
 	if value == "edit" { // which locks the page for everybody else
 		return Change
 	}
-	action := graver(actionWords[squeeze(value)], actionOfPath(value, true))
+	action := graver(actionOfName(value), actionOfPath(value, true))
 	for _, word := range wordsOf(value) {
 		action = graver(action, actionWords[word])
 	}
 	return action
+}
+
+// routeSignsOut reads the last part of a value such as "site/logout" or "auth.logout".
+func routeSignsOut(route string) bool {
+	return actionOfName(route) == SignOut || !isForReading(route, false) && actionOfName(route[strings.LastIndexAny(route, "/.")+1:]) == SignOut
 }
 
 func segmentsOf(bare string) []string {
@@ -145,7 +175,7 @@ func actionOfPath(bare string, hasParams bool) (action Action) {
 			continue // such as delete.png
 		}
 		name := strings.TrimSuffix(segment, extension)
-		action = graver(action, actionWords[squeeze(name)])
+		action = graver(action, actionOfName(name))
 		if i > 0 && cartWords.has(segments[i-1]) && cartVerbs.has(name) {
 			action = graver(action, ChangeCart)
 		}
@@ -191,7 +221,7 @@ var scriptExtensions = newWordSet(".php .asp .aspx .ashx .jsp .do .action .cgi .
 // actionOfText tells signing in and out by a link's whole text. Other words, such as
 // "Delete", head too many pages of manuals.
 func actionOfText(text []byte) Action {
-	const longest = 20
+	const longest = 24
 	if len(text) <= longest {
 		if action := actionWords[squeeze(string(text))]; action <= SignOut {
 			return action

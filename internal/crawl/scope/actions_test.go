@@ -16,6 +16,9 @@ func TestActionOfLink(t *testing.T) {
 			"/doku.php?id=start&do=logout&sectok=9f", "/index.php?route=account/logout", "/ucp.php?mode=logout", "/?logout=1", "/?logout",
 			"/my-account/customer-logout/?x=1", "/index.php?title=Special:UserLogout", "/index.php?task=user.logout", "/exit|Log out", "/bye|Abmelden",
 			"/logout;jsessionid=1A", "/docs/logout?next=/", "/account/logout-all", "/auth/userLogout.do",
+			"/?mylogout=", "/index.php?mylogout", "/index.php?main_page=logoff", "/?logintype=logout", "/index.php?dispatch=auth.logout", "/?r=site%2Flogout",
+			"/?q=user/logout", "/index.php?cl=start&fnc=logout", "/index.php?logout/&t=1", "/adfs/ls/?wa=wsignout1.0", "/j_spring_security_logout", "/dologout.action",
+			"/?_task=logout", "/Shibboleth.sso/Logout", "/default/Login-Logout", "/wyloguj", "/d%C3%A9connexion", "/x|ログアウト",
 		},
 		scope.Delete:     {"/posts/7/delete", "/delete/7", "/delete_post.php?id=7", "/post.php?post=7&action=trash", "/?delete=7", "/admin?op=del&id=7", "/deleteUser?id=7", "/?delete_id=7"},
 		scope.ChangeCart: {"/shop/?add-to-cart=12", "/cart/add?id=3", "/checkout/cart/add/product/5/", "/?add_to_wishlist=4", "/basket/clear"},
@@ -26,7 +29,7 @@ func TestActionOfLink(t *testing.T) {
 			"/how-to-log-out", "/blog/logging-out-safely/", "/blog/logout", "/2024/05/01/logout/|Logout", "/docs/api/delete", "/docs/auth/logout|Log out",
 			"/sql-delete.html|DELETE", "/delete-your-account", "/search?q=logout", "/doku.php?id=logout", "/img/delete.png", "/icons/logout.svg",
 			"/cart", "/cart/", "/help|How to log out", "/news/7/remove-stains-from-wool", "/hotels/del-mar?page=2", "/products/7/trash-can", "/?action=view",
-			"/announce?id=1", "/?announce=1", "/blog/log-out-of-everything?page=2",
+			"/catalogoutlet", "/?blogout=1", "/logoutfitters", "/?page=how-to-logout", "/?page=docs/auth/logout", "/?s=logout", "/?view=delete", "/announce?id=1", "/?announce=1", "/blog/log-out-of-everything?page=2",
 		},
 	} {
 		for _, link := range links {
