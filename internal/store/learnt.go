@@ -37,6 +37,8 @@ type Trap struct {
 	Origin string   `json:"origin"`
 	Path   string   `json:"path,omitempty"` // empty for all of the origin
 	Params []string `json:"params"`
+	// Packed has, for those of Params that join several filters in one value, what stands between them.
+	Packed map[string]string `json:"packed,omitempty"`
 }
 
 // Session is how one page looked with the user's credentials. While it still

@@ -138,17 +138,21 @@ func (s *site) paramsOf(cause *paramTrap) (names []string) {
 }
 
 func (s *site) closingAdvice(cause *paramTrap, open []*audit.Page) string {
-	var madeUp, real []string
-	for _, p := range open {
-		madeUp = append(madeUp, p.Target())
-	}
+	return ruleAdvice(scope.ClosingRules(cause.traps, targetsOf(open), s.realTargets(cause.key.origin)))
+}
+
+// realTargets are what a rule that closes a trap must not block.
+func (s *site) realTargets(origin string) (real []string) {
 	for p := range s.pages {
 		// Styles and images count too, though they are only fetched with --assets.
-		if p.Origin.Name == cause.key.origin && (p.State == store.Fetched || p.IsAsset()) {
+		if p.Origin.Name == origin && (p.State == store.Fetched || p.IsAsset()) {
 			real = append(real, p.Target())
 		}
 	}
-	rules, closed := scope.ClosingRules(cause.traps, madeUp, real)
+	return real
+}
+
+func ruleAdvice(rules []string, closed bool) string {
 	extent := "closes the trap"
 	switch {
 	case len(rules) == 0:

@@ -55,3 +55,26 @@ func TestALearntTrapIsOneFindingWhoseRuleClosesIt(t *testing.T) {
 		})
 	}
 }
+
+func TestASeriesIsOneFindingWithNoRuleThatHarms(t *testing.T) {
+	for _, site := range trapsite.Series() {
+		t.Run(site.Name, func(t *testing.T) {
+			t.Parallel()
+			crawl := Crawl(t, Routes{"/robots.txt": Text(), "/sitemap.xml": Answer(404, ""), "*": site.Handler()}, Setup{})
+			var fixes []string
+			for _, f := range checks.Findings(As(crawl, "Googlebot")) {
+				if f.Code == "trap" {
+					fixes = append(fixes, f.Fix)
+				} else if len(f.Affected) > 50 {
+					t.Errorf("%d pages have the finding %s: %s", len(f.Affected), f.Code, f.Evidence)
+				}
+			}
+			if len(fixes) != 1 {
+				t.Fatalf("want one trap, got the fixes %q", fixes)
+			}
+			if _, rule, _ := strings.Cut(fixes[0], "Disallow: "); rule != site.Rule {
+				t.Errorf("the fix is %q, want the rule %q", fixes[0], site.Rule)
+			}
+		})
+	}
+}

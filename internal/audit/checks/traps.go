@@ -27,6 +27,9 @@ func checkTraps(c *pass) {
 	for _, cause := range traps.of(c.site).params {
 		c.reportParamTrap(cause)
 	}
+	for _, series := range traps.of(c.site).series {
+		c.reportSeries(series)
+	}
 	byShape := map[string]*audit.Page{} // one template makes one trap, wherever it is used
 	for _, r := range traps.of(c.site).refusals {
 		p, start := r.page, r.start
@@ -56,6 +59,7 @@ func checkTraps(c *pass) {
 // foundTraps are the URLs that the crawler refused as traps, and the pages on the way to them.
 type foundTraps struct {
 	params   []*paramTrap
+	series   []*endedSeries
 	refusals []refusal
 	madeUp   []bool // by Ref
 }
@@ -72,6 +76,7 @@ var traps = newAnalysis(findTraps)
 func findTraps(s *site) *foundTraps {
 	found := &foundTraps{madeUp: make([]bool, len(s.Pages))}
 	found.params = s.findParamTraps(found.madeUp)
+	found.series = s.findEndedSeries(found.madeUp)
 	inSeries := map[*audit.Page]bool{}
 	for p := range s.All {
 		if p.Want == store.WantTrap && p.FoundOn != nil && !found.madeUp[p.Ref] && !found.madeUp[p.FoundOn.Ref] {

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,10 +32,29 @@ var dateWords = newWordSet(`january february march april may june july august se
 // isOfDate reports whether a word is part of a date, or changes at each request.
 func isOfDate(word, next []byte) bool {
 	text := strings.Trim(string(word), ".,()")
-	if n, err := strconv.Atoi(text); err == nil && (n <= 53 || firstTrueYear <= n && n <= 2200) {
+	if n, err := strconv.Atoi(text); err == nil && mayBeOfDate(n) {
 		return true
 	}
 	return dateWords.has(text) || isDated(text) || isVolatile(word, next)
+}
+
+// mayBeOfDate reports whether a number could be a day, a week, a month or a year.
+func mayBeOfDate(n int) bool { return n <= 53 || firstTrueYear <= n && n <= 2200 }
+
+// isTimestamp reports whether a number could count seconds or milliseconds from 1970 to a day of our time.
+func isTimestamp(n int) bool {
+	const from, to int64 = 5e8, 4e9
+	seconds := int64(n)
+	if seconds > to {
+		seconds /= 1000
+	}
+	return from < seconds && seconds < to
+}
+
+// isOfCalendar reports whether a path and query has a date, or a time in its query.
+func isOfCalendar(target string) bool {
+	_, query, _ := strings.Cut(target, "?")
+	return isDated(target) || slices.ContainsFunc(numbersOf(query), isTimestamp)
 }
 
 // CalendarStep reports whether a link steps from one date to the next into

@@ -82,6 +82,13 @@ func (t *Learnt) candidates(madeUp []string) (patterns []string) {
 		path = sharedPath(madeUp)
 	}
 	for _, name := range t.Params {
+		if name == aspSession {
+			patterns = append(patterns, "/(S(", "/*(*(*))/")
+			continue
+		}
+		if packer := t.Packed[name]; packer != "" {
+			patterns = append(patterns, path+"?"+name+"=*"+packer)
+		}
 		// "sid_*" has its own wildcard, and "do=edit" its own value.
 		if name == "*" {
 			continue

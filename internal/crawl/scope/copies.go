@@ -54,7 +54,7 @@ func (s *sighting) weighCopy() {
 		key += l.hashParams(others)
 		first, isCopy = l.firstToShow(key, s.params)
 	case s.namesakes > 0 && page.Hash.Of(s.Doc.Facts) != 0: // most pages have their own title, and so are not read again
-		first, isCopy = l.firstToShow(key+gist(s.Doc, isVolatile), s.params)
+		first, isCopy = l.firstToShow(key+gist(s.Doc), s.params)
 		compared = s.namesakes > 1
 	}
 	for _, p := range s.params {

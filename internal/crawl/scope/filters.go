@@ -26,6 +26,7 @@ const (
 type filterEvidence struct {
 	partners map[string]*partners
 	known    map[string]bool
+	packed   map[string]string
 	samples  [2]sample // in the query, and in the path
 }
 
@@ -56,11 +57,12 @@ func (s *sighting) weighFilters() {
 		s.findPartnersInQuery()
 	}
 	s.findPartnersInPath()
+	s.findPacked()
 	e := &s.evidence.filters
 	if len(e.known) == 0 {
 		return
 	}
-	for i, choices := range [][]choice{paramChoices(s.params), pathChoices(s.path)} {
+	for i, choices := range [][]choice{paramChoices(s.params, e.packed), pathChoices(s.path)} {
 		if filters := slices.DeleteFunc(choices, func(c choice) bool { return !e.known[c.name] }); len(filters) > 1 {
 			e.samples[i].add(s.leadsSomewhereNew())
 		}
@@ -69,7 +71,7 @@ func (s *sighting) weighFilters() {
 
 func (s *sighting) findPartnersInQuery() {
 	unpaged := func(params []param) []choice {
-		return slices.DeleteFunc(paramChoices(params), func(c choice) bool { return pagingNames.has(c.name) || isIncidental(c) })
+		return slices.DeleteFunc(paramChoices(params, s.evidence.filters.packed), func(c choice) bool { return pagingNames.has(c.name) || isIncidental(c) })
 	}
 	own := unpaged(s.params)
 	for _, link := range s.Links {
@@ -202,7 +204,7 @@ func (e *evidence) filterLessons() (traps []store.Trap) {
 	for i, kind := range []store.TrapKind{store.Filters, store.PathFilters} {
 		if e.filters.samples[i].endsBarren(combinationSample) {
 			names := slices.DeleteFunc(slices.Sorted(maps.Keys(e.filters.known)), func(name string) bool { return isSegment(name) != (kind == store.PathFilters) })
-			traps = append(traps, store.Trap{Kind: kind, Params: names})
+			traps = append(traps, store.Trap{Kind: kind, Params: names, Packed: maps.Clone(e.filters.packed)})
 		}
 	}
 	return traps

@@ -9,9 +9,20 @@ import (
 	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
-// gist is a hash of what a page shows: its words but for those to skip, the paths
-// that it links to, and its images and frames. skip also gets the word that follows.
-func gist(doc *page.Document, skip func(word, next []byte) bool) uint64 {
+// gist is a hash of what a page shows, but for volatile words, and of the paths that it links to.
+func gist(doc *page.Document) uint64 {
+	sum := wordsAndMedia(doc, isVolatile)
+	for _, link := range doc.Links {
+		if link.Kind == page.Anchor && !isDated(string(link.Ref)) {
+			sum = sum*31 + xxhash.Sum64String(rewrite(string(link.Ref), func(param) bool { return false }))
+		}
+	}
+	return sum
+}
+
+// wordsAndMedia is a hash of a page's images, frames and words, but for those to
+// skip. skip also gets the word that follows.
+func wordsAndMedia(doc *page.Document, skip func(word, next []byte) bool) uint64 {
 	var hash xxhash.Digest
 	hash.Reset()
 	word, rest, _ := bytes.Cut(doc.Text, []byte{' '})
@@ -24,9 +35,8 @@ func gist(doc *page.Document, skip func(word, next []byte) bool) uint64 {
 		word = next
 	}
 	for _, link := range doc.Links {
-		isMedia := link.Kind == page.Image || link.Kind == page.Frame
-		if isMedia || link.Kind == page.Anchor && !isDated(string(link.Ref)) {
-			_, _ = hash.WriteString(rewrite(string(link.Ref), func(p param) bool { return isMedia && p.value != "" && !isIncidental(p) }))
+		if link.Kind == page.Image || link.Kind == page.Frame {
+			_, _ = hash.WriteString(rewrite(string(link.Ref), func(p param) bool { return p.value != "" && !isIncidental(p) }))
 		}
 	}
 	return hash.Sum64()

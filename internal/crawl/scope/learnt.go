@@ -2,6 +2,7 @@ package scope
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,8 +27,9 @@ func NewTraps(stored []store.Trap) Traps {
 		i := slices.IndexFunc(known, func(other Learnt) bool { return other.Kind == trap.Kind })
 		if i < 0 || !trap.Kind.Combines() {
 			i, known = len(known), append(known, Learnt{trap, map[string]bool{}})
-			known[i].Params = nil
+			known[i].Params, known[i].Packed = nil, map[string]string{}
 		}
+		maps.Copy(known[i].Packed, trap.Packed)
 		for _, name := range trap.Params {
 			if !known[i].names[name] {
 				known[i].names[name], known[i].Params = true, append(known[i].Params, name)
@@ -59,7 +61,7 @@ func (t *Learnt) Holds(target string) bool {
 func (t *Learnt) Filters(target string) (list string, filters []string) {
 	path, params := splitParams(target)
 	var others []string
-	for _, c := range slices.Concat(pathChoices(path), paramChoices(params)) {
+	for _, c := range slices.Concat(pathChoices(path), paramChoices(params, t.Packed)) {
 		switch text := c.name + "=" + c.value; {
 		case t.names[c.name]:
 			filters = append(filters, text)

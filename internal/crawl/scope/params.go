@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,7 +9,7 @@ import (
 	"github.com/crawlvet/crawlvet/weburl"
 )
 
-// param is a parameter of the query, or one such as ";jsessionid=1" in the path.
+// param is a parameter of the query, or one such as ";jsessionid=1" or "/(S(1a))" in the path.
 // Its name is a [stem].
 type param struct{ name, value string }
 
@@ -37,6 +38,12 @@ func rewrite(target string, keep func(param) bool) string {
 		}
 		path = strings.Join(segments, "/")
 	}
+	if strings.Contains(path, "/(") {
+		segments := slices.DeleteFunc(strings.Split(path, "/"), func(segment string) bool {
+			return isASPSession(segment) && !keep(param{aspSession, segment})
+		})
+		path = cmp.Or(strings.Join(segments, "/"), "/")
+	}
 	separator := "?"
 	for text := range strings.SplitSeq(query, "&") {
 		if text != "" && keeps(text) {
@@ -46,7 +53,17 @@ func rewrite(target string, keep func(param) bool) string {
 	return path
 }
 
-func hasParams(u weburl.URL) bool { return u.Query() != "" || strings.Contains(u.Path(), ";") }
+// aspSession names the segment in which ASP.NET keeps a session without cookies.
+const aspSession = "(S(*))"
+
+// isASPSession knows (S(id)), and its relatives such as (X(1)S(id)) and (F(ticket)).
+func isASPSession(segment string) bool {
+	return len(segment) > len("(S())") && segment[0] == '(' && strings.Contains("SAFX", segment[1:2]) && segment[2] == '(' && strings.HasSuffix(segment, "))")
+}
+
+func hasParams(u weburl.URL) bool {
+	return u.Query() != "" || strings.Contains(u.Path(), ";") || strings.Contains(u.Path(), "/(")
+}
 
 // stem puts "*" for the part of a name that is made up for each link or visitor,
 // as in f[0], sid_8f3a2c, t1700000000 or ASPSESSIONIDQGGGQRTC.
@@ -116,7 +133,7 @@ func (s wordSet) has(word string) bool { return s[strings.ToLower(word)] }
 
 // What the names of parameters usually mean.
 var (
-	sessionNames = newWordSet(`phpsessid jsessionid aspsessionid* sessid sessionid cfid cftoken oscsid zenid jsession`)
+	sessionNames = newWordSet(`phpsessid jsessionid aspsessionid* sessid sessionid cfid cftoken oscsid zenid jsession (s(*))`)
 	pagingNames  = newWordSet(`page paged pg p pagenum pageno page_no start offset first skip limitstart`)
 	subjectNames = newWordSet(`id page_id product_id productid item_id itemid post_id article_id title slug sku q query search lang language locale hl`)
 	// verbNames choose what a script does, so each of their values makes another kind of page.
@@ -150,9 +167,12 @@ func isSegment(name string) bool { return strings.HasPrefix(name, "/") }
 
 var listSeparators = strings.NewReplacer("%2C", ",", "%2c", ",", "%7C", ",", "%7c", ",", "|", ",", "~", ",")
 
-// paramChoices splits lists such as color=red,blue.
-func paramChoices(params []param) (choices []choice) {
+// paramChoices splits lists such as color=red,blue, and the values that are packed; see [store.Trap].
+func paramChoices(params []param, packed map[string]string) (choices []choice) {
 	for _, p := range params {
+		if packer := packed[p.name]; packer != "" {
+			p.value = strings.ReplaceAll(p.value, packer, ",")
+		}
 		for item := range strings.SplitSeq(listSeparators.Replace(p.value), ",") {
 			choices = append(choices, choice{p.name, item})
 		}

@@ -14,7 +14,7 @@ import (
 func Endless() []Site {
 	counter := func() string { return fmt.Sprint(serial.Add(1)) }
 	quote := func() string { return " Quote number " + counter() }
-	return []Site{
+	return append(Series(), []Site{
 		Sessions("PHPSESSID", false), Sessions("PHPSESSID", true), Sessions("visit", true),
 		linksWith("a session in the path", "jsessionid", func() string { return ";jsessionid=" + token() }, renderTime),
 		linksWith("a session that counts", "s", func() string { return "?s=" + counter() }, renderTime),
@@ -26,8 +26,11 @@ func Endless() []Site {
 		filters("one parameter, repeated", "tag", numbered("tag=t%d", 30), func(on []string) string { return "/shop?" + joinSorted(on, "&") }),
 		filters("a list in one parameter", "tags", numbered("t%d", 30), func(on []string) string { return "/shop?tags=" + joinSorted(on, ",") }),
 		filters("filters in the path", "/tag-1", numbered("tag-%d", 30), func(on []string) string { return "/shop/" + joinSorted(on, "/") }),
-		toggles(), sortedLists(), ReturnAddresses(), emptyCalendar(),
-	}
+		filters("filters joined by dashes", "tags", numbered("t%d", 30), func(on []string) string { return "/shop?tags=" + joinSorted(on, "-") }),
+		filters("filters joined by dots, in the order clicked", "tags", numbered("t%d", 30), func(on []string) string { return "/shop?tags=" + strings.Join(on, ".") }),
+		sessionFolder("ASP.NET's session in the path", "(S(*))", "/(S(%s))", fivePages),
+		toggles(), sortedLists(), ReturnAddresses(),
+	}...)
 }
 
 var fivePages = []string{"/", "/about", "/team", "/prices", "/contact"}
@@ -69,7 +72,10 @@ func filters(name, param string, boxes []string, address func(on []string) strin
 		if !strings.HasPrefix(r.URL.Path, "/shop") {
 			return page{title: "Page " + r.URL.Path, text: "All about " + r.URL.Path, links: []string{"/", "/shop"}}
 		}
-		on := strings.FieldsFunc(strings.TrimPrefix(r.RequestURI[len("/shop"):], "?tags="), func(r rune) bool { return strings.ContainsRune("?&,/", r) })
+		on := strings.FieldsFunc(r.RequestURI[len("/shop"):], func(r rune) bool { return strings.ContainsRune("?&,/", r) })
+		if r.URL.Query().Has("tags") {
+			on = strings.FieldsFunc(r.URL.Query().Get("tags"), func(r rune) bool { return strings.ContainsRune(",-.", r) })
+		}
 		p, first := page{title: "Shop: " + strings.Join(on, ", "), text: "Results for " + strings.Join(on, " and ") + renderTime()}, 0
 		for i, box := range boxes {
 			if slices.Contains(on, box) {
@@ -156,7 +162,7 @@ func toggles() Site {
 func emptyCalendar() Site {
 	return calendar("a calendar with an entry each month for two years", []string{"/day/1998-01-01"}, func(day time.Time) string {
 		if day.Day() == 1 && 1998 <= day.Year() && day.Year() < 2000 {
-			return fmt.Sprint("Meeting no.", day.Year()*12+int(day.Month()))
+			return fmt.Sprint("The board has its meeting no.", day.Year()*12+int(day.Month()))
 		}
 		return "Nothing is planned."
 	})

@@ -26,7 +26,12 @@ func Large() []Site {
 		}),
 		grid("books, chapters and verses", "/read?book=%d&chapter=%d&verse=%d", false),
 		grid("a staging site, all noindex", "/index.php?cat=%d&shelf=%d&item=%d", true),
-		manual(), places(), shortAndLongLists(),
+		manual(), places(), shortAndLongLists(), sections(), downloads("a hub of like pages, each with its own file", 600), downloads("a row of like pages, each with its own file", 1),
+		chain("a row of records that differ in their number", "/item?id=%d", 2300, 1, func(n int) page { return page{title: "Item", text: fmt.Sprint("Item ", n)} }),
+		chain("a tree of pages that differ in their number", "/view?n=%d", 4600, 2, func(n int) page { return page{title: "Item", text: fmt.Sprint("Item ", n)} }),
+		chain("a long list", "/blog/page/%d", 2300, 1, func(n int) page { return page{title: "Blog", text: "A post on " + spelled(n)} }),
+		chain("a diary by timestamp", "/day?ts=17%04d0000", 900, 1, func(n int) page { return page{title: "Diary", text: "A talk on " + spelled(n)} }),
+		chain("records with random names", "/record/a1b2c3d4e%d/view", 600, 5, func(int) page { return page{title: "Record", text: "Sign in to see it."} }),
 	}
 }
 
@@ -37,7 +42,37 @@ func chain(name, format string, n, children int, content func(n int) page) Site 
 		var own int
 		_, _ = fmt.Sscanf(r.RequestURI, format, &own) // 0 is the home page
 		p := content(own)
-		p.links = all[min(own*children, n):min((own+1)*children, n)]
+		p.links = append(p.links, all[min(own*children, n):min((own+1)*children, n)]...)
+		return p
+	}}
+}
+
+// spelled is a word of its own for each number.
+func spelled(n int) string {
+	return strings.Map(func(digit rune) rune { return digit - '0' + 'k' }, fmt.Sprint(n))
+}
+
+func downloads(name string, children int) Site {
+	const documents = 600
+	site := chain(name, "/v?doc=%d", documents, children, func(n int) page {
+		return page{title: "Download", text: "Here is your file.", links: []string{fmt.Sprint("/files/", n)}}
+	})
+	site.Real = slices.Concat(site.Real, numbered("/files/%d", documents))
+	return site
+}
+
+// sections is a hierarchy of numbers that are joined by dashes, such as ?section=1-3-2.
+func sections() Site {
+	const first, children = "/law?section=%d", 8
+	all := numbered(first, children)
+	for i := range children + children*children {
+		all = append(all, numbered(all[i]+"-%d", children)...)
+	}
+	return Site{Name: "sections joined by dashes", Real: all, serve: func(r *http.Request) page {
+		p := page{title: "Law", text: "Text of " + r.URL.RawQuery, links: numbered(first, children)}
+		if r.URL.RawQuery != "" && strings.Count(r.RequestURI, "-") < 2 {
+			p.links = numbered(r.RequestURI+"-%d", children)
+		}
 		return p
 	}}
 }

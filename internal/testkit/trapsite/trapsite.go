@@ -17,6 +17,8 @@ type Site struct {
 	Name string
 	// Param is one of the parameters that make the trap, if it is one that a crawl learns.
 	Param string
+	// Rule is the pattern for robots.txt that closes one of the [Series], if a safe one does.
+	Rule string
 	// Real are paths and queries that a crawl must fetch.
 	Real []string
 
