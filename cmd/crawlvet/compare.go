@@ -35,7 +35,8 @@ or went (the field "present"), robots.txt, and each URL's verdict, status,
 indexability, canonical, directives, title and more. Changes are grouped by cause,
 with lost indexability first. What either crawl does not know is no change.
 
-Exit status 1 means that a verdict changed, or that a page is no longer indexable.`,
+Exit status 1 means that a verdict changed, that a page is no longer indexable,
+or that most of the indexable pages are gone or cannot be reached.`,
 		Example: `  crawlvet compare --db example.com.db
   crawlvet compare --db example.com.db --run 1 --only title,description
   crawlvet compare example.com.db staging.db --map staging.example.com=example.com -o changes.xlsx`,

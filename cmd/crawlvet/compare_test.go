@@ -40,6 +40,17 @@ func TestCompareRunsOfOneStore(t *testing.T) {
 	run(t, dir, "compare", db).expect(t, 2, "compare --db PATH")
 }
 
+func TestASiteReplacedByADefaultPageFails(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	site := Start(t, Routes{"/": HTML(`<title>Home</title><a href=/a>a</a><a href=/b>b</a>`), "/a": HTML("<title>A</title>a"), "/b": HTML("<title>B</title>b")})
+	crawlInto(t, dir, "s.db", site).expect(t, 0)
+	site.Set("/", HTML("<title>Welcome to nginx!</title><h1>Welcome to nginx!</h1>"))
+	crawlInto(t, dir, "s.db", site, "--baseline", "s.db", "--fail-on", "error").expect(t, 1, "most-pages-gone")
+	run(t, dir, "compare", "--db", "s.db").expect(t, 1, "2 of the 3 pages that were indexable are gone")
+	run(t, dir, "compare", "--db", "s.db", "--only", "title").expect(t, 0)
+}
+
 func TestCompareAReleasedStoreWithANewRun(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -18,7 +18,7 @@ func TestSitemapAndWorkbookForAClient(t *testing.T) {
 	site := Start(t, Routes{
 		"/robots.txt": Text("User-agent: *", "Disallow: /closed"),
 		"/":           Links("/a?x=1&amp;y=2", "/closed", "/gone", "/moved", "/hidden", "/copy", "/i.png"),
-		"/a?x=1&y=2":  Links(), "/moved": Redirect("/"), "/i.png": Answer(200, "", "Content-Type: image/png"),
+		"/a?x=1&y=2":  HTML("Text"), "/moved": Redirect("/"), "/i.png": Answer(200, "", "Content-Type: image/png"),
 		"/hidden": HTML(`<meta name=robots content=noindex>Text`), "/copy": HTML(`<link rel=canonical href=/>Text`),
 	})
 	dir := t.TempDir()

@@ -27,8 +27,8 @@ func threePages(t *testing.T) *Server {
 	return Start(t, Routes{
 		"/robots.txt": Text("User-agent: GPTBot", "Disallow: /b"),
 		"/":           HTML("<title>Home</title><a href=/a>A</a><a href=/b>B</a>"),
-		"/a":          HTML("<title>A</title>"),
-		"/b":          HTML("<title>B</title>"),
+		"/a":          HTML("<title>A</title>a"),
+		"/b":          HTML("<title>B</title>b"),
 	})
 }
 

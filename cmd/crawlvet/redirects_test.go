@@ -25,11 +25,11 @@ func TestRedirectsJudgesEachRowAcrossDomains(t *testing.T) {
 	t.Parallel()
 	fresh := Start(t, Routes{
 		"/robots.txt": Text("User-agent: *", "Disallow: /closed", "User-agent: crawlvet", "Disallow: /closed", "Disallow: /ours"),
-		"/":           Links(), "/page": Links("/linked"), "/other": Links(), "/hop": movedTo("/page"),
+		"/":           HTML("Text"), "/page": Links("/linked"), "/other": HTML("Text"), "/hop": movedTo("/page"),
 		"/hidden": HTML(`<meta name=robots content=noindex>Text`), "/copy": HTML(`<link rel=canonical href=/page>Text`),
 	})
 	to, resolveNew := named(fresh, "new.test")
-	old := Start(t, Routes{"/still": Links(), "/loop": movedTo("/loop"), "/302": Answer(302, "", "Location: "+to+"/page")})
+	old := Start(t, Routes{"/still": HTML("Text"), "/loop": movedTo("/loop"), "/302": Answer(302, "", "Location: "+to+"/page")})
 	from, resolveOld := named(old, "old.test")
 	sheet, want := "Plan\n\nTo;From\n", []string(nil)
 	for _, row := range [][4]string{ // old path, where it leads, expected path, result

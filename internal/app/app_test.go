@@ -78,7 +78,7 @@ func interrupted(t *testing.T) (*Server, app.Spec) {
 	if err != nil || !result.Ending.Interrupted || !result.Incomplete() || result.Audit != nil {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	site.Set("/slow", HTML("<title>Slow</title>"))
+	site.Set("/slow", HTML("<title>Slow</title>Done"))
 	return site, spec
 }
 

@@ -27,12 +27,16 @@ type CompareRequest struct {
 type Comparison struct {
 	*audit.Comparison
 	Old, New store.Info
+	// Loss is what has gone of the pages that were indexable.
+	Loss audit.Loss
 	// Notices are clauses that explain the changes.
 	Notices []string
 }
 
-// Fails reports whether a verdict changed, or a page that was indexable no longer is.
-func (c *Comparison) Fails() bool { return c.Counts[audit.FieldVerdict] > 0 || c.LostIndexability > 0 }
+// Fails reports whether a verdict changed, a page that was indexable no longer is, or most such pages are gone.
+func (c *Comparison) Fails() bool {
+	return c.Counts[audit.FieldVerdict] > 0 || c.LostIndexability > 0 || c.Loss.IsMost()
+}
 
 // Compare reads two runs, of one store or of two, and finds what differs.
 func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*Comparison, error) {
@@ -78,6 +82,11 @@ func (a App) Compare(ctx context.Context, console Console, r CompareRequest) (*C
 	c := &Comparison{Comparison: audit.Compare(before, after, hosts, r.Only...), Old: before.Info, New: after.Info}
 	if old, now := hosts.Origin(before.Home().Name), hosts.Origin(after.Home().Name); old != now {
 		c.Notices = []string{fmt.Sprintf("the crawls are of %s and %s; to compare them page by page, add --map %s=%[1]s", old, now, after.Home().Name)}
+	} else if len(r.Only) == 0 || slices.Contains(r.Only, audit.FieldPresent) || slices.Contains(r.Only, audit.FieldIndexable) {
+		c.Loss = audit.TakeInventory(before).LossIn(after)
+	}
+	if c.Loss.IsMost() {
+		c.Notices = append(c.Notices, c.Loss.String())
 	}
 	return c, nil
 }

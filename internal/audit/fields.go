@@ -71,7 +71,7 @@ var fields = []Field{
 	},
 	{
 		Name: FieldIndexable, Label: "Indexable", Type: BoolField, Main: true, InReport: 80, compare: compareIndexable,
-		Meaning: "`true`; `false` for an error, a redirect, a noindex, a canonical elsewhere or a soft 404; null when not known. A blocked URL is not known: it can be indexed from its links. Nor is an app's empty shell, or a page cut at `--max-body`, unless the part that was read settles it",
+		Meaning: "`true`; `false` for an error, a redirect, a noindex, a canonical elsewhere or a soft 404; null when not known. A blocked URL is not known: it can be indexed from its links. Nor is an app's empty shell, a page whose canonical redirects back to it, one that is served as `octet-stream`, or one cut at `--max-body`, unless the part that was read settles it",
 		Of:      func(_ *View, p *Page) Value { return p.Indexable.value() },
 	},
 	{

@@ -14,29 +14,33 @@ type Cause string
 
 // The causes. An indexable URL has none.
 const (
-	BlockedByRobots Cause = "blocked by robots.txt"
-	RulesNotKnown   Cause = "robots.txt not known"
-	NotFetched      Cause = "not fetched"
-	NoAnswer        Cause = "no answer"
-	Challenged      Cause = "bot check"
-	OffSite         Cause = "another site"
-	PartlyRead      Cause = "read only in part"
-	NeedsScripts    Cause = "needs JavaScript"
-	NotRendered     Cause = "render not known"
-	Redirected      Cause = "redirect"
-	ClientError     Cause = "client error"
-	ServerError     Cause = "server error"
-	NoContent       Cause = "no content"
-	Noindex         Cause = "noindex"
-	Canonicalized   Cause = "canonical elsewhere"
-	SoftError       Cause = "soft 404"
+	BlockedByRobots    Cause = "blocked by robots.txt"
+	RulesNotKnown      Cause = "robots.txt not known"
+	NotFetched         Cause = "not fetched"
+	NoAnswer           Cause = "no answer"
+	Challenged         Cause = "bot check"
+	OffSite            Cause = "another site"
+	PartlyRead         Cause = "read only in part"
+	NeedsScripts       Cause = "needs JavaScript"
+	NotRendered        Cause = "render not known"
+	MaybeSoftError     Cause = "may be a soft 404"
+	UnknownType        Cause = "type not known"
+	CanonicalLeadsBack Cause = "canonical redirects back"
+	Redirected         Cause = "redirect"
+	ClientError        Cause = "client error"
+	ServerError        Cause = "server error"
+	NoContent          Cause = "no content"
+	Noindex            Cause = "noindex"
+	Canonicalized      Cause = "canonical elsewhere"
+	SoftError          Cause = "soft 404"
 )
 
 func (c Cause) answer() Answer {
 	switch c {
 	case "":
 		return Yes
-	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead, NeedsScripts, NotRendered:
+	case BlockedByRobots, RulesNotKnown, NotFetched, NoAnswer, Challenged, OffSite, PartlyRead, NeedsScripts, NotRendered,
+		MaybeSoftError, UnknownType, CanonicalLeadsBack:
 		return NotKnown // even a blocked URL can be indexed, from the links to it
 	}
 	return No
@@ -70,18 +74,33 @@ func causeOf(p *Page) Cause {
 		return Noindex
 	case !p.Origin.InScope:
 		return OffSite
-	case p.Canonical != nil && p.Canonical != p && (!p.IsCut() || p.Response.TextBytes > 0): // a head that is cut may hold a second one
+	case p.Canonical != nil && p.Canonical != p && !p.canonicalLeadsBack() && (!p.IsCut() || p.Response.TextBytes > 0): // a head that is cut may hold a second one
 		return Canonicalized
 	case p.IsCut():
 		return PartlyRead
 	case p.renderDoubt != renderStands:
 		return NotRendered
-	case p.Response.saysNotFound:
+	case p.Response.saysError, p.IsBlank() && !p.IsOnlyFramed() && !p.IsAsset():
 		return SoftError
 	case p.IsShell():
 		return NeedsScripts
+	case p.Response.hintsAtError:
+		return MaybeSoftError
+	case p.mayBeMislabelled():
+		return UnknownType
+	case p.canonicalLeadsBack():
+		return CanonicalLeadsBack
 	}
 	return ""
+}
+
+// canonicalLeadsBack reports whether p names as its canonical a URL that redirects to p.
+func (p *Page) canonicalLeadsBack() bool {
+	if p.Canonical == nil || p.Canonical.NextHop() == nil {
+		return false
+	}
+	hops, _ := p.Canonical.Redirects()
+	return hops[len(hops)-1] == p
 }
 
 // HasGooglebotLimit reports whether an agent reads only the first [page.GooglebotLimit] bytes of a page.
@@ -126,7 +145,13 @@ func (v *View) Reason(p *Page) string {
 	case Canonicalized:
 		return "its canonical is " + p.Canonical.Address
 	case SoftError:
-		return fmt.Sprintf("soft 404: it answers %d but says %q", p.Status(), p.ErrorWording())
+		return "soft 404: it " + p.DescribeSoftError()
+	case MaybeSoftError:
+		return fmt.Sprintf("it says %q, which may be its subject, or make it a soft 404", p.ErrorWording())
+	case UnknownType:
+		return "served as " + p.Response.MediaType() + ", which does not say whether it is a page"
+	case CanonicalLeadsBack:
+		return "its canonical, " + p.Canonical.Address + ", redirects back to it, so the search engine picks one of the two"
 	}
 	return ""
 }

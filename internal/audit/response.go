@@ -2,6 +2,9 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +27,7 @@ type Response struct {
 	TextBytes int32
 
 	// What the wording of the page suggests.
-	shell, blank, saysNotFound bool
+	shell, blank, saysError, hintsAtError bool
 
 	record       recordPlace
 	fingerprints [len(fingerprinted)]uint64
@@ -113,12 +116,34 @@ func (u *URL) IsShell() bool { return u.Response != nil && u.Response.shell }
 // IsBlank reports whether the page shows nothing, and has no script that could.
 func (u *URL) IsBlank() bool { return u.Response != nil && u.Response.blank }
 
-// ErrorWording returns the words by which a 2xx page says that it does not exist, or "".
+// ErrorWording returns the words by which a 2xx page says that it does not exist or has failed, or "".
 func (u *URL) ErrorWording() string {
-	if u.Response == nil || !u.Response.saysNotFound {
+	if u.Response == nil || !u.Response.saysError && !u.Response.hintsAtError {
 		return ""
 	}
-	return errorWording(u, u.Facts())
+	words, _ := errorWording(u, u.Facts())
+	return words
+}
+
+// DescribeSoftError says what makes a 2xx page pass for an error, after "it".
+func (u *URL) DescribeSoftError() string {
+	if words := u.ErrorWording(); words != "" {
+		return fmt.Sprintf("answers %d but says %q", u.Status(), words)
+	}
+	return fmt.Sprintf("answers %d but shows nothing", u.Status())
+}
+
+// IsNamedLikeAPage reports whether the path has no extension, or one that web pages have.
+func (u *URL) IsNamedLikeAPage() bool {
+	return slices.Contains([]string{"", ".html", ".htm", ".shtml", ".php", ".asp", ".aspx", ".jsp"}, strings.ToLower(path.Ext(u.Path())))
+}
+
+// MediaType returns the type that the answer gives itself, in lower case and without parameters.
+func (r *Response) MediaType() string { return wire.ParseContentType(r.ContentType).MediaType }
+
+// mayBeMislabelled reports whether what is named like a page is served as mere bytes, which a browser saves as a file.
+func (u *URL) mayBeMislabelled() bool {
+	return !u.Response.HTML && u.IsPage() && u.IsNamedLikeAPage() && strings.HasSuffix(u.Response.MediaType(), "/octet-stream")
 }
 
 // digester makes the Response of each row that goes by.
@@ -144,7 +169,8 @@ func (d *digester) digest(u *URL, stored *store.Response) {
 		r.Remarks = new(stored.Remarks)
 	}
 	if r.Status/100 == 2 {
-		r.shell, r.blank, r.saysNotFound = isShell(u, facts), isBlank(u, facts), errorWording(u, facts) != ""
+		words, isSure := errorWording(u, facts)
+		r.shell, r.blank, r.saysError, r.hintsAtError = isShell(u, facts), isBlank(u, facts), isSure, words != "" && !isSure
 		d.suspects.add(u, facts)
 	}
 }

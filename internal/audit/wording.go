@@ -2,9 +2,11 @@ package audit
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/crawlvet/crawlvet/internal/read/page"
 )
@@ -16,15 +18,19 @@ const (
 	errorPageOwnText = 1000
 )
 
-// errorWording returns the words by which a 2xx page says that it does not exist, or "".
-func errorWording(u *URL, facts page.Facts) string {
+// errorWording returns the words by which a 2xx page says that it does not exist or has failed, or "".
+// It is not sure where a real page might use them too.
+func errorWording(u *URL, facts page.Facts) (words string, isSure bool) {
 	if !u.Response.HTML {
-		return ""
+		return "", false
+	}
+	if failure := failureWording(u, facts); failure != "" {
+		return failure, true
 	}
 	own, allText := page.Main.Of(facts), page.TextBytes.Of(facts)
 	hasMenus := page.Main.In(facts) && own.TextBytes < allText-1
 	if hasMenus && own.TextBytes > errorPageOwnText || !hasMenus && allText > errorPageText || own.Marks&page.HasMedia != 0 {
-		return ""
+		return "", false
 	}
 	texts := []string{page.Title.Of(facts), page.H1.Of(facts)}
 	switch {
@@ -37,13 +43,81 @@ func errorWording(u *URL, facts page.Facts) string {
 		if !mayTellOfError(text) {
 			continue
 		}
-		if isHeading := i < 2; !isHeading { // a heading has no full stop to part it from the first sentence
+		isHeading := i < 2
+		if !isHeading { // a heading has no full stop to part it from the first sentence
 			text = strings.TrimPrefix(text, page.H1.Of(facts))
 		}
-		for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(text, " - ", "|"), endsClause) {
-			if saysNotFound(clause, strings.Contains(u.Path(), "404")) {
-				return strings.TrimSpace(clause)
+		for clause := range statements(text) {
+			if !saysNotFound(clause, strings.Contains(u.Path(), "404")) {
+				continue
 			}
+			if !mayBeSaidOfAnything(clause) || !hasOtherSubject(facts, clause, isHeading) {
+				return clause, true
+			}
+			words = clause
+		}
+	}
+	return words, false
+}
+
+// statements gives the clauses of a text, less its questions: "Item not found? Call us."
+func statements(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		text := strings.ReplaceAll(text, " - ", "|")
+		start := 0
+		for i, r := range text + "." {
+			if !strings.ContainsRune("|:.!?–—·•»。", r) {
+				continue
+			}
+			clause := strings.TrimSpace(text[start:i])
+			if start = i + utf8.RuneLen(r); r != '?' && clause != "" && !yield(clause) {
+				return
+			}
+		}
+	}
+}
+
+// mayBeSaidOfAnything reports whether a clause leaves open that it is the page that is missing.
+func mayBeSaidOfAnything(clause string) bool {
+	return slices.Contains([]string{"not found", "no longer available", "introuvable", "404"}, strings.ToLower(clause))
+}
+
+// hasOtherSubject reports whether the page may be about something else than the error that a
+// clause tells of. A heading may name a film, and a line under another heading may be a detail.
+func hasOtherSubject(facts page.Facts, clause string, isHeading bool) bool {
+	if !isHeading {
+		return page.H1.Of(facts) != ""
+	}
+	for inTitle := range statements(page.Title.Of(facts)) {
+		if len(inTitle) > len(clause) && strings.Contains(inTitle, clause) {
+			return true
+		}
+	}
+	return clause != "404" && page.Main.Of(facts).Marks&page.HasImage != 0
+}
+
+// failureWording returns the words by which a page says that the server has failed, or "".
+// Such a page has next to nothing else, as the site's template has failed with the rest.
+func failureWording(u *URL, facts page.Facts) string {
+	const uncaught = "Fatal error: Uncaught" // PHP's, which a trace follows
+	lead := page.Lead.Of(facts)
+	switch {
+	case !u.hasFewerLinks(3):
+		return ""
+	case strings.HasPrefix(lead, uncaught):
+		return uncaught
+	case page.TextBytes.Of(facts) > len(lead):
+		return ""
+	}
+	for _, text := range []string{page.H1.Of(facts), lead} {
+		for clause := range statements(text) {
+			switch strings.TrimLeft(strings.ToLower(clause), "0235 ") {
+			case "error establishing a database connection", "database connection error", "database connection failed", "unable to connect to the database",
+				"there has been a critical error on this website", "the website encountered an unexpected error", "briefly unavailable for scheduled maintenance",
+				"internal server error", "service unavailable", "service temporarily unavailable", "bad gateway":
+				return clause
+			}
+			break // only what comes first is the page's subject
 		}
 	}
 	return ""
@@ -69,8 +143,6 @@ func mayTellOfError(text string) bool {
 	}
 	return false
 }
-
-func endsClause(r rune) bool { return strings.ContainsRune("|:.!?–—·•»。", r) }
 
 // saysNotFound needs the whole clause to say so: "Fixing a 404" does not.
 func saysNotFound(clause string, numberInPath bool) bool {

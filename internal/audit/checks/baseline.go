@@ -34,6 +34,7 @@ type Baseline struct {
 	home       string
 	// searchable are the pages that nothing kept out of search, by urlKey and in order.
 	searchable []uint64
+	inventory  audit.Inventory
 }
 
 // urlKey leaves out the site's own origin, so that a crawl of production can be
@@ -52,7 +53,7 @@ func findingKey(f *Finding, address string, home *audit.Origin) uint64 {
 // NewBaseline remembers the findings of a view, and what it could not seek.
 func NewBaseline(v *audit.View) *Baseline {
 	b := &Baseline{known: map[uint64]robots.Severity{}, notSought: map[Code]string{}, complete: v.Status == store.Complete}
-	b.home, b.searchable = v.Home().Name, searchablePages(v)
+	b.home, b.searchable, b.inventory = v.Home().Name, searchablePages(v), audit.TakeInventory(v)
 	for _, f := range Findings(v) {
 		remember := func(address string) {
 			key := findingKey(&f, address, v.Home())

@@ -14,7 +14,7 @@ import (
 // isContent reports whether p is an indexable HTML page that stands on its own,
 // and whose HTML is what a reader sees. Advice is given on these pages only.
 func isContent(p *audit.Page) bool {
-	return p.IsPage() && p.Indexable == audit.Yes && p.Response.HTML && !p.IsOnlyFramed() && !p.IsShell() && !p.IsBlank()
+	return p.IsPage() && p.Indexable == audit.Yes && p.Response.HTML && !p.IsOnlyFramed() && !p.IsShell()
 }
 
 var _ = define(Check{
@@ -39,23 +39,17 @@ func (s *site) isMeantForSearch(p *audit.Page) bool {
 var _ = define(Check{
 	Code: "soft-404", Topic: Responses, Rank: 180, Severity: robots.Warning,
 	Summary:   "An error page answers 200",
-	FoundWhen: "A 200 shows nothing, or is a short page whose title, heading or only text says that nothing was found",
+	FoundWhen: "A 200 shows nothing, or is a short page whose title, heading or only text says that nothing was found, or that the server or its database has failed",
 	Why:       "Search engines leave the page out, yet keep crawling it, and the links to it do not show as broken.",
 	Fix:       "Answer 404 or 410 if the page is gone for good. If it is not, as with a list that is empty for now, give it content.",
 	needs:     []need{wholePages, facts(page.Title, page.H1, page.Lead, page.TextBytes, page.Scripts)},
 	visit: func(c *pass, p *audit.Page) {
-		blank := p.Indexable == audit.Yes && p.IsBlank() && !p.IsOnlyFramed()
-		if !blank && p.Cause != audit.SoftError || !c.isMeantForSearch(p) {
+		if p.Cause != audit.SoftError || !c.isMeantForSearch(p) {
 			return
 		}
 		f := c.usual()
 		f.class = p.Origin.Name
-		c.report(f, p, func() string {
-			if blank {
-				return fmt.Sprintf("answers %d but shows nothing; %s", p.Status(), source(p))
-			}
-			return fmt.Sprintf("answers %d but says %q; %s", p.Status(), p.ErrorWording(), source(p))
-		})
+		c.report(f, p, func() string { return p.DescribeSoftError() + "; " + source(p) })
 	},
 })
 

@@ -1,8 +1,6 @@
 package checks
 
 import (
-	"fmt"
-
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -69,7 +67,7 @@ func (s *site) whyNotIndexable(p *audit.Page) string {
 		}
 		return "it has " + p.Directives.Source.String()
 	case audit.SoftError:
-		return fmt.Sprintf("it says %q", p.ErrorWording())
+		return "it " + p.DescribeSoftError()
 	case audit.Canonicalized:
 		return s.Reason(p)
 	}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,14 @@ func barrierOf(p *audit.Page) barrier {
 	case audit.BlockedByRobots:
 		b.what = p.Rule
 		return b
+	case audit.SoftError:
+		return b
+	case audit.ClientError:
+		if !isRefused(p) {
+			return barrier{}
+		}
+		b.what = audit.StatusText(p.Status())
+		return b
 	case audit.Redirected:
 		hops, loops := p.Redirects()
 		if to = hops[len(hops)-1]; loops || to == p {
@@ -54,6 +63,12 @@ func barrierOf(p *audit.Page) barrier {
 		b.what = to.Origin.Name + to.Path()
 	}
 	return b
+}
+
+// isRefused reports whether a page asks for a sign-in, or turns the crawler away. One that is
+// missing or failing is an error by itself, but a few of these are usual.
+func isRefused(p *audit.Page) bool {
+	return p.Cause == audit.ClientError && (p.Status() == http.StatusUnauthorized || p.Status() == http.StatusForbidden) && p.IsNamedLikeAPage()
 }
 
 // isSamePage reports whether two URLs are spellings of one page, or show the same.
@@ -123,7 +138,7 @@ func fewestForSite(b barrier) int {
 	return fewestExcluded
 }
 
-// fewestForSection is 0 for a block or a redirect, which is how a section is closed on purpose.
+// fewestForSection is 0 for a block, a refusal or a redirect, which is how a section is closed on purpose.
 func fewestForSection(b barrier) int {
 	if b.cause == audit.Noindex || b.cause == audit.Canonicalized {
 		return fewestExcluded
@@ -136,7 +151,7 @@ func isCandidate(p *audit.Page) bool {
 	switch {
 	case !p.IsPage() || p.IsOnlyFramed():
 		return false
-	case p.Cause == audit.BlockedByRobots:
+	case p.Cause == audit.BlockedByRobots, isRefused(p):
 		return true
 	case p.Cause == audit.Redirected: // a mere hop, or one to another spelling, is no page of its own
 		return (p.FoundOn != nil && p.FoundOn.RedirectTo != p || p.Sitemap != nil) && barrierOf(p).cause != ""
@@ -220,13 +235,11 @@ func (f *foundExclusions) add(e *exclusion) {
 	}
 }
 
-// startBarrier leaves out a block and a redirect, which blocked-page and no-start-page
-// report, and a canonical within the site, such as that of / to /en/.
+// startBarrier leaves out a block, a redirect and an empty page, which blocked-page and
+// no-start-page report, and a canonical within the site, such as that of / to /en/.
 func startBarrier(start *audit.Page) barrier {
 	switch b := barrierOf(start); {
-	case start.Cause == audit.SoftError:
-		return barrier{cause: audit.SoftError}
-	case b.cause == audit.Noindex, b.cause == audit.Canonicalized && b.offSite:
+	case b.cause == audit.SoftError && start.ErrorWording() != "", b.cause == audit.Noindex, b.cause == audit.Canonicalized && b.offSite:
 		return b
 	}
 	return barrier{}
@@ -301,8 +314,8 @@ func hubThatHides(p *audit.Page) *audit.Page {
 func siteBarriers(t *tally, starts []*audit.Page, origin *audit.Origin) []barrier {
 	var own barrier
 	for _, start := range starts {
-		if start.Origin == origin && start.Cause == audit.BlockedByRobots {
-			return nil // blocked-page says so
+		if start.Origin == origin && (start.Cause == audit.BlockedByRobots || isRefused(start)) {
+			return nil // blocked-page or broken-link says so
 		} else if start.Origin == origin {
 			own = startBarrier(start)
 		}

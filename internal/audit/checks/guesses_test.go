@@ -2,6 +2,7 @@ package checks_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -148,6 +149,45 @@ func TestSoft404sOnBothSides(t *testing.T) {
 		scenarios = append(scenarios, s)
 	}
 	runScenarios(t, scenarios)
+}
+
+func TestWeakEvidenceGivesNoVerdict(t *testing.T) {
+	t.Parallel()
+	cases := map[string]struct {
+		page http.HandlerFunc
+		want audit.Answer
+	}{
+		"/question": {HTML("<title>Lost and found office</title><h1>Lost property</h1><p>Item not found? Call us on 555 1234."), audit.Yes},
+		"/answer":   {HTML("<title>Shop</title><h1>Lost? Page not found</h1>"), audit.No},
+		"/film":     {HTML("<title>Not Found (2019 film) tickets</title><h1>Not Found</h1><p>A film by Jane Roe."), audit.NotKnown},
+		"/poster":   {HTML("<title>Cinema</title><h1>Not Found</h1><p>Friday, 8pm.<img src=/poster.png>"), audit.NotKnown},
+		"/detail":   {HTML("<title>Wreck</title><h1>The Otter</h1><p>Sank in 1702. Bell: not found."), audit.NotKnown},
+		"/bare":     {HTML("<title>Not Found | Shop</title><h1>Not Found</h1>"), audit.No},
+		"/drawn":    {HTML("<title>Shop</title><h1>Page not found</h1><img src=/sad.png>"), audit.No},
+		"/number":   {HTML("<title>Shop</title><h1>404</h1><img src=/sad.png>"), audit.No},
+		"/empty":    {HTML(""), audit.No},
+		"/crash":    {HTML("<br><b>Fatal error</b>: Uncaught Error in /www/index.php" + strings.Repeat(" #0 require()", 50)), audit.No},
+		"/down":     {HTML("<title>Shop</title>503 Service Unavailable"), audit.No},
+		"/glossary": {HTML("<title>Terms</title><h1>Bad gateway</h1><p>A proxy got no answer." + menu), audit.Yes},
+		"/note":     {HTML("<title>Status</title><p>Last night we had a fault: service unavailable. It is mended."), audit.Yes},
+		"/bytes":    {Answer(200, "<title>A</title>", "Content-Type: binary/octet-stream"), audit.NotKnown},
+		"/a.docx":   {Answer(200, "PK", "Content-Type: application/octet-stream"), audit.Yes},
+		"/back":     {Doc(Canonical("/back/")), audit.NotKnown},
+		"/onward":   {Doc(Canonical("/onward/")), audit.No},
+	}
+	routes := Routes{"/": Doc(slices.Collect(maps.Keys(cases))...), "/back/": Redirect("/back"), "/onward/": Redirect("/")}
+	for path, c := range cases {
+		routes[path] = c.page
+	}
+	v := Google(t, routes)
+	for path, c := range cases {
+		if p := v.Find(Home + path); p.Indexable != c.want || (v.Reason(p) == "") != (c.want == audit.Yes) {
+			t.Errorf("%s: indexable is %s (%s), want %s", path, p.Indexable, v.Reason(p), c.want)
+		}
+	}
+	findings := slices.DeleteFunc(checks.Findings(v), func(f checks.Finding) bool { return f.Code != "soft-404" && f.Code != "bad-canonical" })
+	Expect(t, findings, Home, "warning bad-canonical /back", "warning bad-canonical /onward", "warning soft-404 /answer", "warning soft-404 /bare",
+		"warning soft-404 /drawn", "warning soft-404 /number", "warning soft-404 /empty", "warning soft-404 /crash", "warning soft-404 /down")
 }
 
 func TestWhatIsWorthOneFindingOrNone(t *testing.T) {

@@ -44,7 +44,7 @@ var _ = define(Check{
 	Fix:       "Name an indexable URL as the canonical: the page itself, if it is the original.",
 	needs:     needsNothing,
 	visit: func(c *pass, p *audit.Page) {
-		if !p.IsPage() || p.Indexable != audit.Yes && p.Cause != audit.Canonicalized && p.Cause != audit.PartlyRead && p.Cause != audit.NeedsScripts {
+		if !p.IsPage() || !mayBeIndexed(p) && p.Cause != audit.Canonicalized {
 			return
 		}
 		if bad := p.Response.BadCanonical; bad != "" {
@@ -58,6 +58,11 @@ var _ = define(Check{
 		}
 	},
 })
+
+// mayBeIndexed reports whether p is indexable, or was read and shows nothing that surely prevents it.
+func mayBeIndexed(p *audit.Page) bool {
+	return slices.Contains([]audit.Cause{"", audit.PartlyRead, audit.NeedsScripts, audit.CanonicalLeadsBack, audit.MaybeSoftError}, p.Cause)
+}
 
 func checkCanonicalTarget(c *pass, p *audit.Page) {
 	to, f := p.Canonical, c.usual()

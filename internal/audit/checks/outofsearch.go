@@ -11,12 +11,12 @@ import (
 
 // symptomsOfExclusion would say again, page by page, what one finding about the site or a section says.
 var symptomsOfExclusion = []Code{"noindex-in-sitemap", "non-canonical-in-sitemap", "blocked-in-sitemap", "non-200-in-sitemap",
-	"bad-canonical", "conflicting-directives", "blocked-page", "soft-404", "newly-not-indexable"}
+	"bad-canonical", "conflicting-directives", "blocked-page", "broken-link", "soft-404", "newly-not-indexable"}
 
 var _ = define(Check{
 	Code: "site-not-indexable", Topic: Indexing, Rank: 2, Severity: robots.Error,
 	Summary:   "The site is kept out of search",
-	FoundWhen: "The start page, or four in five of the site's pages, have a noindex, or a canonical that names another host or one other page. Or as many are blocked by one rule, or redirect to one place",
+	FoundWhen: "The start page, or four in five of the site's pages, have a noindex, or a canonical that names another host or one other page. Or as many are blocked by one rule, redirect to one place, answer 401 or 403, or are soft 404s",
 	Why:       "Search engines drop these pages. It is often a setting of a staging site, gone live.",
 	Fix:       "Remove the cause that the evidence names, unless the site must stay out of search.",
 	needs:     []need{facts(page.Directives)},
@@ -95,6 +95,10 @@ func (e *exclusion) fix() string {
 		return "Remove or narrow the rule." + unlessMeant
 	case e.cause == audit.Redirected:
 		return "Correct the redirect rule, so that each URL answers with its page. If they need a sign-in, crawl with --header or --user."
+	case e.cause == audit.ClientError:
+		return "If the pages are public, lift the restriction, and check that no firewall turns crawlers away. If they need a sign-in, crawl with --header or --user."
+	case !e.isStart:
+		return "Find out why the pages have lost their content: the application's log may say."
 	}
 	return "Give the start page its content back."
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/audit/checks"
+	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testaudit"
 	. "github.com/crawlvet/crawlvet/internal/testkit/testserver"
@@ -38,6 +39,15 @@ func everyPage(routes Routes, change func(http.HandlerFunc) http.HandlerFunc) Ro
 	return routes
 }
 
+// allButTheStart has some pages, which the start page links to, give one answer.
+func allButTheStart(paths []string, answer http.HandlerFunc) Routes {
+	routes := Routes{"/": Doc(paths...)}
+	for _, path := range paths {
+		routes[path] = answer
+	}
+	return routes
+}
+
 const toStaging = `<link rel=canonical href="http://staging.examplePATH">`
 
 func TestASiteThatIsOutOfSearch(t *testing.T) {
@@ -45,10 +55,9 @@ func TestASiteThatIsOutOfSearch(t *testing.T) {
 	withRobots := func(lines ...string) Routes {
 		return siteWith("none", "", Routes{"/robots.txt": Text(lines...), "/sitemap.xml": sitemap["/sitemap.xml"]})
 	}
-	toHome := Routes{"/": Doc(paths...)}
-	for _, path := range paths {
-		toHome[path] = Redirect("/")
-	}
+	withClub := allButTheStart(Numbered("/club/%d", 12), Answer(403, ""))
+	maps.Copy(withClub, siteWith("/$", "", Routes{"/shop/item0": Doc(Numbered("/club/%d", 12)...)}))
+	noDatabase := HTML("<title>Database Error</title><h1>Error establishing a database connection</h1>")
 	const nofollow = `<meta name=robots content=nofollow>`
 	runScenarios(t, []scenario{
 		{name: "noindex", routes: siteWith("/", Noindex, nil), want: []string{`error site-not-indexable / ×13 | content="noindex"`}},
@@ -62,7 +71,14 @@ func TestASiteThatIsOutOfSearch(t *testing.T) {
 		{name: "canonical to the home page", routes: siteWith("/", Canonical("/"), sitemap), want: []string{"error site-not-indexable /blog/post0 ×12 | one other page"}},
 		{name: "canonical to staging", routes: siteWith("/", toStaging, sitemap), want: []string{"error site-not-indexable / ×13 | http://staging.example"}},
 		{name: "canonical to itself", routes: siteWith("/", Canonical("PATH"), sitemap)},
-		{name: "every page redirects home", routes: toHome, want: []string{"error site-not-indexable /blog/post0 ×12 | redirects (301)"}},
+		{name: "every page redirects home", routes: allButTheStart(paths, Redirect("/")), want: []string{"error site-not-indexable /blog/post0 ×12 | redirects (301)"}},
+		{name: "every page answers 403", routes: allButTheStart(paths, Answer(403, "")), want: []string{"error site-not-indexable /blog/post0 ×12 | 403"}},
+		{name: "every page answers 401", routes: allButTheStart(paths, Answer(401, "")), want: []string{"error site-not-indexable /blog/post0 ×12 | 401"}},
+		{name: "a section for members", routes: withClub, want: []string{"warning broken-link /club/0 ×12"}},
+		{name: "files for members", routes: allButTheStart(Numbered("/%d.pdf", 12), Answer(403, "")), want: []string{"warning broken-link /0.pdf ×12"}},
+		{name: "every page is empty", routes: allButTheStart(paths, HTML("")), want: []string{"error site-not-indexable /blog/post0 ×12 | shows nothing"}},
+		{name: "no database", routes: Routes{"/": noDatabase}, want: []string{"error site-not-indexable / | database connection"}},
+		{name: "no database behind a cached start page", routes: allButTheStart(paths, noDatabase), want: []string{"error site-not-indexable /blog/post0 ×12"}},
 
 		{name: "the start page", routes: siteWith("/$", Noindex, nil), want: []string{"error site-not-indexable / | start page"}},
 		{name: "the start page's canonical", routes: siteWith("/$", toStaging, nil), want: []string{"error site-not-indexable / | staging.example"}},
@@ -136,8 +152,53 @@ func TestPagesThatWereIndexable(t *testing.T) {
 	expectNew(Google(t, siteWith("/blog/post5", Noindex, nil)))
 	expectNew(Google(t, siteWith("/shop/item1", Noindex, nil)), "error newly-not-indexable /shop/item1 | noindex")
 	expectNew(Google(t, siteWith("/shop/item1", Canonical("/"), nil)), "error newly-not-indexable /shop/item1 | its canonical is /")
+	expectNew(Google(t, siteWith("/blog/post5", Noindex, Routes{"/shop/item1": Answer(403, "")})), "error newly-not-indexable /shop/item1 | 403")
 	expectNew(Google(t, siteWith("/", Noindex, nil)), "error site-not-indexable / ×13")
 	expectNew(As(Crawl(t, siteWith("/", Canonical("PATH"), nil), Setup{Seed: "http://staging.example"}), "Googlebot"))
+}
+
+func TestMostPagesGone(t *testing.T) {
+	t.Parallel()
+	hub := Routes{"/": Doc("/hub"), "/hub": Doc(paths...), "/robots.txt": Text(""), "/sitemap.xml": Answer(404, ""), "*": Doc()}
+	baseline := checks.NewBaseline(Google(t, hub))
+	with := func(path string, answer http.HandlerFunc) Routes {
+		routes := maps.Clone(hub)
+		routes[path] = answer
+		return routes
+	}
+	moved := func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/new/") {
+			Doc()(w, r)
+		} else {
+			Redirect("/new"+r.URL.Path)(w, r)
+		}
+	}
+	for name, c := range map[string]struct {
+		routes Routes
+		Setup
+		want string
+	}{
+		"a default page":      {routes: with("/", HTML("<h1>Welcome to nginx!</h1>")), want: "13 of the 14 pages"},
+		"on another host":     {routes: with("/", Doc()), Setup: Setup{Seed: "http://staging.example"}, want: "13 of the 14 pages"},
+		"a hub that fails":    {routes: with("/hub", Answer(500, "")), want: "13 of the 14 pages"},
+		"pages that fail":     {routes: with("*", Answer(404, "")), want: "12 of the 14 pages"},
+		"half":                {routes: with("/hub", Doc(paths[:5]...))},
+		"moved":               {routes: with("*", moved)},
+		"a limited crawl":     {routes: hub, Setup: Setup{Bounds: engine.Bounds{MaxPages: 1}}},
+		"a spot check":        {routes: hub, Setup: Within(scope.Rules{NoFollow: true})},
+		"the hub is left out": {routes: hub, Setup: Within(scope.Rules{Exclude: []string{"/hub"}})},
+		"another start":       {routes: hub, Setup: Setup{Seed: Home + paths[0]}},
+	} {
+		now, got := As(Crawl(t, c.routes, c.Setup), "Googlebot"), ""
+		for _, f := range baseline.New(now, baseline.WithChanges(now, nil)) {
+			if f.Code == "most-pages-gone" {
+				got, _, _ = strings.Cut(f.Evidence, " that were")
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s: %q, want %q", name, got, c.want)
+		}
+	}
 }
 
 func TestADraftOnACrawlThatSawNothing(t *testing.T) {

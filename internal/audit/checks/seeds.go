@@ -14,7 +14,7 @@ import (
 var _ = define(Check{
 	Code: "no-start-page", Topic: Doubts, Rank: 20, Severity: robots.Error,
 	Summary:   "A seed leads to no page of the site",
-	FoundWhen: "A seed redirects to another site, such as a sign-in service, or to a URL that was left out; has no content; or is blocked for our crawler alone",
+	FoundWhen: "A seed redirects to another site, such as a sign-in service, or to a URL that was left out; has no content; is named like a page but is not HTML; or is blocked for our crawler alone",
 	Why:       "Nothing was audited from that seed, so the lack of other findings proves nothing.",
 	Fix:       "Start at a URL that answers with a page.",
 	needs:     needsNothing,
@@ -94,6 +94,11 @@ func (s *site) tryStart(seed *audit.Page) (_ seedFailure, failed bool) {
 		f.fix = "Check the address that you gave. If it is right, restore the page or redirect it to what replaced it."
 	case last.Cause == audit.NoContent:
 		what = answerOf(last)
+	case last.Cause == audit.SoftError && last.IsBlank() && last.ErrorWording() == "":
+		what, f.fix = last.DescribeSoftError(), "Look up the request in the application's log: an empty page is often a script that has failed."
+	case isNotServedAsHTML(last):
+		what, f.summary = "is served as "+cmp.Or(last.Response.MediaType(), "no type")+", not as HTML", "The start page is not HTML"
+		f.fix = "If it is a web page, have the server send Content-Type: text/html. If it is not, start at one."
 	default:
 		return seedFailure{}, false
 	}
@@ -104,4 +109,9 @@ func (s *site) tryStart(seed *audit.Page) (_ seedFailure, failed bool) {
 		last = seed
 	}
 	return seedFailure{code, f, last, "the seed " + seed.Address + " " + what + ", so nothing was audited from it"}, true
+}
+
+// isNotServedAsHTML leaves out a seed that was given as the file that it is.
+func isNotServedAsHTML(p *audit.Page) bool {
+	return p.Status()/100 == 2 && !p.Response.HTML && p.IsNamedLikeAPage() && p.Response.MediaType() != "application/pdf"
 }

@@ -101,7 +101,7 @@ func TestEveryPlantedFaultIsFound(t *testing.T) {
 	for _, check := range checks.All() {
 		code := check.Code
 		// A site with no start page, or that is out of search, could show few other faults.
-		ofWholeSite := code == "no-start-page" || code == "site-nofollow" || strings.HasSuffix(string(code), "-not-indexable")
+		ofWholeSite := code == "no-start-page" || check.NeedsBaseline() || code == "site-nofollow" || strings.HasSuffix(string(code), "-not-indexable")
 		needsBrowser := check.Topic == checks.Scripts || code == "render-incomplete" // demosite.Scripted has those
 		if !ofWholeSite && !needsBrowser && !check.NeedsImport() && !slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Code == code }) {
 			t.Errorf("the site plants no %s", code)
