@@ -134,11 +134,10 @@ func TestScaleAudit(t *testing.T) {
 func openLargeReport(t *testing.T, path string) {
 	const table = "[data-name=urls] "
 	tab := testbrowser.Start(t).Open(t, "file://"+path)
-	// The script draws the tables before the load event.
-	took := testbrowser.Eval[float64](tab, "performance.getEntriesByType('navigation')[0].loadEventStart")
-	tab.Shows(table+".place", "Rows 1–20 of 100,0")
+	tab.Shows(table+".place", "Rows 1–25 of 100,0")
+	took := testbrowser.Eval[float64](tab, "performance.now()")
 	tab.Fill(table+"input", "/section-45/item-99945")
-	tab.Shows(table+"td:first-child", "Item 99945 of the large shop")
+	tab.Shows(table+"td:nth-child(2)", "Item 99945 of the large shop")
 	if t.Logf("it opens in %.0f ms", took); took > 2000 {
 		t.Error("that is over two seconds")
 	}

@@ -46,6 +46,7 @@ type whyWriter struct {
 	omitInlinks bool
 	lines       []audit.Line
 	others      []robots.Agent // kept, since a report tells thousands of stories
+	history     *audit.URLHistory
 }
 
 func (w *whyWriter) line(label, format string, args ...any) {
@@ -70,7 +71,10 @@ func (w *whyWriter) write(u weburl.URL) error {
 	w.writeResponse(p)
 	w.view.TellRendering(p, w.all, w.line)
 	w.writePath(p)
-	return w.writeInlinks(p)
+	if err := w.writeInlinks(p); err != nil {
+		return err
+	}
+	return w.writeHistory(p)
 }
 
 func (w *whyWriter) writeIndexable(p *audit.Page) {

@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -16,12 +14,13 @@ type Inlink struct {
 	Kind page.Kind
 	// Followed is whether the agent would go along it.
 	Followed bool
-	index    int // among From's links
+	index    int32 // among From's links
 }
 
 // LinksTo returns the links to p from other pages, the shallowest first. For sitemaps, see [View.SitemapsOf].
 func (v *View) LinksTo(p *Page) []Inlink {
-	byDepth := map[uint][]Inlink{} // as unsigned, Unreached is the deepest
+	found := make([]Inlink, 0, p.Inlinks)
+	depths := make([]int32, 0, p.Inlinks)
 	target := uint32(p.Ref)
 	for i := range v.URLs {
 		seen, index := Kinds(0), 0
@@ -32,7 +31,7 @@ func (v *View) LinksTo(p *Page) []Inlink {
 					link, _ := links.at(at)
 					if from := &v.Pages[i]; from != p && !from.IsSitemap && !seen.Has(link.Kind) {
 						seen |= 1 << link.Kind
-						byDepth[uint(from.Depth)] = append(byDepth[uint(from.Depth)], Inlink{from, link.Kind, from.Follows(link), index})
+						found, depths = append(found, Inlink{from, link.Kind, from.Follows(link), int32(index)}), append(depths, int32(from.Depth))
 					}
 				}
 				if links[at]&hasDetails != 0 {
@@ -41,11 +40,31 @@ func (v *View) LinksTo(p *Page) []Inlink {
 			}
 		}
 	}
-	var levels [][]Inlink
-	for _, depth := range slices.Sorted(maps.Keys(byDepth)) {
-		levels = append(levels, byDepth[depth])
+	return shallowestFirst(found, depths)
+}
+
+// shallowestFirst is a counting sort, since a million pages may link to one. Those with no depth go last.
+func shallowestFirst(links []Inlink, depths []int32) []Inlink {
+	if len(links) == 0 {
+		return nil
 	}
-	return slices.Concat(levels...)
+	last := slices.Max(depths) + 1
+	starts := make([]int, last+2)
+	for i := range depths {
+		if depths[i] == Unreached {
+			depths[i] = last
+		}
+		starts[depths[i]+1]++
+	}
+	for depth := range last {
+		starts[depth+1] += starts[depth]
+	}
+	sorted := make([]Inlink, len(links))
+	for i, depth := range depths {
+		sorted[starts[depth]] = links[i]
+		starts[depth]++
+	}
+	return sorted
 }
 
 // Outlink is an [Inlink] with the URL that it leads to, and its words.
@@ -63,40 +82,24 @@ func (v *View) LinksFrom(p *Page, s *store.Snapshot, wanted func(Ref) bool) ([]O
 	for link := range p.Links {
 		if first := (Link{To: link.To, Kind: link.Kind}); link.To != p.Ref && wanted(link.To) && !seen[first] {
 			seen[first] = true
-			outlinks = append(outlinks, Outlink{Inlink: Inlink{p, link.Kind, p.Follows(link), index}, To: &v.Pages[link.To]})
+			outlinks = append(outlinks, Outlink{Inlink: Inlink{p, link.Kind, p.Follows(link), int32(index)}, To: &v.Pages[link.To]})
 		}
 		index++
 	}
 	if outlinks == nil {
 		return nil, nil
 	}
-	stored, err := p.storedLinks(s, outlinks[len(outlinks)-1].index)
-	if err != nil {
-		return nil, err
-	}
+	indexes := make([]int, len(outlinks))
 	for i := range outlinks {
-		link := &outlinks[i]
-		link.Text, link.Rel = stored[link.index].Text, stored[link.index].Rel
+		indexes[i] = int(outlinks[i].index)
 	}
-	return outlinks, nil
+	return outlinks, s.LinkWords(store.ID(p.id), indexes, func(i int, text, rel string) { outlinks[i].Text, outlinks[i].Rel = text, rel })
 }
 
 // Words reads the link's text and rel from a snapshot of the run that the crawl was loaded from.
 func (l Inlink) Words(s *store.Snapshot) (text, rel string, err error) {
-	links, err := l.From.storedLinks(s, l.index)
-	if err != nil {
-		return "", "", err
-	}
-	return links[l.index].Text, links[l.index].Rel, nil
-}
-
-// storedLinks reads the URL's links with their words. A run that went on may have fetched it again.
-func (u *URL) storedLinks(s *store.Snapshot, lastIndex int) ([]store.Link, error) {
-	_, links, err := s.Response(store.ID(u.id))
-	if err == nil && lastIndex >= len(links) {
-		err = fmt.Errorf("%s was fetched again since the crawl was read", u.Address)
-	}
-	return links, err
+	err = s.LinkWords(store.ID(l.From.id), []int{int(l.index)}, func(_ int, ownText, ownRel string) { text, rel = ownText, ownRel })
+	return text, rel, err
 }
 
 // listings holds, for the few URLs that several sitemaps list, those after the first.

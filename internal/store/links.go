@@ -183,26 +183,44 @@ func label(links []Link, compressed []byte) error {
 	if len(links) == 0 {
 		return nil
 	}
-	if size, err := s2.DecodedLen(compressed); err != nil || size > maxLabelBytes {
-		return errDamagedLinks
-	}
-	raw, err := s2.Decode(nil, compressed)
+	raw, err := unpackLabels(nil, compressed)
 	if err != nil {
-		return errDamagedLinks
+		return err
 	}
-	all, at := string(raw), 0
-	next := func() string {
-		size, n := binary.Uvarint(raw[at:])
-		if n <= 0 || size > uint64(len(raw)-at-n) {
-			err = errDamagedLinks
-			return ""
-		}
-		at += n + int(size)
-		return all[at-int(size) : at]
-	}
+	all, r := string(raw), labelReader{raw: raw}
 	for i := range links {
-		links[i].Text = next()
-		links[i].Rel = next()
+		start, end := r.next()
+		links[i].Text = all[start:end]
+		start, end = r.next()
+		links[i].Rel = all[start:end]
 	}
-	return err
+	return r.err
+}
+
+func unpackLabels(buffer, compressed []byte) ([]byte, error) {
+	if size, err := s2.DecodedLen(compressed); err != nil || size > maxLabelBytes {
+		return nil, errDamagedLinks
+	}
+	raw, err := s2.Decode(buffer[:cap(buffer)], compressed)
+	if err != nil {
+		return nil, errDamagedLinks
+	}
+	return raw, nil
+}
+
+// labelReader finds the texts and rels in a page's unpacked labels, one after another.
+type labelReader struct {
+	raw []byte
+	at  int
+	err error
+}
+
+func (r *labelReader) next() (start, end int) {
+	size, n := binary.Uvarint(r.raw[r.at:])
+	if n <= 0 || size > uint64(len(r.raw)-r.at-n) {
+		r.err = errDamagedLinks
+		return 0, 0
+	}
+	r.at += n + int(size)
+	return r.at - int(size), r.at
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -21,8 +22,9 @@ type Snapshot struct {
 	// IsNewest marks the one run of a name that can be resumed.
 	IsNewest bool
 
-	db *DB
-	t  *txn
+	db     *DB
+	t      *txn
+	labels []byte // a buffer
 }
 
 // Snapshot opens the run that a reader sees by default, which is [LatestRun].
@@ -64,11 +66,22 @@ func (s *Snapshot) Close() { _ = s.t.tx.Rollback() }
 
 // Origins returns every origin that the crawl met; the one with ID n is at n-1.
 // For an origin with an Override, that is its robots.txt, with no Copy.URL.
-func (s *Snapshot) Origins() ([]OriginRobots, error) {
+func (s *Snapshot) Origins() ([]OriginRobots, error) { return s.origins("ORDER BY id") }
+
+// Origin is [Snapshot.Origins] for one of them.
+func (s *Snapshot) Origin(id int64) (OriginRobots, error) {
+	found, err := s.origins("WHERE id = ?", id)
+	if len(found) == 0 {
+		return OriginRobots{}, cmp.Or(err, damaged("origin %d is missing", id))
+	}
+	return found[0], err
+}
+
+func (s *Snapshot) origins(which string, args ...any) ([]OriginRobots, error) {
 	var all []OriginRobots
 	var origin Origin
 	var stored string
-	s.t.each("SELECT "+originColumns+", robots FROM @origins ORDER BY id", nil, append(origin.places(), &stored), func() {
+	s.t.each("SELECT "+originColumns+", robots FROM @origins "+which, args, append(origin.places(), &stored), func() {
 		found := OriginRobots{Origin: origin}
 		if override := s.Settings.Override; override != nil && origin.Role.Given() {
 			found.Robots = override.Record()

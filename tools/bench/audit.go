@@ -35,16 +35,26 @@ func (b *bench) audits() error {
 	return nil
 }
 
-func (b *bench) audit(size auditSize) (rows [][]string, err error) {
-	db := b.path("large-" + strconv.Itoa(size.pages) + ".db")
-	if !exists(db) {
-		log.Print("writing two runs of ", plain.Count(size.pages, "page"))
-		for range 2 {
-			if err := addLargeRun(b.ctx, db, size.pages); err != nil {
-				_ = os.Remove(db)
-				return nil, err
-			}
+// largeStore returns the path of a store with two runs of that many pages, which it writes if it is not there.
+func (b *bench) largeStore(pages int) (string, error) {
+	db := b.path("large-" + strconv.Itoa(pages) + ".db")
+	if exists(db) {
+		return db, nil
+	}
+	log.Print("writing two runs of ", plain.Count(pages, "page"))
+	for range 2 {
+		if err := addLargeRun(b.ctx, db, pages); err != nil {
+			_ = os.Remove(db)
+			return "", err
 		}
+	}
+	return db, nil
+}
+
+func (b *bench) audit(size auditSize) (rows [][]string, err error) {
+	db, err := b.largeStore(size.pages)
+	if err != nil {
+		return nil, err
 	}
 	for _, c := range []struct {
 		name   string

@@ -7,8 +7,6 @@ import (
 	"log"
 	"net/http"
 	"os"
-	"os/exec"
-	"strconv"
 	"strings"
 	"time"
 
@@ -64,22 +62,13 @@ func (b *bench) follow() error {
 // followCrawl has "crawlvet serve" crawl a site, and asks for progress as its page does, but more often.
 func (b *bench) followCrawl(dir, site string) (used usage, err error) {
 	const delay, listEvery = 100 * time.Millisecond, 50
-	cmd := exec.CommandContext(b.ctx, "taskset", append([]string{"-c", strconv.Itoa(b.clientCPU)}, b.crawlvet("serve", "--addr", "127.0.0.1:0")...)...)
-	cmd.Dir = dir
-	stdout, err := cmd.StdoutPipe()
 	start := time.Now()
-	if err = cmp.Or(err, cmd.Start()); err != nil {
+	server, err := b.startServe(dir)
+	if err != nil {
 		return used, err
 	}
-	defer func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		used.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	}()
-	var address string
-	if _, err = fmt.Fscanf(stdout, "Open %s", &address); err != nil {
-		return used, err
-	}
+	defer func() { used.CPU = server.stop() }()
+	address := server.address
 	tasks, err := callPage(address, "begin", fmt.Sprintf(`{"url": %q, "values": {"rate": "0", "conns": "16"}}`, site))
 	for asked := 0; err == nil && !strings.Contains(tasks, `"state":"complete"`); asked++ {
 		if strings.Contains(tasks, `"state":"failed"`) || strings.Contains(tasks, `"state":"stopped"`) {

@@ -34,6 +34,7 @@ func sections() []section {
 		{"startup", (*bench).startup},
 		{"audit", (*bench).audits},
 		{"follow", (*bench).follow},
+		{"browse", (*bench).browsing},
 		{"render", (*bench).renders},
 		{"wide", (*bench).wide},
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -27,23 +28,55 @@ func (b *bench) timeRequest(call string, request pageRequest, flags ...string) (
 	if err != nil {
 		return usage{}, err
 	}
-	args := append([]string{"-c", strconv.Itoa(b.clientCPU)}, b.crawlvet("serve", "--addr", "127.0.0.1:0")...)
-	cmd := exec.CommandContext(b.ctx, "taskset", append(args, flags...)...)
-	stdout, err := cmd.StdoutPipe()
-	if err = cmp.Or(err, cmd.Start()); err != nil {
+	server, err := b.startServe("", flags...)
+	if err != nil {
 		return usage{}, err
 	}
-	var used usage
-	var address string
-	if _, err = fmt.Fscanf(stdout, "Open %s", &address); err == nil {
-		start := time.Now()
-		_, err = callPage(address, call, string(body))
-		used.Wall, used.PeakKB = time.Since(start), peakKB(cmd.Process.Pid)
-	}
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait()
-	used.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	start := time.Now()
+	_, err = callPage(server.address, call, string(body))
+	used := usage{Wall: time.Since(start), PeakKB: peakKB(server.cmd.Process.Pid)}
+	used.CPU = server.stop()
 	return used, err
+}
+
+// pageServer is a running "crawlvet serve".
+type pageServer struct {
+	cmd     *exec.Cmd
+	address string
+}
+
+func (b *bench) startServe(dir string, flags ...string) (*pageServer, error) {
+	args := append([]string{"-c", strconv.Itoa(b.clientCPU)}, b.crawlvet("serve", "--addr", "127.0.0.1:0")...)
+	s := &pageServer{cmd: exec.CommandContext(b.ctx, "taskset", append(args, flags...)...)}
+	s.cmd.Dir = dir
+	stdout, err := s.cmd.StdoutPipe()
+	if err = cmp.Or(err, s.cmd.Start()); err != nil {
+		return nil, err
+	}
+	if _, err = fmt.Fscanf(stdout, "Open %s", &s.address); err != nil {
+		s.stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// stop returns the CPU time of the whole process.
+func (s *pageServer) stop() time.Duration {
+	_ = s.cmd.Process.Kill()
+	_ = s.cmd.Wait()
+	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
+}
+
+// cpu returns the time that the server's threads have run so far.
+func (s *pageServer) cpu() (total time.Duration) {
+	threads, _ := filepath.Glob("/proc/" + strconv.Itoa(s.cmd.Process.Pid) + "/task/*/schedstat") // the pattern is valid
+	for _, path := range threads {
+		var ran time.Duration
+		stat, _ := os.ReadFile(path)
+		_, _ = fmt.Sscan(string(stat), &ran)
+		total += ran
+	}
+	return total
 }
 
 func peakKB(pid int) (kb int64) {

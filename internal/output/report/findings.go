@@ -52,12 +52,13 @@ func (r *Report) where(f *checks.Finding) string {
 }
 
 func (r *Report) evidence(f *checks.Finding) string {
+	evidence := evidenceWithoutCommands(f.Evidence)
 	// Where the fault may lie in how an address is written, it stays as written.
 	// On another host, a bare path would be taken for one of that host.
 	if f.Count() == 0 || f.Check.Verbatim || !strings.HasPrefix(f.URL, r.home.Name+"/") {
-		return plain.Text(f.Evidence)
+		return plain.Text(evidence)
 	}
-	return r.sentence(f.Evidence)
+	return r.sentence(evidence)
 }
 
 func titleOfFindings(findings []checks.Finding) string {

@@ -63,6 +63,8 @@ func (r *Report) urlColumn(f audit.Field) urlField {
 		}
 	}
 	switch f.Name {
+	case "found_on": // the panel lists every page that links there
+		column.Hidden = true
 	case "reason":
 		column.PartOf, value = audit.FieldIndexable, r.reasonOf
 	case audit.FieldVerdict:

@@ -12,7 +12,7 @@ import (
 // The audit words its advice for the command line. A report's reader may have none.
 var (
 	// commandClause is a sentence or clause that sends the reader to a command.
-	commandClause = regexp.MustCompile("(?:[.;]|, which) [^.;]*(?:['`]crawlvet [a-z]+|crawl command)[^.;)]*")
+	commandClause = regexp.MustCompile("(?:[.;]|, which|, and) [^.;,(]*(?:['`]crawlvet [a-z]+|crawl command|--keep-param \\S+ fetches)[^.;)]*")
 	// flagClause ends a notice with the flag that would lift it.
 	flagClause = regexp.MustCompile(`(?:;|, and) (?:[^;,]* )?--[a-z][^;]*$`)
 	flagName   = regexp.MustCompile("(^|[ (])`?--([a-z][a-z-]*)`?")
@@ -24,6 +24,14 @@ func withoutCommands(text string) string {
 		return text
 	}
 	return flagName.ReplaceAllString(commandClause.ReplaceAllString(text, ""), "${1}the setting “$2”")
+}
+
+// evidenceWithoutCommands leaves flags alone, since evidence quotes a site's own text.
+func evidenceWithoutCommands(text string) string {
+	if !strings.Contains(text, "crawlvet ") && !strings.Contains(text, "--") {
+		return text
+	}
+	return commandClause.ReplaceAllString(text, "")
 }
 
 // notices say why the results are old or partial.

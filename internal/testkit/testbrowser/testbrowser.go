@@ -13,7 +13,10 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/crawlvet/crawlvet/internal/testkit/testenv"
@@ -234,4 +237,25 @@ func (tab *Tab) FitsPhone() {
 		tab.t.Errorf("the page is %d pixels wide on a screen of %d", got, width)
 	}
 	tab.Do(chromedp.EmulateViewport(1440, 900))
+}
+
+// FitsA4 switches the tab to the styles for print, and fails the test if a sheet of A4 would cut a table.
+func (tab *Tab) FitsA4() {
+	tab.t.Helper()
+	const width = 718 // with margins of a centimetre
+	if _, err := chromedp.Call(tab.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}); err != nil {
+		tab.t.Fatal(err)
+	}
+	tab.Do(chromedp.EmulateViewport(width, 1000))
+	if got := Eval[float64](tab, "Math.max(...[...document.querySelectorAll('th, td')].map(cell => cell.getBoundingClientRect().right))"); got > width {
+		tab.t.Errorf("a table is %.0f pixels wide on a sheet of %d", got, width)
+	}
+}
+
+// Front shows the tab again after others were opened.
+func (tab *Tab) Front() {
+	tab.t.Helper()
+	if _, err := chromedp.Call(tab.ctx, page.BringToFront, cdp.Empty{}); err != nil {
+		tab.t.Fatal(err)
+	}
 }

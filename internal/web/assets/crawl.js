@@ -80,6 +80,10 @@ export function setUpCrawl(tester) {
   }
 
   const update = latest(async () => {
+    if (shownChoice !== chosen() && shown !== nothing) { // its panel and tables must not pass for those of the new choice
+      shown.mount.abort();
+      shown = { ...nothing };
+    }
     shownChoice = chosen();
     agent.value = parameter('agent');
     draft.checked = parameter('draft') !== '';

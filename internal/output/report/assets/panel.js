@@ -35,15 +35,21 @@ export class Panel {
     });
     this.#dialog.addEventListener('click', event => event.target === this.#dialog && close()); // on the backdrop
     document.body.append(this.#dialog);
-    watchAddress(() => this.#shown !== JSON.stringify(wantedPanel()) && this.refresh(), options.signal);
+    watchAddress(() => this.#shown !== JSON.stringify(this.#wanted()) && this.refresh(), options.signal);
     options.signal?.addEventListener('abort', () => {
       this.#drawing.abort();
       this.#dialog.remove();
     });
   }
 
+  /** A page that shows another view in the report's place has no panel either. */
+  #wanted() {
+    const parameters = this.#report.checkVisibility() ? readAddress().parameters : new URLSearchParams();
+    return { url: parameters.get('url') ?? '', finding: parameters.get('finding') ?? '' };
+  }
+
   async refresh() {
-    const { url, finding } = wantedPanel();
+    const { url, finding } = this.#wanted();
     this.#shown = JSON.stringify({ url, finding });
     this.#drawing.abort();
     const { signal } = this.#drawing = new AbortController();
@@ -127,11 +133,6 @@ export class Panel {
     new Table(root, { name, label, source, signal, empty: 'The crawl met none.', value: linkedValues(this.#home) }).refresh();
     return element('section', 'card flush', element('h3', 'caption', label), root);
   }
-}
-
-function wantedPanel() {
-  const { parameters } = readAddress();
-  return { url: parameters.get('url') ?? '', finding: parameters.get('finding') ?? '' };
 }
 
 /** @type {(className: string, lines: URLPanel['lines'], origin: string) => HTMLElement} */

@@ -66,7 +66,7 @@ export function mountReport(report, options) {
   }
   onClick(report, '[data-set]', ({ dataset: { table = '', set = '' } }) => {
     tables[table].change({ search: '', filters: [{ column: 'set', test: 'is', value: set }] });
-    goTo(rootOf(table).closest('section')?.id ?? '', true);
+    goTo(rootOf(table).id, true);
   });
   onClick(report, '.tree [aria-expanded]', toggleFolder);
   // A plain anchor would drop the filters from the address.
