@@ -43,11 +43,12 @@ func TestAGateDoesNotPassOnTheRunBeforeAnUnfinishedOne(t *testing.T) {
 	run(t, dir, "export", "findings", "--db", "s.db", "--fail-on", "error", "--run", "1").expect(t, 0)
 }
 
-func TestAnOutputDoesNotReplaceAProjectsList(t *testing.T) {
+func TestAnOutputDoesNotReplaceAnInputThatIsNamedElsewhere(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	for name, text := range map[string]string{"p.toml": "db = 's.db'\ninput = ['l.csv']\n", "l.csv": "https://a.test/\n"} {
+	for name, text := range map[string]string{"p.toml": "db = 's.db'\ninput = ['l.csv']\n", "s.html": "User-agent: *\n", "l.csv": "https://a.test/\n"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
 	run(t, dir, "export", "pages", "--config", "p.toml", "-o", "l.csv").expect(t, 2, "would replace")
+	run(t, dir, "report", "--db", "s.db", "--robots", "s.html").expect(t, 2, "would replace")
 }

@@ -84,6 +84,14 @@ func projectFiles(cmd *cobra.Command) []string {
 	return p.Files()
 }
 
+// useDefaultOutput gives -o a value that follows from other flags, under the same guard.
+func useDefaultOutput(cmd *cobra.Command, path string) error {
+	if err := cmd.Flags().Set("output", path); err != nil {
+		return err
+	}
+	return refuseOverwrites(cmd, cmd.Flags().Args())
+}
+
 func namedFiles(cmd *cobra.Command, args []string) (inputs, outputs []namedFile) {
 	addInput := func(as, path string) {
 		file := fileAt(as, path)

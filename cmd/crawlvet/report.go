@@ -33,6 +33,9 @@ With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of find
 			path := output
 			if path == "" {
 				path = defaultReportPath(flags.db)
+				if err := useDefaultOutput(cmd, path); err != nil {
+					return err
+				}
 			}
 			if namesOtherFormat(path, "html", "htm", "xlsx") {
 				return fmt.Errorf("-o %s: the report is HTML or a workbook, so name a .html or .xlsx file; 'crawlvet export' writes CSV and JSON Lines", path)

@@ -1,10 +1,12 @@
 package audit
 
 import (
-	"bytes"
 	"os"
+	"slices"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/crawlvet/crawlvet/internal/read/page"
 )
 
 // recordFile holds records, such as the pages' facts, outside memory, in a temporary file
@@ -59,18 +61,33 @@ func (f *recordFile) read(place recordPlace) string {
 	if last := f.last.Load(); last != nil && last.place == place {
 		return last.text
 	}
-	var data []byte
-	if at := place.offset - f.written; at >= 0 {
-		data = bytes.Clone(f.tail[at:][:place.size])
-	} else {
-		data = make([]byte, place.size)
-		if _, err := f.file.ReadAt(data, place.offset); err != nil {
-			// Only a failing disk gets here, and to go on would give wrong findings.
-			panic("audit: a temporary file cannot be read back: " + err.Error())
-		}
-	}
+	data := f.readInto(nil, place)
 	// Nothing else holds data, so it need not be copied.
 	read := &record{place, unsafe.String(unsafe.SliceData(data), len(data))}
 	f.last.Store(read)
 	return read.text
+}
+
+// readInto returns a record in buffer, or in a larger one.
+func (f *recordFile) readInto(buffer []byte, place recordPlace) []byte {
+	buffer = slices.Grow(buffer[:0], int(place.size))[:place.size]
+	if at := place.offset - f.written; at >= 0 {
+		copy(buffer, f.tail[at:])
+	} else if _, err := f.file.ReadAt(buffer, place.offset); err != nil {
+		// Only a failing disk gets here, and to go on would give wrong findings.
+		panic("audit: a temporary file cannot be read back: " + err.Error())
+	}
+	return buffer
+}
+
+// FactReader reads a few facts of many pages, and leaves less garbage than [URL.Facts] would.
+type FactReader struct {
+	Wanted page.FactSet
+	buffer []byte
+}
+
+// Of returns a record with only the wanted facts, for a URL that has a response.
+func (r *FactReader) Of(u *URL) page.Facts {
+	r.buffer = u.Response.records.readInto(r.buffer, u.Response.record)
+	return page.Facts(unsafe.String(unsafe.SliceData(r.buffer), len(r.buffer))).Only(r.Wanted) // which copies
 }

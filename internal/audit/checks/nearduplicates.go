@@ -40,7 +40,8 @@ var nearCopies = newAnalysis(func(s *site) map[audit.Ref]audit.Ref {
 	const leastBytes = 2 * sketch.MinWords
 	pages := slices.DeleteFunc(slices.Clone(contents.of(s).distinct), func(p *audit.Page) bool { return p.Response.TextBytes < leastBytes })
 	originals := map[audit.Ref]audit.Ref{}
-	for i, original := range sketch.Cluster(len(pages), func(i int) sketch.Sketch { return sketchOf(pages[i]) }) {
+	reader := audit.FactReader{Wanted: page.MainWords.Set()}
+	for i, original := range sketch.Cluster(len(pages), func(i int) sketch.Sketch { return page.MainWords.Of(reader.Of(pages[i].URL)).Sketch }) {
 		if original != sketch.Original {
 			originals[pages[i].Ref] = pages[original].Ref
 		}

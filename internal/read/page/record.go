@@ -62,7 +62,7 @@ func (f Facts) Collected() (set FactSet) {
 
 // Only returns a record of its own with just those facts, to hold in less memory.
 func (f Facts) Only(set FactSet) Facts {
-	record := make([]byte, 0, 64)
+	record := make([]byte, 0, 256)
 	for rest := string(f); rest != "" && set != 0; set >>= 1 {
 		value, collected, after := cutEntry(rest)
 		if rest = after; collected && set&1 != 0 {
