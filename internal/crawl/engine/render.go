@@ -101,7 +101,7 @@ func (f *follower) readRendered(job *store.RenderJob, result *render.Result) *st
 	}
 	header := maps.Clone(job.Header)
 	header["Content-Type"] = []string{"text/html; charset=utf-8"}
-	f.reader.scanner.AllAssets = f.engine.scope.Rules.Assets
+	f.reader.scanner.AllAssets = f.engine.scope.Assets
 	doc := f.reader.scanner.Scan(header, result.HTML)
 	if result.Incomplete != nil { // a link that is there can be followed, but what else the page says may not be its last word
 		doc.Links = slices.DeleteFunc(doc.Links, func(link page.Link) bool { return link.Kind != page.Anchor })
