@@ -37,7 +37,7 @@ type Trap struct {
 	Origin string   `json:"origin"`
 	Path   string   `json:"path,omitempty"` // empty for all of the origin
 	Params []string `json:"params"`
-	// Packed has, for those of Params that join several filters in one value, what stands between them.
+	// Packed has, for each parameter or folder that joins several filters in one value, what stands between them.
 	Packed map[string]string `json:"packed,omitempty"`
 }
 

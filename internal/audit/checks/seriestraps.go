@@ -30,7 +30,7 @@ func likenessOf(p *audit.Page, end scope.SeriesEnd) likeness {
 		head, _, tail := scope.CutToken(p.Target())
 		pattern = head + "*" + tail
 	}
-	return likeness{p.Origin.Name, pattern, int(page.MainWords.Of(p.Facts()).Count)}
+	return likeness{p.Origin.Name, pattern, page.MainWords.Of(p.Facts()).Count}
 }
 
 // findEndedSeries marks as made up the URLs that were refused at the end of a series, and the pages like those that link to them.

@@ -115,6 +115,9 @@ func (t *Learnt) pathCandidates(madeUp []string) []string {
 	start := strings.TrimSuffix(sharedPath(madeUp), "*")
 	start = start[:strings.LastIndexByte(start, '/')+1]
 	patterns := []string{start + "*/", start + "*/*/", start + "*/*/*/", start + "*,", start + "*+"}
+	if packer := t.Packed[start]; packer != "" {
+		patterns = append(patterns, start+"*"+packer)
+	}
 	for _, name := range t.Params {
 		patterns = append(patterns, start+"*"+name+"/", start+"*"+name+"$", start+name[1:]+"/")
 	}

@@ -62,7 +62,7 @@ func (s *sighting) weighFilters() {
 	if len(e.known) == 0 {
 		return
 	}
-	for i, choices := range [][]choice{paramChoices(s.params, e.packed), pathChoices(s.path)} {
+	for i, choices := range [][]choice{paramChoices(s.params, e.packed), pathChoices(s.path, e.packed)} {
 		if filters := slices.DeleteFunc(choices, func(c choice) bool { return !e.known[c.name] }); len(filters) > 1 {
 			e.samples[i].add(s.leadsSomewhereNew())
 		}
@@ -103,9 +103,9 @@ func (s *sighting) findPartnersInPath() {
 	if len(longer) < filtersInPath-1 {
 		return
 	}
-	own := pathChoices(s.path)
+	own := pathChoices(s.path, s.evidence.filters.packed)
 	for _, path := range longer {
-		theirs := pathChoices(path)
+		theirs := pathChoices(path, s.evidence.filters.packed)
 		if n := len(theirs) - len(own); n == 1 || n == 2 { // /red, or /color/red
 			if added := without(theirs, own); len(added) == n {
 				s.noteOffer(added[0], own)

@@ -178,7 +178,7 @@ func (s *sighting) leadsSomewhereNew() (isNew bool) {
 	l, filters := s.learner, s.evidence.filters.known
 	for _, link := range s.Links {
 		path, params := splitParams(link.Target())
-		place := l.hash(s.evidence.origin) + l.hashParams(slices.DeleteFunc(pathChoices(path), func(c choice) bool { return filters[c.name] }))
+		place := l.hash(s.evidence.origin) + l.hashParams(slices.DeleteFunc(pathChoices(path, s.evidence.filters.packed), func(c choice) bool { return filters[c.name] }))
 		isNew = l.countKey(place) == 0 || isNew
 		for _, p := range params {
 			if !filters[p.name] && !isIncidental(p) && l.counts[s.fetchedKey(path, p)] == 0 {

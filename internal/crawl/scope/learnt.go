@@ -61,7 +61,7 @@ func (t *Learnt) Holds(target string) bool {
 func (t *Learnt) Filters(target string) (list string, filters []string) {
 	path, params := splitParams(target)
 	var others []string
-	for _, c := range slices.Concat(pathChoices(path), paramChoices(params, t.Packed)) {
+	for _, c := range slices.Concat(pathChoices(path, t.Packed), paramChoices(params, t.Packed)) {
 		switch text := c.name + "=" + c.value; {
 		case t.names[c.name]:
 			filters = append(filters, text)

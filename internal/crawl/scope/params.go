@@ -181,7 +181,10 @@ func paramChoices(params []param, packed map[string]string) (choices []choice) {
 }
 
 // pathChoices splits a path into its segments, and those into lists such as red+blue.
-func pathChoices(path string) (choices []choice) {
+func pathChoices(path string, packed map[string]string) (choices []choice) {
+	if last := lastSegment(path); packed[last.name] != "" {
+		path = last.name + strings.ReplaceAll(last.value, packed[last.name], ",")
+	}
 	for item := range strings.FieldsFuncSeq(listSeparators.Replace(path), func(r rune) bool { return r == '/' || r == ',' || r == '+' }) {
 		choices = append(choices, choice{name: "/" + item})
 	}

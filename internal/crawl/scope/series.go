@@ -91,8 +91,7 @@ func (m *member) endOfSteps() SeriesEnd {
 	ranDry := words+wordsOfAnEntry < l.counts[fullestKey]
 
 	numbers, dated := numbersOf(target), isDated(target)
-	shown := wordsAndMedia(m.doc, func(word, next []byte) bool { return isOfDate(word, next) || echoes(word, numbers) })
-	if l.countKey(series^shown) == 0 || m.onward().leadsOut || m.onward().jumps && !dated {
+	if l.countKey(series^m.content(numbers, ranDry)) == 0 || m.onward().leadsOut || m.onward().jumps && !dated {
 		delete(l.counts, series)
 		return ""
 	}
@@ -120,6 +119,24 @@ func (m *member) endOfSteps() SeriesEnd {
 		return ""
 	}
 	return end
+}
+
+// content is a hash of what the page shows, apart from dates and the numbers in its URL.
+func (m *member) content(numbers []int, ranDry bool) uint64 {
+	counters := 0 // numbers that are worked out from the page's
+	if ranDry && m.isPaged() {
+		counters = 4 // as in "Page 7, results 61 to 70 of 40"
+	}
+	return wordsAndMedia(m.doc, func(word, next []byte) bool {
+		if isOfDate(word, next) || echoes(word, numbers) {
+			return true
+		}
+		if slices.ContainsFunc(word, isDigit) {
+			counters--
+			return counters >= 0
+		}
+		return false
+	})
 }
 
 // isPaged reports whether the URL has the number of a list's page.

@@ -28,6 +28,7 @@ func Endless() []Site {
 		filters("filters in the path", "/tag-1", numbered("tag-%d", 30), func(on []string) string { return "/shop/" + joinSorted(on, "/") }),
 		filters("filters joined by dashes", "tags", numbered("t%d", 30), func(on []string) string { return "/shop?tags=" + joinSorted(on, "-") }),
 		filters("filters joined by dots, in the order clicked", "tags", numbered("t%d", 30), func(on []string) string { return "/shop?tags=" + strings.Join(on, ".") }),
+		filters("filters joined by dashes in the path", "/t1", numbered("t%d", 30), func(on []string) string { return "/shop/" + joinSorted(on, "-") }),
 		sessionFolder("ASP.NET's session in the path", "(S(*))", "/(S(%s))", fivePages),
 		toggles(), sortedLists(), ReturnAddresses(),
 	}...)
@@ -73,8 +74,8 @@ func filters(name, param string, boxes []string, address func(on []string) strin
 			return page{title: "Page " + r.URL.Path, text: "All about " + r.URL.Path, links: []string{"/", "/shop"}}
 		}
 		on := strings.FieldsFunc(r.RequestURI[len("/shop"):], func(r rune) bool { return strings.ContainsRune("?&,/", r) })
-		if r.URL.Query().Has("tags") {
-			on = strings.FieldsFunc(r.URL.Query().Get("tags"), func(r rune) bool { return strings.ContainsRune(",-.", r) })
+		if boxes[0] == "t1" { // all in one value
+			on = strings.FieldsFunc(strings.TrimPrefix(strings.Join(on, ","), "tags="), func(r rune) bool { return strings.ContainsRune(",-.", r) })
 		}
 		p, first := page{title: "Shop: " + strings.Join(on, ", "), text: "Results for " + strings.Join(on, " and ") + renderTime()}, 0
 		for i, box := range boxes {

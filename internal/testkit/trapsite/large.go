@@ -26,10 +26,16 @@ func Large() []Site {
 		}),
 		grid("books, chapters and verses", "/read?book=%d&chapter=%d&verse=%d", false),
 		grid("a staging site, all noindex", "/index.php?cat=%d&shelf=%d&item=%d", true),
-		manual(), places(), shortAndLongLists(), sections(), downloads("a hub of like pages, each with its own file", 600), downloads("a row of like pages, each with its own file", 1),
+		manual(), places(), shortAndLongLists(), sections("/law?section=%d"), sections("/law/%d"), downloads("a hub of like pages, each with its own file", 600), downloads("a row of like pages, each with its own file", 1),
 		chain("a row of records that differ in their number", "/item?id=%d", 2300, 1, func(n int) page { return page{title: "Item", text: fmt.Sprint("Item ", n)} }),
 		chain("a tree of pages that differ in their number", "/view?n=%d", 4600, 2, func(n int) page { return page{title: "Item", text: fmt.Sprint("Item ", n)} }),
 		chain("a long list", "/blog/page/%d", 2300, 1, func(n int) page { return page{title: "Blog", text: "A post on " + spelled(n)} }),
+		chain("a list of figures, with an introduction", "/rates?page=%d", 700, 1, func(n int) page {
+			if n == 1 {
+				return page{title: "Rates", text: strings.Repeat("An introduction. ", 20)}
+			}
+			return page{title: "Rates", text: fmt.Sprint(101*n, 103*n, 107*n, 109*n, 113*n, 127*n)}
+		}),
 		chain("a diary by timestamp", "/day?ts=17%04d0000", 900, 1, func(n int) page { return page{title: "Diary", text: "A talk on " + spelled(n)} }),
 		chain("records with random names", "/record/a1b2c3d4e%d/view", 600, 5, func(int) page { return page{title: "Record", text: "Sign in to see it."} }),
 	}
@@ -62,15 +68,15 @@ func downloads(name string, children int) Site {
 }
 
 // sections is a hierarchy of numbers that are joined by dashes, such as ?section=1-3-2.
-func sections() Site {
-	const first, children = "/law?section=%d", 8
+func sections(first string) Site {
+	const children = 8
 	all := numbered(first, children)
 	for i := range children + children*children {
 		all = append(all, numbered(all[i]+"-%d", children)...)
 	}
-	return Site{Name: "sections joined by dashes", Real: all, serve: func(r *http.Request) page {
-		p := page{title: "Law", text: "Text of " + r.URL.RawQuery, links: numbered(first, children)}
-		if r.URL.RawQuery != "" && strings.Count(r.RequestURI, "-") < 2 {
+	return Site{Name: "sections joined by dashes, from " + all[0], Real: all, serve: func(r *http.Request) page {
+		p := page{title: "Law", text: "Text of section" + r.RequestURI, links: numbered(first, children)}
+		if r.RequestURI != "/" && strings.Count(r.RequestURI, "-") < 2 {
 			p.links = numbered(r.RequestURI+"-%d", children)
 		}
 		return p

@@ -67,7 +67,7 @@ func pastTheEnd(name string, lists ...string) Site {
 		if _, err := fmt.Sscan(last, &n); err != nil {
 			return page{title: "Home", links: firsts}
 		}
-		p := page{title: fmt.Sprint("Page ", n), text: fmt.Sprint("Page ", n, " No posts"), links: []string{fmt.Sprint(folder, n+1)}}
+		p := page{title: fmt.Sprint("Page ", n), text: fmt.Sprintf("Page %d, from post %d: none", n, 10*n), links: []string{fmt.Sprint(folder, n+1)}}
 		if n <= pages {
 			p.text = strings.Repeat("A post on "+spelled(n)+". ", 10)
 		}
