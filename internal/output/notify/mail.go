@@ -87,7 +87,10 @@ func (m mailbox) Server() *url.URL {
 	return &url.URL{Scheme: m.server.scheme, Host: net.JoinHostPort(m.server.host, strconv.Itoa(m.server.port))}
 }
 
-func (m mailbox) Send(ctx context.Context, alert store.Alert) error {
+func (m mailbox) Send(ctx context.Context, alert store.Alert) error { return m.send(ctx, alert) }
+
+// send takes options that replace the server's own.
+func (m mailbox) send(ctx context.Context, alert store.Alert, overrides ...mail.Option) error {
 	message, err := m.message(alert)
 	if err != nil {
 		return err
@@ -95,7 +98,7 @@ func (m mailbox) Send(ctx context.Context, alert store.Alert) error {
 	// The library heeds a context only while it dials. Ending this one closes the connection.
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	client, err := mail.NewClient(m.server.host, m.server.options(ctx)...)
+	client, err := mail.NewClient(m.server.host, append(m.server.options(ctx), overrides...)...)
 	if err != nil {
 		return err
 	}
@@ -107,8 +110,9 @@ func (m mailbox) Send(ctx context.Context, alert store.Alert) error {
 		return withoutAddress(ctx.Err())
 	}
 	if refused, ok := errors.AsType[*mail.SendError](err); ok {
+		answer, _, _ := strings.Cut(strings.TrimPrefix(refused.Error(), refused.Reason.String()+": "), ", affected ")
 		// A 5xx answer to the text is about this message, as when a spam filter dislikes it.
-		return &Refusal{Answer: refused.Error(), OfThisAlert: refused.Reason == mail.ErrSMTPDataClose && refused.ErrorCode() >= 500}
+		return &Refusal{Answer: answer, OfThisAlert: refused.Reason == mail.ErrSMTPDataClose && refused.ErrorCode() >= 500}
 	}
 	return err
 }

@@ -88,7 +88,10 @@ func Evidence(alert store.Alert) (lines []string) {
 	}
 	shown := alert.URLs[:min(len(alert.URLs), shownURLs)]
 	for _, address := range shown {
-		lines = append(lines, plain.Text(plain.URL(address)))
+		hasOwnLine := slices.ContainsFunc(alert.Details, func(detail string) bool { return strings.HasPrefix(detail, address+": ") })
+		if !hasOwnLine {
+			lines = append(lines, plain.Text(plain.URL(address)))
+		}
 	}
 	if more := alert.URLCount - len(shown); more > 0 {
 		lines = append(lines, "and "+plain.Count(more, "more URL"))

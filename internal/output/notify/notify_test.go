@@ -131,11 +131,18 @@ func TestAFailureNamesItsCauseAndNoSecret(t *testing.T) {
 	}
 	expect(mailTo(strings.Replace(server.Address, "hunter2", "hunter2x", 1)), "535")
 	expect(mailTo(strings.Replace(server.Address, "smtp:", "smtps:", 1)), "tls")
-	for mood, want := range map[receivers.Mood][2]string{receivers.Refusing: {"503", "451"}, receivers.Hanging: {"in time", "in time"}} {
+	for mood, want := range map[receivers.Mood][2]string{receivers.Refusing: {"503", "it answered 451"}, receivers.Hanging: {"in time", "in time"}} {
 		hook.Set(mood)
 		server.Set(mood)
 		expect(notify.Addresses{Webhooks: []string{hook.Address + "/hunter2"}}, want[0])
 		expect(mailTo(server.Address), want[1])
+	}
+}
+
+func TestAURLIsShownOnce(t *testing.T) {
+	lost := store.Alert{Details: []string{"https://a.test/x: noindex"}, URLs: []string{"https://a.test/x", "https://a.test/"}, URLCount: 2}
+	if got := strings.Join(notify.Evidence(lost), "|"); got != "https://a.test/x: noindex|https://a.test/" {
+		t.Error(got)
 	}
 }
 

@@ -2,6 +2,7 @@
 package receivers
 
 import (
+	"crypto/tls"
 	"encoding/base64"
 	"io"
 	"net"
@@ -30,6 +31,8 @@ const (
 type Receiver struct {
 	// Address is the value for --webhook, --slack or --smtp.
 	Address string
+
+	startTLS *tls.Config // or nil
 
 	mu              sync.Mutex
 	mood            Mood
@@ -88,29 +91,46 @@ func Webhook(t testing.TB) *Receiver {
 
 // Mail starts an SMTP server that takes mail from those who sign in with this name and password.
 func Mail(t testing.TB, user, password string) *Receiver {
+	return MailWithSTARTTLS(t, user, password, nil)
+}
+
+// MailWithSTARTTLS is like Mail, but offers STARTTLS with config, unless that is nil. A password sent without it fails the test.
+func MailWithSTARTTLS(t testing.TB, user, password string, config *tls.Config) *Receiver {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { listener.Close() })
-	r := &Receiver{Address: (&url.URL{Scheme: "smtp", User: url.UserPassword(user, password), Host: listener.Addr().String()}).String()}
+	r := &Receiver{startTLS: config, Address: (&url.URL{Scheme: "smtp", User: url.UserPassword(user, password), Host: listener.Addr().String()}).String()}
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go r.session(textproto.NewConn(conn), "AUTH PLAIN "+base64.StdEncoding.EncodeToString([]byte("\x00"+user+"\x00"+password)))
+			go r.session(t, conn, "AUTH PLAIN "+base64.StdEncoding.EncodeToString([]byte("\x00"+user+"\x00"+password)))
 		}
 	}()
 	return r
 }
 
-func (r *Receiver) session(conn *textproto.Conn, login string) {
-	defer conn.Close()
-	signedIn := false
+func (r *Receiver) session(t testing.TB, socket net.Conn, login string) {
+	defer socket.Close()
+	conn, signedIn, needsTLS := textproto.NewConn(socket), false, r.startTLS != nil
 	for answer := "220 mail.test ESMTP"; conn.PrintfLine("%s", answer) == nil; {
 		line, err := conn.ReadLine()
 		if err != nil {
 			return
 		}
 		switch command, _, _ := strings.Cut(line, " "); {
+		case command == "EHLO" && needsTLS:
+			answer = "250-mail.test\r\n250-STARTTLS\r\n250 AUTH PLAIN"
+		case command == "STARTTLS" && needsTLS:
+			_ = conn.PrintfLine("220 go on") // the read fails too
+			conn, needsTLS = textproto.NewConn(tls.Server(socket, r.startTLS)), false
+			if _, err := conn.ReadLine(); err != nil { // the client greets again
+				return
+			}
+			answer = "250-mail.test\r\n250 AUTH PLAIN"
+		case command == "AUTH" && needsTLS:
+			t.Error("a password came before STARTTLS")
+			return
 		case command == "EHLO":
 			answer = "250-mail.test\r\n250 AUTH PLAIN"
 		case line == login:
