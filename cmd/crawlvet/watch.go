@@ -116,13 +116,14 @@ func (c *watchCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	case c.testAlert:
 		return sendTestAlert(cmd, watcher)
-	case c.once:
-		return c.runOnce(cmd, watcher)
 	}
-	log.Info("watching", "sites", len(sites), "receivers", watcher.ReceiverCount())
 	if watcher.ReceiverCount() == 0 {
 		log.Warn("alerts are only printed and stored: --slack, --webhook and --email send them")
 	}
+	if c.once {
+		return c.runOnce(cmd, watcher)
+	}
+	log.Info("watching", "sites", len(sites), "receivers", watcher.ReceiverCount())
 	return watcher.Run(cmd.Context())
 }
 
@@ -143,7 +144,7 @@ func (c *watchCommand) runOnce(cmd *cobra.Command, watcher *watch.Watcher) error
 	raised, err := watcher.Once(cmd.Context())
 	switch {
 	case raised == 0 && err == nil:
-		say(cmd.ErrOrStderr(), "No alert.")
+		say(cmd.ErrOrStderr(), "No new alert.")
 	case raised > 0 && err != nil:
 		fmt.Fprintln(cmd.ErrOrStderr(), "crawlvet:", errorText(err))
 		return exitFailed

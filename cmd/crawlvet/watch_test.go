@@ -52,10 +52,10 @@ func TestFromInitToAnAlertAndItsHistory(t *testing.T) {
 		return run(t, dir, append([]string{"watch", "--rate", "0", "--webhook", hook.Address + "/hunter2"}, flags...)...)
 	}
 	watch("--test-alert").expect(t, 0, "webhook: accepted")
-	watch("--once").expect(t, 0, "No alert")
+	watch("--once").expect(t, 0, "No new alert")
 	site.Set("/robots.txt", closedSite)
 	watch("--once").expect(t, 1, "blocks 2 URLs (2 indexable)", "line 2: Disallow: /")
-	watch("--once").expect(t, 0)
+	watch("--once").expect(t, 0, "not mended yet", "robots.txt blocks the start page")
 	site.Set("/robots.txt", openSite)
 	if rows := watch("--once", "--format", "jsonl").expect(t, 1).jsonRows(t); len(rows) != 1 || rows[0]["mends"] != "robots-changed" {
 		t.Errorf("%v", rows)
@@ -68,6 +68,32 @@ func TestFromInitToAnAlertAndItsHistory(t *testing.T) {
 	if stored, err := os.ReadFile(filepath.Join(dir, "127.0.0.1.db")); err != nil || strings.Contains(string(stored), "hunter2") {
 		t.Errorf("the store has the webhook's address, or: %v", err)
 	}
+}
+
+func TestARenderedWatchSeesWhatScriptsDo(t *testing.T) {
+	t.Parallel()
+	const words = "We make boots by hand, and mend them for life. "
+	site := newRenderRig(t, Routes{
+		"/robots.txt": openSite,
+		"/":           HTML("<title>Home</title><h1>Home</h1>" + words + "<a href=/a>Boots</a><a href=/b>Socks</a>"),
+		"/a":          HTML("<title>Boots</title><h1>Boots</h1>" + words),
+		"/b":          HTML("<title>Socks</title><h1>Socks</h1>" + words + "<script>fetch('/api/stock')</script>"),
+		"/api/stock":  Text("3"),
+	})
+	once := func() ran {
+		return site.withBrowser("watch", site.URL, "--once", "--render", "--rate", "0", "--key-page", "/a")
+	}
+	once().expect(t, 0, "alerts are only printed")
+	site.Set("/robots.txt", Text("User-agent: *", "Disallow: /cart", "Disallow: /api/"))
+	once().expect(t, 1, "[error]", "starves 1 page", site.URL+"/b")
+	site.Set("/robots.txt", openSite)
+	once().expect(t, 1, "earlier rules")
+	for _, path := range []string{"/a", "/b"} { // a round judges the one, and the crawl the other
+		site.Set(path, HTML("<title>"+path+"</title><h1>Sold out</h1>"+words+
+			"<script>document.head.append(Object.assign(document.createElement('meta'), {name: 'robots', content: 'noindex'}))</script>"))
+	}
+	once().expect(t, 1, "2 pages cannot be indexed (noindex: 2)")
+	once().expect(t, 0, "No new alert")
 }
 
 func TestCrawlTakesAProjectOfSeveralSites(t *testing.T) {

@@ -22,6 +22,9 @@ func keysOf(site *watch.Site) []option.Option {
 	return append([]option.Option{{Name: urlKey, Value: &site.Seeds}}, option.Of(site)...)
 }
 
+// ofOneProcess are flags that people take for keys.
+var ofOneProcess = []string{"once", "test-alert", "metrics", "format"}
+
 // derive returns a [[site]] that so far has only what the top of the file says.
 func (s Site) derive(table, line int) Site {
 	s.table, s.lines = table, maps.Clone(s.lines)
@@ -34,7 +37,10 @@ func (s *Site) fill(from table, values map[string]any) error {
 	keys, inherited := keysOf(&s.Site), s.Ignore
 	for _, e := range from.entries {
 		i := slices.IndexFunc(keys, func(o option.Option) bool { return string(o.Name) == e.key })
-		if i < 0 {
+		if slices.Contains(ofOneProcess, e.key) {
+			errs = append(errs, fmt.Errorf("%s:%d: %s is no key of a project: give --%[3]s on the command line", s.path, e.line, e.key))
+			continue
+		} else if i < 0 {
 			errs = append(errs, fmt.Errorf("%s:%d: unknown key %q; the nearest is %s", s.path, e.line, e.key, nearest(e.key, keys)))
 			continue
 		}

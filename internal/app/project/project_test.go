@@ -36,6 +36,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"url = 'a.test'\nkeep = 1\nconns = 0":                "p.toml:3: conns takes a number from 1",
 		"url = 'a.test'\ncrawl-every = 'often'":              `p.toml:2: crawl-every "often"`,
 		"url = 'a.test'\nignore = ['no-such']":               "p.toml:2: ignore:",
+		"url = 'a.test'\nonce = true":                        "p.toml:2: once is no key of a project: give --once",
+		"url = 'a.test'\nkey-page = 'pricing'":               `p.toml:2: key-page "pricing" is neither a URL nor a path: start a path with /`,
 		"url = a.test":                                       "p.toml:1:",
 		"\nurl = 'http://'":                                  "p.toml:2:",
 		"rate = 1\nrate = 2":                                 "p.toml:2:",

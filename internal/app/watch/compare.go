@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/crawlvet/crawlvet/internal/app"
@@ -23,6 +24,10 @@ type comparison struct {
 	doubted map[string]bool
 	// rulesChanged means that the two runs had different robots.txt files.
 	rulesChanged bool
+	// indexableBefore counts the baseline's indexable pages. unlinked are those that the
+	// run did not come upon, if no limit, rule, setting or lost page can be the reason.
+	indexableBefore int
+	unlinked        []string
 }
 
 // urlError is a finding of the severity error, for one URL.
@@ -92,6 +97,7 @@ func (s *site) compare(ctx context.Context, db *store.DB, run int) (*comparison,
 		}
 	}
 	c.rulesChanged = sourceOfRules(before) != sourceOfRules(c.after)
+	c.findUnlinked(before)
 	return c, s.recheck(ctx, c, st)
 }
 
@@ -115,6 +121,32 @@ func (c *comparison) findDropped(before *audit.View) {
 	}
 }
 
+func (c *comparison) findUnlinked(before *audit.View) {
+	c.indexableBefore = countIndexable(before)
+	if c.after.Status != store.Complete || !c.after.SawPages() || c.rulesChanged || !reflect.DeepEqual(before.Settings, c.after.Settings) {
+		return
+	}
+	var pages []*audit.Page
+	for address := range c.dropped {
+		if c.after.Find(address) != nil {
+			return
+		}
+		pages = append(pages, before.Find(address))
+	}
+	for _, p := range ranked(before, pages) {
+		c.unlinked = append(c.unlinked, p.Address)
+	}
+}
+
+func countIndexable(view *audit.View) (n int) {
+	for p := range view.All {
+		if p.Indexable == audit.Yes && p.IsPage() {
+			n++
+		}
+	}
+	return n
+}
+
 func sourceOfRules(view *audit.View) string {
 	if file := view.File(view.Home()); file != nil {
 		return file.Source()
@@ -131,7 +163,7 @@ func (s *site) recheck(ctx context.Context, c *comparison, st *state) error {
 	var failed []*audit.Page
 	for p := range c.after.All {
 		known := st.Lost[keyOf(p.Address)]
-		if (known == nil && c.dropped[p.Address] || known != nil && !known.Told) && sight(c.after, p).fails() {
+		if (known == nil && c.dropped[p.Address] || known != nil && !known.isToldAsGrave()) && sight(c.after, p).fails() {
 			failed = append(failed, p)
 		}
 	}

@@ -108,6 +108,8 @@ func (s *site) crawlFailed(ctx context.Context, began time.Time, failure string,
 // crawlOutcome alerts for the first of some failed crawls, and for the good one that follows.
 func (j *judgement) crawlOutcome(failure string) {
 	switch failed := failure != ""; {
+	case failed && j.state.BotCheck.Down: // which has its own alert and recovery
+		return
 	case failed && !j.state.CrawlFailed:
 		j.raise(store.Alert{Kind: store.CrawlFailed, Severity: warning, Summary: "The crawl failed: " + failure + "."})
 	case !failed && j.state.CrawlFailed:
@@ -145,6 +147,7 @@ func (s *site) judgeRun(ctx context.Context, began time.Time, result *app.Result
 			j.crawlOutcome("it read no page" + whyNoPage(c.after))
 		}
 		j.crawledPages(c)
+		j.reach(c)
 		j.errors(c)
 		j.choose(c.after)
 		isOld := func(_ key, f *fault) bool { return s.w.now().Sub(time.Unix(f.Seen, 0)) > forgetAfter }

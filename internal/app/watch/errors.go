@@ -79,11 +79,13 @@ func (j *judgement) endErrors(view *audit.View, present map[key]bool, justTold i
 		}
 	}
 	var urls []string
-	gone := 0
+	gone, sawPages := 0, view.SawPages()
 	for k, f := range absent {
 		page, holder := pages[f.Page], pages[f.FoundOn]
 		isSeen := page != nil && (page.State == store.Fetched || page.Cause == f.Cause)
-		isUnlinked := page == nil && view.Status == store.Complete && holder != nil && holder.Status()/100 == 2
+		// A URL that no page held was named by robots.txt, as a sitemap is, or by the user.
+		isHolderRead := holder != nil && holder.Status()/100 == 2 || f.FoundOn == 0 && sawPages
+		isUnlinked := page == nil && view.Status == store.Complete && isHolderRead
 		if f.Page != 0 && !isSeen && !isUnlinked {
 			continue
 		}

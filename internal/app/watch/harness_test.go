@@ -174,7 +174,7 @@ func (w *world) once(kinds ...string) []store.Alert {
 	w.Helper()
 	time.Sleep(time.Hour)
 	raised, err := w.watcher().Once(w.Context())
-	if err != nil || raised != len(kinds) {
+	if err != nil && !errors.Is(err, errUnread) || raised != len(kinds) {
 		w.Errorf("raised %d alerts: %v", raised, err)
 	}
 	return w.expect(kinds...)

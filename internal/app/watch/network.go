@@ -39,10 +39,12 @@ func (s *site) base(u weburl.URL) (*fetch.Base, error) {
 	return fetch.NewBase(options)
 }
 
-func (s *site) hostIsGone(ctx context.Context) bool {
-	base, err := s.base(s.seeds[0])
-	return err == nil && s.network().Proxy == nil && fetch.IsNoSuchHost(base.CheckHost(ctx, s.seeds[0]))
+func (s *site) hostIsGone(ctx context.Context, u weburl.URL) bool {
+	base, err := s.base(u)
+	return err == nil && s.network().Proxy == nil && fetch.IsNoSuchHost(base.CheckHost(ctx, u))
 }
+
+func noHostNamed(u weburl.URL) string { return "there is no host named " + u.Hostname() }
 
 // knock opens a connection and closes it. It returns nil for a host that answers, even to refuse.
 func (s *site) knock(ctx context.Context, server *url.URL) error {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -25,17 +26,46 @@ func (j *judgement) keyPages(seen *sighting) {
 	})
 	for _, page := range seen.pages {
 		if st.KeyPages[page.address] == nil {
-			st.KeyPages[page.address] = &keyPage{IsStart: page.isStart, WasIndexable: !page.isStart && slices.Contains(st.Chosen, page.address)}
+			j.addKeyPage(page)
 		}
 		if page.standing != unknown {
 			j.keyPage(st.KeyPages[page.address], page)
 		}
 	}
+	j.botCheck(seen)
 	isOf := func(s standing) func(sightedPage) bool { return func(p sightedPage) bool { return p.standing == s } }
 	if slices.ContainsFunc(seen.pages, isOf(indexable)) {
 		st.SiteWide = ""
 	} else if len(j.lost) >= leastForSiteWide && !slices.ContainsFunc(j.lost, func(p sightedPage) bool { return p.cause != j.lost[0].cause }) {
 		st.SiteWide = j.lost[0].cause
+	}
+}
+
+func (j *judgement) addKeyPage(page sightedPage) {
+	known := &keyPage{IsStart: page.isStart, WasIndexable: !page.isStart && slices.Contains(j.state.Chosen, page.address)}
+	j.state.KeyPages[page.address] = known
+	// This is the baseline, and so no alert. But it is often a mistyped path, which would be watched in vain.
+	if !known.IsStart && !known.WasIndexable && (page.standing == lost || page.standing == blocked) {
+		j.site.log.Warn("a key page is not indexable, and raises no alert until it has been", "url", page.address, "reason", page.reason)
+	}
+}
+
+// botCheck tells when a bot check keeps the rounds from seeing any page, and when they see one again.
+func (j *judgement) botCheck(seen *sighting) {
+	st, check := j.state, seen.botCheck()
+	if check == nil && !seen.judgesAPage() {
+		return
+	}
+	wasDown := st.BotCheck.Down
+	st.BotCheck = st.BotCheck.after(check != nil, !j.site.w.once)
+	switch {
+	case st.BotCheck.Down && !wasDown:
+		j.raise(store.Alert{
+			Kind: store.CrawlFailed, Severity: warning, Summary: "No key page can be checked: " + check.reason + ".", URLs: []string{check.final},
+			Details: []string{"A noindex would go unnoticed. Let crawlvet through, and make sure that search engines do not get the check too."},
+		})
+	case wasDown && !st.BotCheck.Down:
+		j.recovered(store.CrawlFailed, "The key pages can be checked again.")
 	}
 }
 
@@ -55,19 +85,20 @@ func (j *judgement) keyPage(known *keyPage, page sightedPage) {
 	}
 }
 
-// lose tells of a lost page, unless an alert has.
+// lose tells of a lost page, unless an alert has told of a loss as grave.
 func (j *judgement) lose(page sightedPage) {
-	if known := j.state.Lost[keyOf(page.address)]; known == nil || !known.Told {
+	known := j.remember(page)
+	if !known.Told || known.Moved && !page.hasMoved() {
 		j.lost = append(j.lost, page)
+		known.Told, known.Moved = true, page.hasMoved()
 	}
-	j.remember(page, true)
 }
 
-func (j *judgement) remember(page sightedPage, told bool) {
-	if known := j.state.Lost[keyOf(page.address)]; known != nil {
-		told = told || known.Told
-	}
-	j.state.Lost[keyOf(page.address)] = &fault{Cause: page.cause, Told: told, Seen: j.site.w.now().Unix()}
+func (j *judgement) remember(page sightedPage) *fault {
+	known := cmp.Or(j.state.Lost[keyOf(page.address)], &fault{})
+	known.Cause, known.Seen = page.cause, j.site.w.now().Unix()
+	j.state.Lost[keyOf(page.address)] = known
+	return known
 }
 
 func (j *judgement) regain(page sightedPage) {
@@ -83,7 +114,7 @@ func (j *judgement) crawledPages(c *comparison) {
 	// A page that the crawl did not reach may come back as one that cannot be indexed.
 	for address := range c.dropped {
 		if c.after.Find(address) == nil && st.Lost[keyOf(address)] == nil && !st.isJudgedInRounds(address) {
-			j.remember(sightedPage{address: address}, false)
+			j.remember(sightedPage{address: address})
 		}
 	}
 	for p := range c.after.All {
@@ -94,10 +125,29 @@ func (j *judgement) crawledPages(c *comparison) {
 		case page.standing == indexable:
 			j.regain(page)
 		case page.standing == unknown, c.doubted[p.Address], page.cause == st.SiteWide, page.standing == blocked && st.Files[p.Origin.Name] != nil:
-			j.remember(page, false)
+			j.remember(page)
 		default:
 			j.lose(page)
 		}
+	}
+}
+
+// leastForShrinking is how many indexable pages a site must have had for the loss of most to be news.
+const leastForShrinking = 8
+
+// reach tells when most of a site's pages go out of the crawl's reach, as behind a placeholder or a menu that broke.
+func (j *judgement) reach(c *comparison) {
+	st, found := j.state, countIndexable(c.after)
+	switch had := c.indexableBefore; {
+	case st.ShrankFrom > 0 && 2*found > st.ShrankFrom:
+		st.ShrankFrom = 0
+		j.recovered(store.IndexabilityLost, "The crawl reaches "+plain.Count(found, "indexable page")+" again.")
+	case had >= leastForShrinking && 2*found < had && 2*len(c.unlinked) > had && had != st.ShrankFrom:
+		st.ShrankFrom = had
+		j.raise(store.Alert{
+			Kind: store.IndexabilityLost, Severity: warning, URLs: c.unlinked,
+			Summary: fmt.Sprintf("No link or sitemap leads to %s of the %s that were indexable.", plain.Number(len(c.unlinked)), plain.Count(had, "page")),
+		})
 	}
 }
 
@@ -146,8 +196,7 @@ func (j *judgement) lostAlert(ctx context.Context) store.Alert {
 	counts := map[audit.Cause]int{}
 	alert := store.Alert{Kind: store.IndexabilityLost, Severity: warning, URLs: addressesOf(j.lost)}
 	for _, page := range j.lost {
-		// A page that redirects or names a canonical has most often been moved on purpose.
-		if page.isStart || page.cause != audit.Redirected && page.cause != audit.Canonicalized {
+		if !page.hasMoved() {
 			alert.Severity = grave
 		}
 		if counts[page.cause]++; counts[page.cause] <= 3 {

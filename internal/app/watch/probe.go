@@ -23,6 +23,8 @@ type probe struct {
 	*audit.View
 	// retrying are the URLs that failed and were still to be tried again when the probe ended.
 	retrying map[string]bool
+	// nameless has the reason for each key page whose host's name is gone. They are left out, or no page would be checked.
+	nameless map[string]string
 	// lastFailure is the status of the last request that failed: 0 if no answer came.
 	lastFailure atomic.Int32
 	// ready is when the site lets us ask again, if it made the probe stop.
@@ -45,10 +47,17 @@ func (s *site) probe(ctx context.Context, others []weburl.URL) (*probe, error) {
 	if err := s.carryRetryAfter(ctx, s.store, scratch); err != nil {
 		return nil, err
 	}
-	p := &probe{}
+	p, given := &probe{nameless: map[string]string{}}, slices.Clone(s.seeds)
+	for _, u := range s.named {
+		if u.Hostname() != s.seeds[0].Hostname() && s.hostIsGone(ctx, u) {
+			p.nameless[u.String()] = noHostNamed(u)
+		} else {
+			given = append(given, u)
+		}
+	}
 	// A site that is slow but does not fail, as with a long Crawl-delay, gets all the time that a crawl gives it.
 	for _, wait := range []option.Duration{min(option.Duration(briefWait), s.MaxWait), s.MaxWait} {
-		job, err := s.w.App.Prepare(ctx, s.probeSpec(wait), s.inputs())
+		job, err := s.w.App.Prepare(ctx, s.probeSpec(given, wait), s.inputs())
 		if err != nil {
 			return nil, err
 		}
@@ -67,10 +76,10 @@ func (s *site) probe(ctx context.Context, others []weburl.URL) (*probe, error) {
 	return p, s.carryRetryAfter(ctx, scratch, s.store)
 }
 
-func (s *site) probeSpec(wait option.Duration) app.Spec {
+func (s *site) probeSpec(given []weburl.URL, wait option.Duration) app.Spec {
 	spec := s.Spec
 	spec.Seeds, spec.Extract = nil, nil
-	for _, u := range slices.Concat(s.seeds, s.named) {
+	for _, u := range given {
 		spec.Seeds = append(spec.Seeds, u.String())
 	}
 	spec.Location, spec.Gate, spec.Lists = app.Location{DB: "probe"}, app.Gate{}, app.Lists{}

@@ -17,7 +17,7 @@ func TestTrafficWeighsAlerts(t *testing.T) {
 		}
 		w.once()
 		w.server.Set("/offer", noindex(pageOf("/offer")))
-		w.mentions(w.once("indexability-lost")[0], "30.0% of the traffic is at risk")
+		w.mentions(w.once("indexability-lost")[0], "30 clicks (30.0% of all) at risk")
 		w.server.Set("/robots.txt", Text(openRules, "Disallow: /shop/1", "Disallow: /shop/2"))
 		if alert := w.once("robots-changed")[0]; alert.URLs[0] != "http://shop.test/shop/2" || alert.TrafficAtRisk == nil || *alert.TrafficAtRisk != 0.1 {
 			w.Errorf("%+v", alert)

@@ -141,23 +141,28 @@ func (j *judgement) change(ctx context.Context, file *robotsFile, before *store.
 	if isServed(*before) && !isServed(after) {
 		alert.Details = slices.Insert(alert.Details, 0, fmt.Sprintf("It answers %d, and with no file everything is allowed.", after.Status))
 	}
-	switch {
-	case rolledBack && !file.Closed:
+	if rolledBack && !file.Closed {
 		alert.Kind, alert.Mends, alert.Summary = store.Recovered, store.RobotsChanged, name+" has its earlier rules again."
-	case wasClosed && !file.Closed:
-		alert.Kind, alert.Mends, alert.Summary = store.Recovered, store.RobotsChanged, fmt.Sprintf("%s lets %s fetch the start page again.", name, j.site.agent.Token)
-	default:
+		file.follow(nil)
+	} else {
 		alert.Summary = name + " changed: " + flips.Gist(difference)
-		if flips.Blocks(difference) || !difference.Proved() || !isServed(after) {
+		isRisky := flips.Blocks(difference) || !difference.Proved() || !isServed(after)
+		if isRisky {
 			alert.Severity = warning
-			file.Replaced = append(file.Replaced[max(0, len(file.Replaced)-rollbackDepth+1):], before.Number)
-			file.Blocking = file.Blocking.after(true, false)
 		}
-		j.addImpact(ctx, &alert, after.Origin, oldRules, newRules, seen)
+		hurt := j.addImpact(ctx, &alert, after.Origin, oldRules, newRules, seen)
 		if file.Closed && !wasClosed {
 			alert.Severity, alert.Summary = grave, alert.Summary+"; the start page is closed to "+j.site.agent.Token
 		}
+		mends := j.followBlocked(&alert, file, after.Origin, newRules, hurt, wasClosed)
 		alert.Summary += "."
+		switch {
+		case alert.Kind == store.Recovered:
+			file.Replaced, file.Blocking = nil, file.Blocking.after(false, false)
+		case isRisky && !mends: // a return to a version that did harm is no rollback
+			file.Replaced = append(file.Replaced[max(0, len(file.Replaced)-rollbackDepth+1):], before.Number)
+			file.Blocking = file.Blocking.after(true, false)
+		}
 		if file.Blocking.Flapping && !j.site.w.once {
 			alert.Details = append(alert.Details, "It keeps changing, "+mendedWhenSteady)
 		}
@@ -196,7 +201,8 @@ func (j *judgement) undoneChange(ctx context.Context, file *robotsFile, origin s
 }
 
 // addImpact says what a change does to the pages of the last crawl, or else to the key pages.
-func (j *judgement) addImpact(ctx context.Context, alert *store.Alert, origin string, before, after *robots.File, seen *sighting) {
+// It returns the indexable pages that are hurt, those that matter most first.
+func (j *judgement) addImpact(ctx context.Context, alert *store.Alert, origin string, before, after *robots.File, seen *sighting) (hurt []string) {
 	crawl := j.lastCrawl(ctx)
 	if crawl != nil {
 		// A draft stands in for the file of every origin that has a role, and this one is a single origin's.
@@ -206,10 +212,10 @@ func (j *judgement) addImpact(ctx context.Context, alert *store.Alert, origin st
 			}
 		}
 		old := crawl.View(j.site.agent, &audit.Draft{Name: "robots.txt", File: before})
-		describeImpact(alert, j.fileName(origin), audit.WhatIf(old, crawl.View(j.site.agent, &audit.Draft{Name: "robots.txt", File: after})))
+		hurt = describeImpact(alert, j.fileName(origin), audit.WhatIf(old, crawl.View(j.site.agent, &audit.Draft{Name: "robots.txt", File: after})))
 	}
 	if alert.URLs != nil {
-		return
+		return hurt
 	}
 	for _, page := range seen.pages {
 		u := parseAll([]string{page.final})[0]
@@ -217,6 +223,7 @@ func (j *judgement) addImpact(ctx context.Context, alert *store.Alert, origin st
 			alert.Severity, alert.URLs = grave, append(alert.URLs, page.final)
 		}
 	}
+	return alert.URLs
 }
 
 // lastCrawl returns nil if there is none. One that cannot be read must not hold back the alert.
@@ -229,15 +236,15 @@ func (j *judgement) lastCrawl(ctx context.Context) *audit.Crawl {
 	return crawl
 }
 
-func describeImpact(alert *store.Alert, name string, impact *audit.Impact) {
+func describeImpact(alert *store.Alert, name string, impact *audit.Impact) (indexable []string) {
 	if len(impact.Effects) == 0 {
-		return
+		return nil
 	}
 	alert.Summary = name + " changed: it " + impact.Headline()
 	var hurt []*audit.Page
 	var details []string
 	for _, effect := range impact.Effects {
-		if !slices.Contains([]audit.EffectKind{audit.NewlyBlocked, audit.BlockedUnknown, audit.CutOff, audit.LosesAsset}, effect.Kind) {
+		if !slices.Contains([]audit.EffectKind{audit.NewlyBlocked, audit.BlockedUnknown, audit.CutOff, audit.LosesAsset, audit.Starved}, effect.Kind) {
 			continue
 		}
 		cause := cmp.Or(effect.Rule, "the change")
@@ -246,16 +253,16 @@ func describeImpact(alert *store.Alert, name string, impact *audit.Impact) {
 		}
 		details = append(details, fmt.Sprintf("%s (%s): %s", effect.Kind.Summary(), audit.Clip(cause), effect.Evidence))
 		for _, p := range effect.Pages {
-			old := &impact.Before.Pages[p.Ref]
-			hurt = append(hurt, old)
-			if old.Indexable == audit.Yes && old.IsPage() {
-				alert.Severity = grave
-			}
+			hurt = append(hurt, &impact.Before.Pages[p.Ref])
 		}
 	}
 	alert.Details = append(alert.Details, details[:min(len(details), mostDetails)]...)
 	for _, p := range ranked(impact.Before, hurt) {
 		alert.URLs = append(alert.URLs, p.Address)
+		if p.Indexable == audit.Yes && p.IsPage() {
+			alert.Severity, indexable = grave, append(indexable, p.Address)
+		}
 	}
 	addTrafficAtRisk(alert, impact.Before, impact.TrafficAtRisk())
+	return indexable
 }

@@ -49,6 +49,8 @@ func sight(view *audit.View, p *audit.Page) sightedPage {
 		seen.standing = indexable
 	case p.Cause == audit.BlockedByRobots:
 		seen.standing, seen.reason = blocked, view.Reason(p)
+	case p.Cause == audit.Challenged:
+		seen.reason = view.Reason(p)
 	case p.Status() == http.StatusTooManyRequests: // which is about us, not about the page
 	case p.Indexable == audit.No, p.Cause == audit.NoAnswer:
 		seen.standing, seen.reason = lost, view.Reason(p)
@@ -61,12 +63,33 @@ func (p sightedPage) fails() bool {
 	return p.standing == lost && slices.Contains([]audit.Cause{audit.ServerError, audit.NoAnswer, audit.ClientError}, p.cause)
 }
 
+// hasMoved reports a redirect or a canonical, which is most often meant.
+func (p sightedPage) hasMoved() bool {
+	return !p.isStart && (p.cause == audit.Redirected || p.cause == audit.Canonicalized)
+}
+
+func (s *sighting) judgesAPage() bool {
+	return slices.ContainsFunc(s.pages, func(p sightedPage) bool { return p.standing == indexable || p.standing == lost })
+}
+
+// botCheck returns a page that a bot check answered for, if no other could be judged either.
+func (s *sighting) botCheck() *sightedPage {
+	i := slices.IndexFunc(s.pages, func(p sightedPage) bool { return p.cause == audit.Challenged })
+	if i < 0 || s.judgesAPage() {
+		return nil
+	}
+	return &s.pages[i]
+}
+
 func (s *sighting) startFails() bool {
 	return slices.ContainsFunc(s.pages, func(p sightedPage) bool { return p.isStart && p.fails() })
 }
 
 // sight judges one of the probe's URLs, or else the page of the site at the end of its redirects.
 func (p *probe) sight(address string, follow bool) sightedPage {
+	if reason := p.nameless[address]; reason != "" {
+		return sightedPage{address: address, final: address, standing: lost, cause: audit.NoAnswer, reason: reason}
+	}
 	page := p.Find(address)
 	if page == nil {
 		return sightedPage{address: address, final: address}
@@ -125,10 +148,10 @@ func (s *site) sight(ctx context.Context, st *state) (*sighting, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		if !s.hostIsGone(ctx) {
+		if !s.hostIsGone(ctx, s.seeds[0]) {
 			return nil, err
 		}
-		seen.files = []store.RobotsVersion{{Origin: s.origin, Failure: "there is no host named " + s.seeds[0].Hostname()}}
+		seen.files = []store.RobotsVersion{{Origin: s.origin, Failure: noHostNamed(s.seeds[0])}}
 		return seen, nil
 	}
 	seen.ready = p.ready
@@ -170,7 +193,7 @@ func isServed(file store.RobotsVersion) bool { return file.Failure == "" && file
 
 // failsAnew reports a failure that no alert has told.
 func (s *sighting) failsAnew(st *state) bool {
-	return slices.ContainsFunc(s.files, func(file store.RobotsVersion) bool {
+	return s.botCheck() != nil && !st.BotCheck.failing() || slices.ContainsFunc(s.files, func(file store.RobotsVersion) bool {
 		known := st.Files[file.Origin]
 		if file.Failure != "" {
 			return known == nil || !known.Outage.failing()

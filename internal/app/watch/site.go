@@ -126,6 +126,8 @@ func (s *site) report(ctx context.Context, message string, err error) {
 
 var errPaused = errors.New("the site has asked for a pause (Retry-After), so it was not checked")
 
+var errUnread = errors.New("its pages could not be checked, as an alert has told")
+
 // runOnce judges the key pages with the crawl, so that a change which both see is one alert.
 // An alert about robots.txt does not wait for the crawl.
 func (s *site) runOnce(ctx context.Context) error {
@@ -149,8 +151,25 @@ func (s *site) runOnce(ctx context.Context) error {
 	if errors.Is(err, errLeased) {
 		s.log.Info("another watcher is checking the site")
 		return nil
+	} else if err != nil {
+		return err
 	}
-	return err
+	return s.sumUp(ctx)
+}
+
+// sumUp keeps a run with no new alert from passing for a clean bill.
+func (s *site) sumUp(ctx context.Context) error {
+	st, _, err := s.load(ctx)
+	if err != nil {
+		return err
+	}
+	if faults := st.unmended(); faults != nil {
+		s.log.Warn("not mended yet", "faults", strings.Join(faults, "; "))
+	}
+	if st.CrawlFailed || st.BotCheck.Down {
+		return errUnread
+	}
+	return nil
 }
 
 func (s *site) roundIfDue(ctx context.Context) (st *state, err error) {

@@ -66,16 +66,30 @@ func (s *Site) urls() (seeds, named []weburl.URL, err error) {
 		return nil, nil, option.Errorf("%s takes up to %d pages; the crawl checks all the others", option.Name("key-page"), mostKeyPages)
 	}
 	for _, text := range s.KeyPages {
-		u, err := weburl.ParseInput(text)
-		if strings.HasPrefix(text, "/") && seeds != nil {
-			u, err = seeds[0].Resolve(text)
-		}
+		u, err := keyPageURL(text, seeds)
 		if err != nil {
 			return nil, nil, option.Errorf("%s %q is neither a URL nor a path: %w", option.Name("key-page"), plain.WithoutCredentials(text), err)
 		}
 		named = append(named, u.WithoutParams(s.DropParams))
 	}
 	return seeds, named, nil
+}
+
+// keyPageURL takes a text with no scheme only if it is plainly of the site, since "pricing" could be a host too.
+func keyPageURL(text string, seeds []weburl.URL) (weburl.URL, error) {
+	if strings.HasPrefix(text, "/") && seeds != nil {
+		return seeds[0].Resolve(text)
+	}
+	u, err := weburl.ParseInput(text)
+	if err != nil || seeds == nil || strings.Contains(text, "://") {
+		return u, err
+	}
+	for _, seed := range seeds {
+		if seed.Hostname() == u.Hostname() {
+			return seed.Resolve("//" + text)
+		}
+	}
+	return u, errors.New("start a path with /, and a URL with https://")
 }
 
 // WithEnvironment gives each secret that is not set the value of its environment variable.

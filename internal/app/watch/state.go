@@ -6,6 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 )
 
@@ -21,6 +22,10 @@ type state struct {
 	// Run is the last run that was judged, or 0.
 	Run         int  `json:"run"`
 	CrawlFailed bool `json:"crawl_failed,omitempty"`
+	// BotCheck is down while a bot check answers in place of every key page.
+	BotCheck outage `json:"bot_check,omitzero"`
+	// ShrankFrom is how many indexable pages the site had before most of them went out of reach, or 0.
+	ShrankFrom int `json:"shrank_from,omitempty"`
 
 	Files map[string]*robotsFile `json:"files"` // by origin
 	// Chosen are the pages that matter most, by the last crawl.
@@ -52,8 +57,12 @@ type robotsFile struct {
 	Replaced []int `json:"replaced,omitempty"`
 	Missing  bool  `json:"missing,omitempty"` // the version in force is the lack of a file
 	// Closed means that it blocks the start page.
-	Closed bool   `json:"closed,omitempty"`
-	Outage outage `json:"outage,omitzero"`
+	Closed bool `json:"closed,omitempty"`
+	// Blocked are the indexable pages that the last harmful change blocked and that still are, up to mostFollowed.
+	Blocked []string `json:"blocked,omitempty"`
+	// BlockedMore means that it blocked further ones.
+	BlockedMore bool   `json:"blocked_more,omitempty"`
+	Outage      outage `json:"outage,omitzero"`
 	// Blocking is down from a blocking change to its rollback. It flaps where two servers have different files.
 	Blocking outage `json:"blocking,omitzero"`
 }
@@ -71,6 +80,8 @@ type fault struct {
 	Cause audit.Cause `json:"c,omitempty"`
 	// Told means that an alert listed it, so that its end is news.
 	Told bool `json:"t,omitempty"`
+	// Moved means that the alert only warned of a redirect or a canonical, so that a graver loss is news.
+	Moved bool `json:"m,omitempty"`
 	// Doubted marks an error that a second request did not show. It is new if a crawl finds it again.
 	Doubted bool `json:"d,omitempty"`
 	// Page is an error's URL, and FoundOn what linked to it. Either may be 0.
@@ -79,6 +90,9 @@ type fault struct {
 	// Seen is when it was last seen, in Unix time.
 	Seen int64 `json:"s"`
 }
+
+// isToldAsGrave reports that no further loss of the page is news.
+func (f *fault) isToldAsGrave() bool { return f.Told && !f.Moved }
 
 // forgetAfter is how long a fault is remembered whose page no crawl meets.
 const forgetAfter = 30 * 24 * time.Hour
@@ -106,6 +120,21 @@ func (st *state) isJudgedInRounds(address string) bool {
 		}
 	}
 	return false
+}
+
+// unmended names what alerts have told of, and no recovery has ended.
+func (st *state) unmended() (faults []string) {
+	add := func(holds bool, fault string) {
+		if holds {
+			faults = append(faults, fault)
+		}
+	}
+	lost, errs := countTold(st.Lost), countTold(st.Errors)
+	add(st.isUnreachable(), "robots.txt is unreachable")
+	add(st.isClosed(), "robots.txt blocks the start page")
+	add(lost > 0, plain.Count(lost, "page")+" cannot be indexed")
+	add(errs > 0, plain.Count(errs, "error"))
+	return faults
 }
 
 func (st *state) isClosed() bool {
