@@ -123,7 +123,7 @@ func (c *comparison) findDropped(before *audit.View) {
 
 func (c *comparison) findUnlinked(before *audit.View) {
 	c.indexableBefore = countIndexable(before)
-	if c.after.Status != store.Complete || !c.after.SawPages() || c.rulesChanged || !reflect.DeepEqual(before.Settings, c.after.Settings) {
+	if c.after.Status != store.Complete || !c.after.SawPages() || !reflect.DeepEqual(before.Settings, c.after.Settings) {
 		return
 	}
 	var pages []*audit.Page
@@ -132,6 +132,12 @@ func (c *comparison) findUnlinked(before *audit.View) {
 			return
 		}
 		pages = append(pages, before.Find(address))
+	}
+	if rules := c.after.File(c.after.Home()); pages != nil && c.rulesChanged && rules != nil {
+		underNewRules := before.View(before.Agent, &audit.Draft{Name: "robots.txt", File: rules})
+		if audit.WhatIf(before, underNewRules).Count(audit.CutOff) > 0 { // which the file's own alert tells
+			return
+		}
 	}
 	for _, p := range ranked(before, pages) {
 		c.unlinked = append(c.unlinked, p.Address)

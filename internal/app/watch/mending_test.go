@@ -102,6 +102,20 @@ func TestASiteThatShrinksToAPlaceholder(t *testing.T) {
 		w.everyPage(nil)
 		w.mentions(w.once("mended indexability-lost")[0], "9 indexable pages")
 		w.once()
+		// A placeholder seldom comes with the site's robots.txt.
+		w.server.Set("/", pageOf("Our new site"))
+		w.server.Set("/robots.txt", Answer(404, ""))
+		w.once("robots-changed", "indexability-lost")
+	})
+}
+
+func TestPagesThatARuleCutsOffAreToldOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.server.Set("/", pageOf("/", "/menu"))
+		w.server.Set("/menu", noindex(pageOf("/menu", menu...)))
+		w.once()
+		w.rules("Disallow: /menu")
+		w.mentions(w.once("robots-changed")[0], "cuts off 8 pages")
 	})
 }
 

@@ -132,6 +132,9 @@ func (st *state) unmended() (faults []string) {
 	lost, errs := countTold(st.Lost), countTold(st.Errors)
 	add(st.isUnreachable(), "robots.txt is unreachable")
 	add(st.isClosed(), "robots.txt blocks the start page")
+	if file := st.Files[st.Origin]; file != nil && !file.Closed {
+		add(len(file.Blocked) > 0, "robots.txt blocks pages that were indexable")
+	}
 	add(lost > 0, plain.Count(lost, "page")+" cannot be indexed")
 	add(errs > 0, plain.Count(errs, "error"))
 	return faults
