@@ -120,7 +120,7 @@ func TestAPasswordInAURLGoesNowhere(t *testing.T) {
 	check(dir, "crawl", secretURL+"0000/").expect(t, 2)
 
 	check(dir, "crawl", site.URL, "--sitemap", "http://me:SECRET/1@a.test").expect(t, 2, "--sitemap")
-	for _, cmd := range commands() {
+	for _, cmd := range newRootCommand().Commands() {
 		base := map[string][]string{"crawl": {"crawl", site.URL, "--rate", "0"}, "history": {"history", "--db", filepath.Join(dir, "s.db")}}[cmd.Name()]
 		if base == nil {
 			continue

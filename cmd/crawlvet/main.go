@@ -45,7 +45,7 @@ Exit status: 0 done; 1 done, and something failed the command's test;
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(commands()...)
+	addCommands(root)
 	addConfigToReaders(root.Commands())
 	completeFixedValues(root)
 	refuseUnknownTopics(root)

@@ -146,7 +146,7 @@ func (v *View) LinkGap() string {
 // SawPages reports whether any page of the site, or one that a list's URL has moved to, answered with its content.
 func (v *View) SawPages() bool {
 	for p := range v.All {
-		if p.Status()/100 == 2 && p.Cause != Challenged && p.Cause != NoContent && p.Cause != Redirected && (p.IsPage() || p.EndsListedRedirect()) {
+		if p.Status()/100 == 2 && p.Cause != Challenged && p.Cause != NoContent && p.Cause != SoftError && p.Cause != Redirected && (p.IsPage() || p.EndsListedRedirect()) {
 			return true
 		}
 	}
