@@ -231,6 +231,9 @@ func TestServesCrawlsOfOneHostShareItsPace(t *testing.T) {
 		t.Errorf("a second start of one crawl gave %s", answer)
 	}
 	server.awaitTasks(t, 2)
+	if _, answer := server.post(t, true, "begin", fmt.Sprintf(form, site.URL+"/catalogue", "b")); !strings.Contains(answer, "give another “DB” or “Name”") {
+		t.Errorf("other seeds for a store gave %s", answer)
+	}
 	got := site.Requests()
 	// A busy machine can delay the first request, and so shorten the span a little.
 	if took := got[len(got)-1].At.Sub(got[0].At); len(got) < 65 || float64(len(got)-1)/took.Seconds() > 22 {

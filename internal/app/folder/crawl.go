@@ -21,7 +21,27 @@ func (f *Folder) Start(ctx context.Context, form Form) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return f.crawl(ctx, p)
+	id, err := f.crawl(ctx, p)
+	if err == nil {
+		err = f.earlyFailure(id)
+	}
+	return id, err
+}
+
+// earlyFailure waits a moment for a store to refuse a crawl, which is then the form's error and no task.
+func (f *Folder) earlyFailure(id string) error {
+	t, err := f.task(id)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-t.underWay:
+	case <-time.After(3 * time.Second): // a large store is checked first
+	}
+	if err = t.read().Err; err != nil {
+		f.Dismiss(id)
+	}
+	return err
 }
 
 func (f *Folder) crawl(ctx context.Context, p plan) (string, error) {

@@ -77,6 +77,9 @@ type task struct {
 	// again starts a crawl anew, which resumes it. Other tasks have none.
 	again func(context.Context) (string, error)
 	stop  context.CancelFunc
+	// underWay is closed by markUnderWay, at the first progress or at the end.
+	underWay     chan struct{}
+	markUnderWay func()
 
 	mu       sync.Mutex
 	progress Progress
@@ -104,6 +107,7 @@ func (t *task) note(line string) {
 
 func (t *task) hooks(terminal Terminal) app.Hooks {
 	return app.Hooks{Log: slog.New(terminal.Notices(t.note)), Progress: func(now engine.Progress) {
+		t.markUnderWay()
 		t.update(func(p *Progress) {
 			t.meter.Add(time.Now(), now.Totals)
 			p.Progress = now
@@ -125,11 +129,13 @@ func (f *Folder) begin(t *task, work func(context.Context) error) (string, error
 		return "", errors.New("the server is stopping")
 	}
 	ctx, stop := context.WithCancel(f.ctx)
-	t.stop = stop
+	t.stop, t.underWay = stop, make(chan struct{})
+	t.markUnderWay = sync.OnceFunc(func() { close(t.underWay) })
 	t.update(func(p *Progress) { p.ID, p.State = id, Running })
 	f.tasks = slices.Insert(slices.DeleteFunc(f.tasks, isSame), 0, t)
 	f.working.Go(func() {
 		defer stop()
+		defer t.markUnderWay()
 		if err := work(ctx); err != nil {
 			t.update(func(p *Progress) { p.State, p.Err, p.Audit, p.Waiting = Failed, err, nil, nil })
 		}

@@ -160,5 +160,5 @@ function valueOf(field) {
   return field.checked === field.defaultChecked ? '' : String(field.checked);
 }
 
-/** @type {(form: CrawlForm) => string} The same for a site as typed and as stored. */
-const keyOf = ({ url }) => url.trim().toLowerCase().replace(/^https?:\/\/|\/$/g, '');
+/** @type {(form: CrawlForm) => string} The same for a crawl as typed and as stored. */
+const keyOf = ({ url, values }) => [url.trim().toLowerCase().replace(/^https?:\/\/|\/$/g, ''), values.db, values.name].join(' ');

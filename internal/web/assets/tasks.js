@@ -50,7 +50,7 @@ export class TaskCards {
     onClick(card, 'button', async ({ name: action }) => {
       const task = this.#shown.get(key)?.task;
       if (!task) return;
-      if (action === 'open') return openCrawl('crawl', { ...task.ref, agent: task.agent });
+      if (action === 'open') return openCrawl('crawl', { ...task.ref, agent: task.agent, run: task.kind === 'crawl' && !['complete', 'partial'].includes(task.state) ? 'newest' : '' });
       const notices = await call('steer', { id: task.id, action }).then(() => [], error => [failure(error)]);
       find('.task-failure', HTMLElement, card).replaceChildren(...notices);
       this.#changed();
