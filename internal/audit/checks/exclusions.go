@@ -287,7 +287,7 @@ func wideBarriers(s *site, starts []*audit.Page) map[partBarrier]*exclusion {
 		i := slices.IndexFunc(starts, func(start *audit.Page) bool { return start.Origin == in.origin })
 		switch {
 		case in.folder == "" && (i >= 0 || len(starts) == 0 && in.origin == s.Home()):
-			name, barriers = wholeSite, siteBarriers(t, starts, in.origin)
+			name, barriers = wholeSite, s.siteBarriers(t, starts, in.origin)
 		case versionName.MatchString(in.folder), in.folder == "" && hasAuxiliaryName(hostOf(in.origin)):
 			continue
 		case i < 0 && len(starts) > 0: // a host for phones, or a mirror, names the main one on purpose
@@ -311,7 +311,7 @@ func hubThatHides(p *audit.Page) *audit.Page {
 }
 
 // siteBarriers takes any number of pages for enough if the start page is one of them.
-func siteBarriers(t *tally, starts []*audit.Page, origin *audit.Origin) []barrier {
+func (s *site) siteBarriers(t *tally, starts []*audit.Page, origin *audit.Origin) []barrier {
 	var own barrier
 	for _, start := range starts {
 		if start.Origin == origin && (start.Cause == audit.BlockedByRobots || isRefused(start)) {
@@ -326,6 +326,8 @@ func siteBarriers(t *tally, starts []*audit.Page, origin *audit.Origin) []barrie
 			return fewestMisdirected
 		case len(starts) == 0 && (b.cause == audit.Redirected || b.cause == audit.BlockedByRobots):
 			return 0 // a list of old URLs is given to see that they redirect
+		case b.cause == audit.BlockedByRobots && s.Totals.Queued > 0:
+			return 0 // a block is known at once, and an open page only when it is fetched
 		}
 		return fewestForSite(b)
 	})
