@@ -187,6 +187,10 @@ func TestServeStartsFollowsStopsAndResumesACrawl(t *testing.T) {
 	if !strings.Contains(stored, "heading=css") || strings.Contains(stored+string(file), "hunter2") {
 		t.Errorf("the password is stored, or the form is not: %s", stored)
 	}
+	second.Fill("#start-url", site.URL+"/sql.html")
+	second.Press("\r")
+	second.Shows("#start-note", "give another “DB” or “Name”")
+	second.Shows("label[for=option-db]", "DB")
 	second.Click(".task [name=open]")
 	second.Shows("#crawl .report header", "127.0.0.1")
 }
@@ -271,7 +275,7 @@ func TestServeGuardsItsFolder(t *testing.T) {
 		expect(false, call, `{"db": "other.db"}`, "needs the secret")
 		expect(true, call, `{"db": "other.db"}`, "")
 	}
-	for _, path := range []string{"../outside.db", filepath.ToSlash(outside) + "/outside.db", "link.db", "up/outside.db", "side.db", "postgres://127.0.0.1:1/a.db", "${HOME}/a.db"} {
+	for _, path := range []string{"../outside.db", filepath.ToSlash(outside) + "/outside.db", "link.db", "up/outside.db", "side.db", strings.Replace(site.URL, "http", "postgres", 1) + "/a.db", "${HOME}/a.db"} {
 		for _, call := range []string{"crawl", "history", "again", "ignore"} {
 			expect(true, call, `{"db": "`+path+`", "finding": "trap", "reason": "x"}`, "not a file of this folder")
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,15 +22,19 @@ func (f *Folder) Start(ctx context.Context, form Form) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	f.mu.Lock()
+	before := slices.Clone(f.tasks)
+	f.mu.Unlock()
 	id, err := f.crawl(ctx, p)
 	if err == nil {
-		err = f.earlyFailure(id)
+		err = f.earlyFailure(id, before)
 	}
 	return id, err
 }
 
 // earlyFailure waits a moment for a store to refuse a crawl, which is then the form's error and no task.
-func (f *Folder) earlyFailure(id string) error {
+// The one that it replaced, among those from before, is put back.
+func (f *Folder) earlyFailure(id string, before []*task) error {
 	t, err := f.task(id)
 	if err != nil {
 		return err
@@ -38,8 +43,15 @@ func (f *Folder) earlyFailure(id string) error {
 	case <-t.underWay:
 	case <-time.After(3 * time.Second): // a large store is checked first
 	}
-	if err = t.read().Err; err != nil {
-		f.Dismiss(id)
+	if err = t.read().Err; err == nil {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if at, replaced := slices.Index(f.tasks, t), slices.IndexFunc(before, t.replaces); at >= 0 && replaced >= 0 {
+		f.tasks[at] = before[replaced]
+	} else if at >= 0 {
+		f.tasks = slices.Delete(f.tasks, at, at+1)
 	}
 	return err
 }

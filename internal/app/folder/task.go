@@ -99,6 +99,11 @@ func (t *task) read() Progress {
 	return t.progress
 }
 
+// replaces reports whether two tasks are of one kind, and for one crawl.
+func (t *task) replaces(other *task) bool {
+	return sameLocation(other.where, t.where) && other.read().Kind == t.read().Kind
+}
+
 func (t *task) note(line string) {
 	t.update(func(p *Progress) {
 		p.Notes = append(slices.Clone(p.Notes[max(0, len(p.Notes)+1-keptNotes):]), line)
@@ -116,14 +121,13 @@ func (t *task) hooks(terminal Terminal) app.Hooks {
 	}}
 }
 
-// begin runs a task, which takes the place of the last one of its kind for its crawl. It returns the task's ID.
+// begin runs a task in place of any that it replaces, and returns the task's ID.
 // work leaves the task in a state in which it has ended, unless it fails.
 func (f *Folder) begin(t *task, work func(context.Context) error) (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	id, kind := rand.Text(), t.read().Kind
-	isSame := func(other *task) bool { return sameLocation(other.where, t.where) && other.read().Kind == kind }
-	if i := slices.IndexFunc(f.tasks, isSame); i >= 0 && !f.tasks[i].read().State.Ended() {
+	id := rand.Text()
+	if i := slices.IndexFunc(f.tasks, t.replaces); i >= 0 && !f.tasks[i].read().State.Ended() {
 		return "", fmt.Errorf("%s is running in that store already: wait for its end, or stop it", f.tasks[i].read().Title)
 	} else if f.ctx.Err() != nil {
 		return "", errors.New("the server is stopping")
@@ -132,7 +136,7 @@ func (f *Folder) begin(t *task, work func(context.Context) error) (string, error
 	t.stop, t.underWay = stop, make(chan struct{})
 	t.markUnderWay = sync.OnceFunc(func() { close(t.underWay) })
 	t.update(func(p *Progress) { p.ID, p.State = id, Running })
-	f.tasks = slices.Insert(slices.DeleteFunc(f.tasks, isSame), 0, t)
+	f.tasks = slices.Insert(slices.DeleteFunc(f.tasks, t.replaces), 0, t)
 	f.working.Go(func() {
 		defer stop()
 		defer t.markUnderWay()

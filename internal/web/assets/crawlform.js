@@ -98,9 +98,18 @@ export class StartForm {
     if (this.#note.ariaBusy === 'true') return;
     this.#note.ariaBusy = 'true';
     const shown = this.#say('none', waiting);
-    await action().catch(error => this.#note.replaceChildren(failure(error)));
+    await action().catch(error => this.#fail(failure(error)));
     shown.remove();
     this.#note.ariaBusy = 'false';
+  }
+
+  /** @param {HTMLElement} notice The options that it names are unfolded. */
+  #fail(notice) {
+    this.#note.replaceChildren(notice);
+    for (const label of this.#form.querySelectorAll('.option label')) {
+      const group = label.closest('details');
+      if (group && notice.textContent?.includes(`“${label.textContent?.trim()}”`)) group.open = this.#options.open = true;
+    }
   }
 
   /** @type {(tone: string, text: string) => HTMLElement} */
