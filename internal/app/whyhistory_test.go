@@ -32,7 +32,7 @@ func TestWhyTellsAURLsChangesOverTheRuns(t *testing.T) {
 	date := regexp.MustCompile(`, \d{4}-\d\d-\d\d \d\d:\d\d`)
 	err := useCases.View(t.Context(), app.Console{}, app.Source{Location: app.Location{DB: spec.DB}}, robots.LookupAgent("Googlebot"), nil, func(view *audit.View, snapshot *store.Snapshot) error {
 		for path, want := range map[string][]string{
-			"/same":    {"no change was seen in its answer or its verdict since run 1"},
+			"/same":    {"no change was seen in its verdict, or in what the server sent, since run 1"},
 			"/moves":   {"run 2: status was 200, is 301", "run 2: indexable was true, is false", "run 2: redirect_to was none, is /same"},
 			"/closes":  {"run 2: verdict was allowed, is blocked"},
 			"/drops":   {"run 3: the crawl came to it again", "run 2: the crawl did not come to it"},

@@ -70,7 +70,7 @@ func (h *URLHistory) Changes(p *Page) (lines []string, err error) {
 		before, cameLastTime = cmp.Or(now, before), now != nil
 	}
 	if lines == nil {
-		return []string{fmt.Sprintf("no change was seen in its answer or its verdict since run %d, %s", h.runs[0].Run, when(h.runs[0].Started))}, nil
+		return []string{fmt.Sprintf("no change was seen in its verdict, or in what the server sent, since run %d, %s", h.runs[0].Run, when(h.runs[0].Started))}, nil
 	}
 	slices.Reverse(lines)
 	return lines, nil

@@ -118,7 +118,7 @@ export class Panel {
     if (!first.matching && !first.note) return [element('p', 'notice none', 'Its URLs come from traffic or logs, and have no row in the crawl.')];
     if (finding.urls === '1' && first.matching === 1) {
       const { url } = rowObject(first, 0);
-      return [element('p', '', 'Its one URL: ', urlLink(url)), this.#drawTable('inlinks', 'Pages that link to it', query => rows('inlinks', query, url), signal)];
+      return [...url === finding.url ? [] : [element('p', '', 'Its one URL: ', urlLink(url))], this.#drawTable('inlinks', 'Pages that link to it', query => rows('inlinks', query, url), signal)];
     }
     return [
       this.#drawTable('affected', `URLs affected: ${formatNumber(Number(finding.urls))}`, query => rows('urls', { ...query, filters: [affected, ...query.filters] }), signal),
@@ -140,9 +140,10 @@ function drawLines(className, lines, origin) {
   const longest = 240; // past which a line, such as that of a hundred agents, is folded
   return element('dl', `card facts ${className}`, ...lines.flatMap(([label, text], i) => {
     const whole = linkURLs(text, label === 'Redirects' ? origin : '');
+    const isAligned = label === 'Rendering' && text.includes(' → '); // its columns are made with spaces
     const isFolded = label === 'Other agents' && text.length > longest;
     const shown = isFolded ? element('details', '', element('summary', '', `${text.slice(0, text.lastIndexOf(', ', longest / 2))}, and more`), whole) : whole;
-    return [...label === lines[i - 1]?.[0] ? [] : [element('dt', '', label)], element('dd', '', shown)];
+    return [...label === lines[i - 1]?.[0] ? [] : [element('dt', '', label)], element('dd', isAligned ? 'aligned' : '', shown)];
   }));
 }
 
