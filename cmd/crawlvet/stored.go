@@ -66,16 +66,7 @@ func reportedAgent(cmd *cobra.Command, name string) (robots.Agent, error) {
 	return agents[0], nil
 }
 
-// load reads the whole crawl and judges it, and says if the results are old or partial.
-func (f *viewFlags) load(cmd *cobra.Command) (view *audit.View, err error) {
-	err = f.with(cmd, func(loaded *audit.View, _ *store.Snapshot) error {
-		view = loaded
-		return nil
-	})
-	return view, err
-}
-
-// with is load for a command that goes on reading the snapshot.
+// with reads the crawl for the agent, and keeps its snapshot open for as long as use runs.
 func (f *viewFlags) with(cmd *cobra.Command, use func(*audit.View, *store.Snapshot) error) error {
 	agent, err := reportedAgent(cmd, f.agent)
 	if err != nil {

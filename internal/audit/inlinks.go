@@ -21,26 +21,40 @@ type Inlink struct {
 func (v *View) LinksTo(p *Page) []Inlink {
 	found := make([]Inlink, 0, p.Inlinks)
 	depths := make([]int32, 0, p.Inlinks)
-	target := uint32(p.Ref)
+	var lastMenu *menu // neighbours mostly share theirs
+	inMenu := false
 	for i := range v.URLs {
-		seen, index := Kinds(0), 0
-		for _, links := range v.URLs[i].links.parts() {
-			for at := 0; at < len(links); at, index = at+1, index+1 {
-				// This loop meets every link of the crawl, so it decodes only those that it wants.
-				if links[at]>>targetShift == target {
-					link, _ := links.at(at)
-					if from := &v.Pages[i]; from != p && !from.IsSitemap && !seen.Has(link.Kind) {
-						seen |= 1 << link.Kind
-						found, depths = append(found, Inlink{from, link.Kind, from.Follows(link), int32(index)}), append(depths, int32(from.Depth))
-					}
-				}
-				if links[at]&hasDetails != 0 {
-					at++
-				}
+		links := &v.URLs[i].links
+		if links.menu != lastMenu {
+			lastMenu, inMenu = links.menu, links.menu != nil && links.menu.words.mayLeadTo(p.Ref)
+		}
+		if !inMenu && !links.own.mayLeadTo(p.Ref) {
+			continue
+		}
+		from := &v.Pages[i]
+		if from == p || from.IsSitemap {
+			continue
+		}
+		seen, index := Kinds(0), int32(0)
+		for link := range from.Links {
+			if link.To == p.Ref && !seen.Has(link.Kind) {
+				seen |= 1 << link.Kind
+				found, depths = append(found, Inlink{from, link.Kind, from.Follows(link), index}), append(depths, int32(from.Depth))
 			}
+			index++
 		}
 	}
 	return shallowestFirst(found, depths)
+}
+
+// mayLeadTo is far quicker than to decode the links. It may take a word of details for a link.
+func (w linkWords) mayLeadTo(target Ref) bool {
+	for _, word := range w {
+		if word>>targetShift == uint32(target) {
+			return true
+		}
+	}
+	return false
 }
 
 // shallowestFirst is a counting sort, since a million pages may link to one. Those with no depth go last.
