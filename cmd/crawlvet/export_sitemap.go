@@ -59,6 +59,7 @@ func leftOutOfSitemap(view *audit.View, c sitemaps.Choice) (notices []string) {
 		}
 	}
 	add(c.NotKnown, "that may or may not be indexable")
+	add(c.Copies, "with the same content as one that it lists")
 	add(c.TooLong, "longer than a sitemap allows")
 	if c.Elsewhere > 0 {
 		add(c.Elsewhere, "on other origins than "+view.Home().Name+", since a sitemap is for one")

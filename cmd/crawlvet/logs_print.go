@@ -113,7 +113,7 @@ func (c *logsCommand) printAccount(cmd *cobra.Command) {
 		for _, b := range c.result.Bots() {
 			stored += b.Hits()
 		}
-		say(out, "The rows are of the %s stored beside the crawl, from these logs and earlier ones.", plain.Count(stored, "hit"))
+		say(out, "The rows are of the %s stored beside the crawl, from these logs and earlier ones. Hits that are alike to the second, in two files, count once.", plain.Count(stored, "hit"))
 	}
 	printNotices(cmd, c.reading.Notices)
 }

@@ -76,3 +76,25 @@ func TestRedirectsJudgesEachRowAcrossDomains(t *testing.T) {
 		run(t, dir, command...).expect(t, code)
 	}
 }
+
+func TestEveryRowOfAMapGetsAResult(t *testing.T) {
+	t.Parallel()
+	site := Start(t, Routes{"/old": movedTo("/boots.html"), "/shop/old": movedTo("/boots.html"), "/boots.html": HTML("Boots"), "/gone": Answer(410, "")})
+	sheet, want := "Old URL;New URL\n", []string(nil)
+	for _, row := range [][3]string{
+		{"/old", "TBD", "invalid"}, {"/gone", "410", "ok"}, {"/404", "Gone", "ok"}, {"/gone", "", "broken"}, {"/old", "410", "not-gone"}, {"/boots.html", "410", "not-gone"},
+		{"/old", "boots.html", "ok"}, {"/shop/old", "boots.html", "invalid"}, {"/old", strings.TrimPrefix(site.URL, "http://") + "/boots.html", "ok"},
+		{"/old", strings.Replace(site.URL, "http", "https", 1) + "/boots.html", "wrong-target"},
+	} {
+		sheet, want = sheet+site.URL+row[0]+";"+row[1]+"\n", append(want, site.URL+row[0]+" "+row[2])
+	}
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "map.csv"), []byte(sheet), 0o644))
+	var got []string
+	for _, row := range run(t, dir, "redirects", "map.csv", "--rate=0", "--format=jsonl").expect(t, 3, `"expected":"TBD"`).jsonRows(t) {
+		got = append(got, fmt.Sprint(row["url"], " ", row["result"]))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%q, want\n%q", got, want)
+	}
+}

@@ -1,16 +1,21 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/testkit/testpg"
 	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
@@ -116,6 +121,10 @@ func logLine(address string, day int, path string, status int) string {
 	return fmt.Sprintf("%s - - [%s] \"GET %s HTTP/1.1\" %d 10 \"-\" \"Googlebot/2.1\"\n", address, at, path, status)
 }
 
+func personsLine(day int, request string, status int) string {
+	return strings.NewReplacer("GET /", request, "Googlebot/2.1", "Mozilla/5.0 (X11; Linux) Firefox/140.0").Replace(logLine("203.0.113.5", day, "/", status))
+}
+
 func TestLogsBesideACrawl(t *testing.T) {
 	s := crawlVisitedSite(t)
 	shared := logLine(realBot, 2, "/a", 200) + logLine(realBot, 2, "/a", 200) + logLine(fakeBot, 2, "/b", 200)
@@ -129,7 +138,16 @@ func TestLogsBesideACrawl(t *testing.T) {
 	s.expectRows("logs first.log", "hits verified fake", nil, "4 3 1")
 	s.run("export findings --fail-on never-crawled").expect(t, 3, "the logs cover 2 days")
 
-	s.run("logs second.log first.log --ranges Googlebot=ranges.txt -o bots.html").expect(t, 1, "26 hits stored", "today's file was used")
+	// Only the days that have a line count, whoever sent it.
+	s.run("logs second.log").expect(t, 1)
+	s.run("export findings --fail-on never-crawled").expect(t, 3, "the logs cover 4 days")
+	var visits string
+	for day := range 30 {
+		visits += personsLine(day+1, "GET /", 200)
+	}
+	s.write("people.log", visits)
+
+	s.run("logs second.log first.log people.log --ranges Googlebot=ranges.txt -o bots.html").expect(t, 1, "26 hits stored", "today's file was used")
 	s.expectRows("export pages", "url bot_hits last_bot_hit", func(row map[string]any) bool { return row["indexable"] == true },
 		"/ 1 2020-01-01T10:00:00Z", "/a 3 2020-01-20T10:00:00Z", "/b 0 <nil>")
 	s.expectRows("export findings", "severity code url", withCode("never-crawled", "bot-errors", "robots-violation", "bot-orphan", "bot-waste"),
@@ -141,6 +159,13 @@ func TestLogsBesideACrawl(t *testing.T) {
 			t.Errorf("%s has an address, or no chart", name)
 		}
 	}
+	s.write("clicks.csv", "Top pages,Clicks\nSITE/hidden,80\n")
+	s.run("traffic clicks.csv").expect(t, 0)
+	s.expectRows("export findings", "code url", withCode("traffic-at-risk", "bot-waste"), "traffic-at-risk /hidden")
+
+	s.write("common.log", strings.ReplaceAll(logLine(realBot, 1, "/", 200), ` "-" "Googlebot/2.1"`, ""))
+	s.run("logs common.log --replace").expect(t, 3, "no User-Agent", "The store is as it was")
+	s.expectRows("logs first.log", "hits", nil, "26")
 	s.expectRows("logs first.log --replace", "hits", nil, "4")
 }
 
@@ -163,4 +188,87 @@ func TestAKilledImportLeavesNothing(t *testing.T) {
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
 	s.expectRows("logs first.log", "hits", nil, "1")
+}
+
+func TestNothingPrivateComesOutOfALog(t *testing.T) {
+	s := crawlVisitedSite(t)
+	log := personsLine(1, "POST /send", 200) + personsLine(1, "GET /missing", 404) + logLine(realBot, 1, "/style.css?ver=1", 200)
+	for _, target := range []string{
+		"/a?utm_source=x", "/unlinked", "/posts/7/delete", "/logo.png", "/robots.txt",
+		"/unsubscribe?email=jane@x.test&token=HUSH", "/wp-login.php?action=rp&key=HUSH&login=jane", "/invite/HUSH1a2b3c4d",
+	} {
+		log += personsLine(1, "GET "+target, 200) + logLine(realBot, 1, target, 200)
+	}
+	s.write("access.log", log+personsLine(1, "GET /b?q=jane", 200))
+	printed := s.run("traffic access.log").expect(t, 0, "Stored: 3 requests", "4 rows whose URL may be private").stdout
+	s.expectRows("traffic", "url traffic", nil, "/unlinked 1")
+	printed += s.run("logs access.log --by url --format csv").expect(t, 0, "/unsubscribe?email=REDACTED&token=REDACTED").stdout
+	s.expectRows("export findings", "code url count", withCode("orphan-with-traffic", "bot-orphan"), "orphan-with-traffic /unlinked 1", "bot-orphan /unlinked 1")
+	s.run("report -o report.html").expect(t, 0)
+	for _, name := range []string{"report.html", s.db} {
+		content, _ := os.ReadFile(filepath.Join(s.dir, filepath.Base(name)))
+		if all := printed + string(content); strings.Contains(all, "HUSH") || strings.Contains(all, "jane") {
+			t.Errorf("a secret is printed, or is in %s", name)
+		}
+	}
+}
+
+func TestStoredHitsAreJudgedByTheFileInForce(t *testing.T) {
+	s := crawlVisitedSite(t)
+	address := s.db
+	if !strings.Contains(address, "://") {
+		address = filepath.Join(s.dir, address)
+	}
+	db, err := useCases.OpenToImport(t.Context(), address)
+	must(t, err)
+	version := func(number, first, last int, closed string) store.RobotsVersion {
+		day := func(n int) time.Time { return time.Date(2020, 1, n, 0, 0, 0, 0, time.UTC) }
+		return store.RobotsVersion{Origin: s.URL, Number: number, FirstSeen: day(first), LastSeen: day(last), Status: 200, Body: []byte("User-agent: *\nDisallow: " + closed)}
+	}
+	must(t, db.CommitWatch(t.Context(), "", store.WatchChange{
+		Watch: store.Watch{State: []byte("{}")}, Versions: []store.RobotsVersion{version(1, 1, 10, "/a"), version(2, 11, 20, "/b")},
+	}))
+	db.Close()
+
+	log := logLine(realBot, 11, "/b", 200)              // within the day of grace
+	for _, path := range []string{"/a", "/b", "/x/1"} { // today's file forbids only the last
+		log += logLine(realBot, 5, path, 200) + logLine(realBot, 15, path, 200)
+	}
+	s.write("access.log", log)
+	s.write("ranges.txt", "192.0.2.0/24\n")
+	s.expectRows("logs access.log --ranges Googlebot=ranges.txt --by rule", "rule hits first", nil,
+		"Disallow: /a 1 2020-01-05T10:00:00Z", "Disallow: /b 1 2020-01-15T10:00:00Z")
+	advice := "warning " + checks.Lookup("robots-violation").Fix
+	s.expectRows("export findings", "severity fix", withCode("robots-violation"), advice, advice)
+	if strings.Contains(advice, "refuse") || !strings.Contains(advice, "password") {
+		t.Errorf("the advice on a real Googlebot is %q", advice)
+	}
+}
+
+func TestWhatAClientGetsAgreesWithTheFindings(t *testing.T) {
+	s := crawlVisitedSite(t)
+	s.Set("/b", testserver.HTML(titled("A", "First")))
+	crawlInto(t, s.dir, s.db, s.Server).expect(t, 0)
+	if sitemap := s.run("export sitemap").expect(t, 0, "/a</loc>", "1 URL with the same content").stdout; strings.Contains(sitemap, "/b</loc>") {
+		t.Errorf("the sitemap lists a copy:\n%s", sitemap)
+	}
+	s.write("clicks.csv", "Top pages,Clicks\nSITE/one,4321\nSITE/two,5\n")
+	s.run("traffic clicks.csv").expect(t, 0)
+	s.run("report -o audit.xlsx").expect(t, 0)
+	book, err := zip.OpenReader(filepath.Join(s.dir, "audit.xlsx"))
+	must(t, err)
+	defer book.Close()
+	var sheets string
+	for _, file := range book.File {
+		content, _ := fs.ReadFile(book, file.Name)
+		sheets += string(content)
+	}
+	for _, wanted := range []string{`>Traffic<`, `<v>4321</v>`, `no link leads to them</t></is></c><c[^>]*><v>2</v>`} {
+		if !regexp.MustCompile(wanted).MatchString(sheets) {
+			t.Errorf("the workbook lacks %s", wanted)
+		}
+	}
+	if strings.Contains(sheets, "--format") {
+		t.Error("the workbook has a command line")
+	}
 }

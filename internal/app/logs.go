@@ -41,6 +41,8 @@ type LogRun struct {
 	Resolver logs.Resolver // for Verify
 	// Rules, if set, take the place of the site's robots.txt of today. Robots takes the place of both.
 	Rules logs.RulesAt
+
+	isPublic func(weburl.URL) bool
 }
 
 // LogReading is what a [LogRun] found besides the hits.
@@ -116,7 +118,7 @@ func (r LogRun) configure(ctx context.Context, console Console, reading *LogRead
 	if r.Robots == "-" && slices.Contains(r.Files, "-") {
 		return config, errors.New("standard input can be the robots.txt or a log, not both")
 	}
-	config = logs.Config{Bots: r.Bots, Note: console.Note, Rules: r.Rules}
+	config = logs.Config{Bots: r.Bots, Note: console.Note, Rules: r.Rules, IsPublic: r.isPublic}
 	if config.Pattern, err = accesslog.ParsePattern(r.LogPattern); err != nil {
 		return config, err
 	}
@@ -214,11 +216,13 @@ func (r *LogReading) notice(format string, args ...any) {
 	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
 }
 
+var errNoAgents = errors.New("the lines have no User-Agent, so bots cannot be told from people. Log that header, as the combined format does")
+
 // qualify adds the notices that the lines give cause for.
 func (r *LogReading) qualify(config logs.Config, seen []*logs.Bot) {
 	r.Incomplete = r.Incomplete || r.Invalid > 0 || r.Doubts[logs.NoDNSAnswer] > 0
-	if 2*r.NoAgent > r.Read() && r.Hits == 0 {
-		r.notice("the lines have no User-Agent, so bots cannot be told from people. Log that header, as the combined format does")
+	if r.LacksAgents() {
+		r.notice("%v", errNoAgents)
 		r.Incomplete = true
 	}
 	if len(r.Hosts) > 1 {

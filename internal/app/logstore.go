@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -45,6 +46,7 @@ func (a App) ImportLogs(ctx context.Context, console Console, in LogImport) (rea
 	}
 	defer db.Close()
 	im := &logImporter{LogImport: in, site: site, histories: robotsHistories{}}
+	im.isPublic = site.hasMet
 	if in.Robots == "" {
 		if err := im.histories.load(ctx, db, site); err != nil {
 			return nil, err
@@ -56,7 +58,10 @@ func (a App) ImportLogs(ctx context.Context, console Console, in LogImport) (rea
 		if reading, err = im.Read(ctx, console, im.add); err != nil {
 			return nil, err
 		}
-		im.endFile()
+		if reading.LacksAgents() {
+			return nil, IncompleteError{fmt.Errorf("%w. The store is as it was", errNoAgents)}
+		}
+		im.cover(reading.LoggedDays)
 		return im.summarize(reading)
 	})
 	return reading, err
@@ -70,17 +75,13 @@ type logImporter struct {
 	hits      *store.HitImport
 
 	file     int
-	fileDays map[logs.Day]bool // on which the file has a hit
 	presumed int64
 }
 
 func (im *logImporter) add(h *logs.Hit) error {
 	if h.File != im.file {
-		im.endFile()
-		im.file, im.fileDays = h.File, map[logs.Day]bool{}
-	}
-	if !h.Time.IsZero() {
-		im.fileDays[logs.DayOf(h.Time)] = true
+		im.hits.NextFile()
+		im.file = h.File
 	}
 	if im.histories.qualify(h); h.Presumed {
 		im.presumed++
@@ -98,10 +99,8 @@ func (im *logImporter) add(h *logs.Hit) error {
 	return im.hits.Add(hit)
 }
 
-// endFile notes the days that the file covers. Bots leave a small site alone for a
-// while, but a longer silence is a gap in the log, or a line with a wrong date.
-func (im *logImporter) endFile() {
-	const longestSilence = 31
+// cover notes the days that the logs hold, for the bots that were read.
+func (im *logImporter) cover(days map[logs.Day]bool) {
 	tokens := []string{""}
 	if im.Bots != nil {
 		tokens = nil
@@ -109,21 +108,11 @@ func (im *logImporter) endFile() {
 			tokens = append(tokens, bot.Token)
 		}
 	}
-	for day := range im.fileDays {
-		next := day + 1
-		for next <= day+longestSilence && !im.fileDays[next] {
-			next++
-		}
-		if !im.fileDays[next] {
-			next = day + 1
-		}
-		for ; day < next; day++ {
-			for _, token := range tokens {
-				im.hits.Cover(token, int(day))
-			}
+	for day := range days {
+		for _, token := range tokens {
+			im.hits.Cover(token, int(day))
 		}
 	}
-	im.hits.NextFile()
 }
 
 func (im *logImporter) summarize(reading *LogReading) (json.RawMessage, error) {

@@ -61,7 +61,7 @@ type RedirectsJob struct {
 	rows  []migration.Row
 }
 
-// RedirectsResult has a row for each valid one of the map, in its order.
+// RedirectsResult has a row for each one of the map, in its order.
 type RedirectsResult struct {
 	Rows   []migration.Row
 	Counts map[migration.Result]int
@@ -100,10 +100,13 @@ func (j *RedirectsJob) readMap(ctx context.Context, spec *Spec, expected string,
 	stats, err := readList(ctx, console, spec.Input[0], opts, notingCredentials(console, func(row *urllist.Row) error {
 		if row.Err != nil {
 			crawl.noteInvalid(console, row)
+			j.rows = append(j.rows, migration.Row{URL: row.Text, Expected: row.ExpectedText, Result: migration.Invalid, Reason: row.Problem()})
 			return nil
 		}
 		crawl.Plan.List = append(crawl.Plan.List, row.URL)
-		j.rows = append(j.rows, migration.Row{URL: row.URL.String(), Expected: row.Expected.String()})
+		j.rows = append(j.rows, migration.Row{
+			URL: row.URL.String(), Expected: cmp.Or(row.Expected.String(), row.ExpectedText), ExpectsGone: row.ExpectsGone, AnyScheme: row.AnyScheme,
+		})
 		// As in any list, this machine's own address is taken to be meant.
 		if host := row.Expected.Hostname(); wire.IsLoopbackLiteral(host) && !slices.Contains(network.PrivateHosts, host) {
 			network.PrivateHosts = append(network.PrivateHosts, host)
@@ -120,9 +123,11 @@ func (j *RedirectsJob) readMap(ctx context.Context, spec *Spec, expected string,
 
 // storeOfMap depends on the old URLs, since a store belongs to one list and maps get edited.
 func storeOfMap(rows []migration.Row) string {
-	urls := make([]string, len(rows))
+	var urls []string
 	for i := range rows {
-		urls[i] = rows[i].URL
+		if rows[i].Result != migration.Invalid {
+			urls = append(urls, rows[i].URL)
+		}
 	}
 	slices.Sort(urls)
 	digest := sha256.New()

@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/plain"
+	"github.com/crawlvet/crawlvet/internal/policy/logs"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -23,6 +28,13 @@ type CrawledSite struct {
 	contains   func(origin string) bool
 	dropParams []string
 	origins    []string // those of the site that the crawl met
+	met        []uint64 // the hashes of the crawl's addresses, sorted
+}
+
+// hasMet reports whether the crawl has a URL, which is then no secret of a visitor's.
+func (s *CrawledSite) hasMet(u weburl.URL) bool {
+	_, found := slices.BinarySearch(s.met, xxhash.Sum64String(u.String()))
+	return found
 }
 
 // Site reads which site a stored crawl is of.
@@ -33,6 +45,10 @@ func (a App) Site(ctx context.Context, where Location) (site *CrawledSite, err e
 			return err
 		}
 		site = &CrawledSite{Location: where, contains: crawl.OnSite(), dropParams: crawl.Settings.Scope.DropParams}
+		for i := range crawl.URLs {
+			site.met = append(site.met, xxhash.Sum64String(crawl.URLs[i].Address))
+		}
+		slices.Sort(site.met)
 		for _, origin := range crawl.Origins {
 			if origin.InScope {
 				site.origins = append(site.origins, origin.Name)
@@ -61,6 +77,7 @@ type TrafficImport struct {
 	// OffSite counts the rows of other sites, which are left out.
 	OffSite     int
 	otherOrigin string
+	private     int // rows that are left out
 }
 
 // NewTrafficImport starts with no traffic.
@@ -68,20 +85,34 @@ func NewTrafficImport(site *CrawledSite) *TrafficImport {
 	return &TrafficImport{site: site, amounts: map[string]float64{}}
 }
 
-// campaignParams say where a visit came from, and make no other page.
-var campaignParams = []string{"utm_*", "gclid", "gbraid", "wbraid", "gad_*", "srsltid", "fbclid", "msclkid", "mc_cid", "mc_eid", "_ga", "_gl"}
-
 // Add counts one row. Rows for one URL add up, as do those that differ in a campaign's parameter or one that the crawl drops.
-func (t *TrafficImport) Add(u weburl.URL, amount float64) {
+// A URL that the crawl never met is left out if it may be private, since it would be reported and offered for fetching.
+func (t *TrafficImport) Add(u weburl.URL, amount float64) { t.add(u, amount, false) }
+
+func (t *TrafficImport) add(u weburl.URL, amount float64, fromLog bool) {
 	if !t.site.contains(u.Origin()) {
 		t.OffSite, t.otherOrigin = t.OffSite+1, strings.Clone(u.Origin())
 		return
 	}
-	t.amounts[strings.Clone(u.WithoutParams(campaignParams).WithoutParams(t.site.dropParams).String())] += amount
+	u = u.WithoutParams(scope.CampaignParams).WithoutParams(t.site.dropParams)
+	isPublic := t.site.hasMet(u)
+	if !isPublic && fromLog {
+		u, isPublic = scope.PublicPage(u)
+	} else if !isPublic {
+		isPublic = !scope.IsPrivate(u)
+	}
+	if !isPublic {
+		t.private++
+		return
+	}
+	t.amounts[strings.Clone(u.String())] += amount
 }
 
 // StoreTraffic replaces the crawl's traffic. An import that has none of the site leaves the old in place.
 func (a App) StoreTraffic(ctx context.Context, console Console, t *TrafficImport, source, unit string) error {
+	if t.private > 0 {
+		console.notef("Left out: %s whose URL may be private, or may act if it is fetched.", plain.Count(t.private, "row"))
+	}
 	switch {
 	case len(t.amounts) == 0 && t.OffSite > 0:
 		return fmt.Errorf("%s has no URL of %s, the site of the crawl, but those of others, such as %s; nothing was stored", source, t.site.Home.Origin(), t.otherOrigin)
@@ -112,11 +143,12 @@ func (a App) ImportTraffic(ctx context.Context, console Console, where Location,
 	if opts.NeedsTraffic = true; opts.Base.IsZero() {
 		opts.Base = site.Home
 	}
+	opts.SkipLine = logs.PageViews(opts.Bot != "")
 	const shownProblems = 10
 	traffic, invalid := NewTrafficImport(site), 0
 	stats, err := ReadLists(ctx, console, nil, lists.Input, opts, func(row *urllist.Row) error {
 		if row.Err == nil {
-			traffic.Add(row.URL, row.Weight)
+			traffic.add(row.URL, row.Weight, row.FromLog)
 		} else if invalid++; invalid <= shownProblems {
 			console.notef("%s", row.Problem())
 		}

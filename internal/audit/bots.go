@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/policy/logs"
 	"github.com/crawlvet/crawlvet/internal/store"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 // Logs is the hits of bots that were stored beside a crawl.
@@ -22,6 +24,20 @@ type Logs struct {
 type botLog struct {
 	met   []BotVisits // by Ref
 	unmet UnmetHits
+	// unmetFiles counts the hits on styles, scripts and images that the crawl never met.
+	unmetFiles int
+}
+
+// addUnmet names only what could be linked to or redirected.
+func (b *botLog) addUnmet(address string, hits int64) {
+	switch u, _ := weburl.Parse(address); { // a prepared URL parses
+	case scope.NamesFile(u.Path()):
+		b.unmetFiles += int(hits)
+	case scope.IsPrivate(u):
+		b.unmet.Hits += int(hits)
+	default:
+		b.unmet.add(address, hits)
+	}
 }
 
 // BotVisits is the hits of one bot on one URL. It is small, as a large site has one for each URL and bot.
@@ -82,7 +98,7 @@ func (c *Crawl) loadLogs(s *store.Snapshot) error {
 				u.Ref, uint32(max(asked.Last.Unix(), 0)), uint32(asked.Hits), uint16(min(asked.Failures, math.MaxUint16)), uint16(asked.LastStatus),
 			})
 		case onSite && !isAskedForUnlinked(asked.URL):
-			bot.unmet.add(asked.URL, asked.Hits)
+			bot.addUnmet(asked.URL, asked.Hits)
 		}
 	})
 	if summary == nil || err != nil {
@@ -149,7 +165,7 @@ func (s HitShares) All() int { return s.OnPages() + s.Files + s.Unmet }
 
 // HitShares sorts the agent's hits by what the crawl says of their URLs.
 func (v *View) HitShares() HitShares {
-	shares := HitShares{Unmet: v.botLog().unmet.Hits}
+	shares := HitShares{Unmet: v.botLog().unmet.Hits, Files: v.botLog().unmetFiles}
 	for _, visits := range v.botLog().met {
 		switch p, hits := &v.Pages[visits.ref], int(visits.Hits); {
 		case !p.IsPage():
@@ -167,8 +183,9 @@ func (v *View) HitShares() HitShares {
 	return shares
 }
 
+// botHits is not known for an agent that the logs never name: they may have been read for another alone.
 func botHits(v *View, p *Page) Value {
-	return numberIf(v.Logs != nil && p.Origin.InScope, int64(v.BotVisits(p).Hits))
+	return numberIf(v.Logs != nil && v.Logs.Bot(v.Agent.Token) != nil && p.Origin.InScope, int64(v.BotVisits(p).Hits))
 }
 
 func lastBotHit(v *View, p *Page) Value {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
@@ -142,5 +143,5 @@ func (c *Crawl) findVisited(address string) (u *URL, onSite bool) {
 	if err != nil || !c.site.Contains(parsed.Origin()) {
 		return nil, false
 	}
-	return c.Find(parsed.WithoutParams(c.Settings.Scope.DropParams).String()), true
+	return c.Find(parsed.WithoutParams(scope.CampaignParams).WithoutParams(c.Settings.Scope.DropParams).String()), true
 }

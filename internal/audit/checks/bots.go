@@ -144,7 +144,7 @@ var _ = define(Check{
 	Summary:    "Bots asked for what robots.txt forbids them",
 	FoundWhen:  "Any bot has a stored hit that is no fake and that robots.txt forbade. Agents that may ignore the file are left out",
 	Why:        "robots.txt only asks. What it was meant to keep from this bot is being fetched all the same.",
-	Fix:        "Verify the bot with logs --verify. If it is real, refuse it at the server or the CDN, and tell its operator.",
+	Fix:        "Check when the rule was added, and what the bot got for /robots.txt: it may not have seen the rule. If the URL is private, put it behind a password.",
 	needs:      []need{storedLogs, judgedHits},
 	run: func(c *pass) {
 		for _, v := range c.Logs.Violations {
@@ -154,6 +154,9 @@ var _ = define(Check{
 			f := c.usual()
 			if f.variant = v.Bot + " " + v.Rule; v.Verified == 0 || v.Presumed == v.Forbidden {
 				f.severity = robots.Info
+			}
+			if v.Verified == 0 {
+				f.fix = "First have the hits verified, since anyone can use a bot's name. " + f.fix
 			}
 			evidence := fmt.Sprintf("%s broke line %d (%s) with %s on %s, last on %s%s",
 				v.Bot, v.Line, v.Rule, plain.Count(v.Forbidden, "hit"), plain.Count(v.URLs, "URL"), dayOf(v.Last), unverifiedClause(v.Counts))
@@ -170,7 +173,7 @@ var _ = define(Check{
 	Summary:   "The bot asks for URLs that no link leads to",
 	FoundWhen: "The agent has stored hits on a page that no link it may follow leads to, or on a URL that the crawl never met",
 	Why:       "The bot knows them from old links or other sites. They may be pages that lost their links, or old addresses that need a redirect.",
-	Fix:       "Link to those that matter, and redirect those that have moved. crawlvet logs --by url lists every URL, with its last status.",
+	Fix:       "Link to those that matter, and redirect those that have moved.",
 	needs:     []need{storedLogs, allLinks},
 	visit: func(c *pass, p *audit.Page) {
 		if hits := int64(c.BotVisits(p).Hits); hits > 0 && p.Verdict == audit.Allowed && c.isUnlinked(p) {
@@ -195,8 +198,9 @@ var _ = define(Check{
 	Summary:   "Many of the bot's hits go to pages that cannot be indexed",
 	FoundWhen: "A fifth or more of the agent's stored hits, and 20 at least, are on redirects, errors and other pages that are not indexable",
 	Why:       "A search engine fetches only so much of a site. What it spends here is missing for new and changed pages.",
-	Fix:       "Take the links to the busiest of them out of the site and its sitemaps, or block them in robots.txt.",
-	needs:     []need{storedLogs, searchEngine},
+	Fix: "Link straight to where a redirect leads, mend the links to errors, and link less to pages that are meant to stay out of search. " +
+		"A block in robots.txt would hide a redirect, a noindex or a canonical from the bot.",
+	needs: []need{storedLogs, searchEngine},
 	run: func(c *pass) {
 		const fewestHits = 20
 		shares := c.HitShares()
@@ -206,7 +210,8 @@ var _ = define(Check{
 		f := c.usual()
 		f.cause = oneCause
 		for p := range c.All {
-			if hits := int64(c.BotVisits(p).Hits); hits > 0 && p.IsPage() && p.Indexable == audit.No {
+			// A page with traffic is to be restored, as traffic-at-risk says.
+			if hits := int64(c.BotVisits(p).Hits); hits > 0 && p.IsPage() && p.Indexable == audit.No && p.Traffic == 0 {
 				c.report(f, p, func() string {
 					return fmt.Sprintf("%s of the hits of %s are on pages that cannot be indexed; this one has %s, and %s",
 						plain.Percent(shares.NotIndexable, shares.All()), c.Agent.Token, plain.Count(hits, "hit"), c.whyNotIndexable(p))

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +77,17 @@ func reportRepeats(fact page.Fact[string], name string, mayShare ...func(a, b *a
 			}
 		}
 	}
+}
+
+// Originals returns, for each copy that duplicate-content reports, its likely original.
+func Originals(v *audit.View) map[*audit.Page]*audit.Page {
+	if !Lookup("duplicate-content").canRun(v) {
+		return nil
+	}
+	s := newSite(v)
+	originals := contents.of(s).originals
+	maps.DeleteFunc(originals, s.alternates)
+	return originals
 }
 
 // contentPages tells the pages with content of their own from their copies.

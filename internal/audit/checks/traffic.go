@@ -88,7 +88,7 @@ var _ = define(Check{
 	},
 	run: func(c *pass) {
 		f := c.usual()
-		f.fix = "See whether it still works: crawlvet traffic --db PATH --format csv | crawlvet crawl -i - --no-follow --db unmet.db. If so, link to it; if not, redirect it."
+		f.fix = "If it is still a page that people should find, link to it. If it is gone, redirect it to the page that took its place."
 		// Many are one finding, as with any other fault.
 		size := 1
 		if len(c.Traffic.Unmet) >= manyCauses {

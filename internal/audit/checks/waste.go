@@ -36,7 +36,11 @@ const (
 
 // isWasted reports whether the agent would ask for p, and be none the better. A
 // redirect to an indexable page is not: it passes on the links to the old URL.
+// Nor is a page with traffic, which is to be restored.
 func isWasted(p *audit.Page) bool {
+	if p.Traffic > 0 {
+		return false
+	}
 	switch p.Cause {
 	case audit.Noindex, audit.Canonicalized, audit.ClientError, audit.SoftError, audit.NoContent:
 		return !p.Given && p.Sitemap == nil

@@ -26,21 +26,26 @@ const (
 	Broken       Result = "broken"
 	NotIndexable Result = "not-indexable"
 	Blocked      Result = "blocked"
+	NotGone      Result = "not-gone"
 	Unknown      Result = "unknown"
+	Invalid      Result = "invalid"
 )
 
 // Results lists them all.
 func Results() []Result {
-	return []Result{OK, Loop, Broken, Blocked, NoRedirect, WrongTarget, NotIndexable, Temporary, Chain, Unknown}
+	return []Result{OK, Loop, Broken, Blocked, NotGone, NoRedirect, WrongTarget, NotIndexable, Temporary, Chain, Unknown, Invalid}
 }
 
 // IsFault reports whether something is known to be wrong.
-func (r Result) IsFault() bool { return r != OK && r != Unknown }
+func (r Result) IsFault() bool { return r != OK && r != Unknown && r != Invalid }
 
 // Row is one line of a redirect map, with what came of it.
 type Row struct {
-	// URL and Expected are prepared addresses. Expected may be empty.
+	// URL and Expected are prepared addresses. Expected may be empty. Where the row is
+	// Invalid, or ExpectsGone is set, they are as the map wrote them.
 	URL, Expected string
+	// ExpectsGone marks a URL that should answer 404 or 410, and AnyScheme an Expected that was written with no scheme.
+	ExpectsGone, AnyScheme bool
 	// Final is nil for a loop, and for a URL that was not asked for.
 	Final  *audit.Page
 	Hops   int
@@ -57,6 +62,9 @@ func Judge(v *audit.View, rows []Row) (sentHome int) {
 	sources := map[*audit.Page]map[string]bool{} // by home page, the old URLs that end there
 	for i := range rows {
 		row := &rows[i]
+		if row.Result == Invalid {
+			continue
+		}
 		p := v.Find(row.URL)
 		if p == nil {
 			row.Result, row.Reason = Unknown, "it was not fetched"
@@ -65,7 +73,12 @@ func Judge(v *audit.View, rows []Row) (sentHome int) {
 		if row.Final, row.Hops = p.Final(); p.Status() == 0 {
 			row.Final = nil
 		}
-		row.Result, row.Reason = judge(v, p, row.Expected)
+		if row.AnyScheme && row.Final != nil {
+			scheme, _, _ := strings.Cut(row.Final.Address, "://")
+			_, rest, _ := strings.Cut(row.Expected, "://")
+			row.Expected = scheme + "://" + rest
+		}
+		row.Result, row.Reason = judge(v, p, row)
 		if row.Final != nil && isHome(row.Final) && !isHome(p) {
 			if sources[row.Final] == nil {
 				sources[row.Final] = map[string]bool{}
@@ -92,7 +105,8 @@ func isHome(p *audit.Page) bool {
 	return !strings.Contains(name, "?") && slices.Contains([]string{"", "index", "default", "home"}, strings.TrimSuffix(name, path.Ext(name)))
 }
 
-func judge(v *audit.View, p *audit.Page, expected string) (Result, string) {
+func judge(v *audit.View, p *audit.Page, row *Row) (Result, string) {
+	expected := row.Expected
 	hops, loops := p.Redirects()
 	last, count := hops[len(hops)-1], len(hops)-1
 	ending := func() string {
@@ -110,8 +124,14 @@ func judge(v *audit.View, p *audit.Page, expected string) (Result, string) {
 		return Blocked, ending()
 	case last.Status() == 0 || slices.Contains([]audit.Cause{audit.RulesNotKnown, audit.NoAnswer, audit.Challenged}, cause):
 		return Unknown, ending() // it may redirect further
+	case row.ExpectsGone && count > 0:
+		return NotGone, audit.DescribeHops(hops)
+	case row.ExpectsGone && (last.Status() == http.StatusGone || last.Status() == http.StatusNotFound):
+		return OK, ""
 	case last.Status() >= 300 || cause == audit.SoftError:
 		return Broken, ending()
+	case row.ExpectsGone:
+		return NotGone, "answers " + audit.StatusText(last.Status())
 	case expected != "" && last.Address != expected && count == 0:
 		return NoRedirect, "answers " + audit.StatusText(last.Status()) + " itself"
 	case expected != "" && last.Address != expected:

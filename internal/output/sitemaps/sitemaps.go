@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/wire"
 )
 
@@ -23,11 +24,14 @@ type Choice struct {
 	Files [][]string
 	// Indexable pages that a sitemap of the site cannot list, and pages that may be indexable.
 	Elsewhere, TooLong, NotKnown int
+	// Copies have the same content as a page that is listed.
+	Copies int
 }
 
 // Choose takes the HTML pages and PDFs of the site's main origin that are known to be indexable.
 func Choose(v *audit.View) (c Choice) {
-	var addresses []string
+	var pages []*audit.Page
+	isListed := make([]bool, len(v.Pages))
 	for p := range v.All {
 		switch {
 		case !p.IsPage() || p.Indexable == audit.No || p.Verdict == audit.Blocked || p.IsOnlyFramed() && !p.Given:
@@ -39,6 +43,15 @@ func Choose(v *audit.View) (c Choice) {
 		case len(p.Address) > longestURL:
 			c.TooLong++
 		default:
+			pages, isListed[p.Ref] = append(pages, p), true
+		}
+	}
+	var addresses []string
+	originals := checks.Originals(v)
+	for _, p := range pages {
+		if original := originals[p]; original != nil && isListed[original.Ref] {
+			c.Copies++
+		} else {
 			addresses = append(addresses, p.Address)
 		}
 	}

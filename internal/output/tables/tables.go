@@ -79,11 +79,6 @@ func Findings() []rows.Column[checks.Finding] {
 		{Name: "evidence", Value: func(f *finding) rows.Cell { return rows.String(f.Evidence) }},
 		{Name: "fix", Value: func(f *finding) rows.Cell { return rows.String(f.Fix) }},
 		{Name: "count", Value: func(f *finding) rows.Cell { return rows.Number(max(1, f.Count())) }},
-		{Name: "traffic", Value: func(f *finding) rows.Cell {
-			if !f.HasTraffic {
-				return rows.Null()
-			}
-			return rows.Number(f.Traffic)
-		}},
+		{Name: "traffic", Value: findingTraffic},
 	}
 }

@@ -61,16 +61,17 @@ func byCode(findings []checks.Finding) (kinds []kind) {
 
 // urls is null for findings about the text of a robots.txt.
 func (k *kind) urls() rows.Cell {
-	seen := map[audit.Ref]bool{}
+	seen, outside := map[audit.Ref]bool{}, 0
 	for _, f := range *k {
+		outside += f.Outside
 		for _, p := range f.Affected {
 			seen[p.Ref] = true
 		}
 	}
-	if len(seen) == 0 {
+	if len(seen)+outside == 0 {
 		return rows.Null()
 	}
-	return rows.Number(len(seen))
+	return rows.Number(len(seen) + outside)
 }
 
 func summaryColumns() []rows.Column[kind] {
@@ -93,7 +94,7 @@ func (k kind) fix() string {
 
 func findingColumns(v *audit.View) []rows.Column[checks.Finding] {
 	type finding = checks.Finding
-	return []rows.Column[finding]{
+	columns := []rows.Column[finding]{
 		{Name: "Severity", Value: func(f *finding) rows.Cell { return rows.String(f.Severity.String()) }},
 		{Name: "URL", Wrap: 55, Value: func(f *finding) rows.Cell { return rows.String(f.URL) }},
 		{Name: "Link score", Value: func(f *finding) rows.Cell {
@@ -105,6 +106,17 @@ func findingColumns(v *audit.View) []rows.Column[checks.Finding] {
 		{Name: "Evidence", Wrap: 70, Value: func(f *finding) rows.Cell { return rows.String(f.Evidence) }},
 		{Name: "Fix", Wrap: 55, Value: func(f *finding) rows.Cell { return rows.String(f.Fix) }},
 	}
+	if v.Traffic == nil {
+		return columns
+	}
+	return slices.Insert(columns, 2, rows.Column[finding]{Name: "Traffic", Value: findingTraffic})
+}
+
+func findingTraffic(f *checks.Finding) rows.Cell {
+	if !f.HasTraffic {
+		return rows.Null()
+	}
+	return rows.Number(f.Traffic)
 }
 
 type aboutRow struct{ label, text string }

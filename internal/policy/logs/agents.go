@@ -2,6 +2,7 @@ package logs
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -99,5 +100,8 @@ func programName(header, token string) string {
 	case isAddress || token == "":
 		return "(no name)"
 	}
-	return fmt.Sprintf("%.60s", token)
+	return fmt.Sprintf("%.60s", addressInName.ReplaceAllString(token, "(address)"))
 }
+
+// addressInName is an e-mail, IPv4 or IPv6 address.
+var addressInName = regexp.MustCompile(`\S+@\S+|\d{1,3}([._-]\d{1,3}){3}|[[:xdigit:]]*(:[[:xdigit:]]*){2,}`)

@@ -101,7 +101,7 @@ func (s *Scanner) hold(ctx context.Context, e *accesslog.Entry, a agent, hit *Hi
 	switch {
 	case hit != nil:
 		b.hits = append(b.hits, heldHit{*hit, s.sourceOf(sourceKey{hit.Bot, e.Client, e.Forwarded})})
-	case a == agent{} && !b.traits.hasVerified:
+	case a == agent{} && e.Forwarded == "":
 		b.people = append(b.people, e.Client)
 	}
 	if b.size += len(e.Line); b.size < batchBytes {
@@ -153,6 +153,7 @@ func (s *Scanner) flush(ctx context.Context) error {
 		return err
 	}
 	b.traits.addBatch(b.hits, b.people)
+	b.traits.findProxies(b.hits, b.people)
 	for i := range b.hits {
 		h := &b.hits[i]
 		var doubt Doubt
@@ -202,9 +203,14 @@ func (s *source) claim(log *traits) (Claim, Doubt) {
 		return Unverified, NoDNSAnswer
 	case log.seemsProxied():
 		return Unverified, SuspectedProxy
+	case s.isDirect() && log.proxies[s.hops[0]]:
+		return Unverified, ProxyAddress
 	}
 	return Fake, noDoubt
 }
+
+// isDirect reports whether the only address is the one that connected.
+func (s *source) isDirect() bool { return s.hasClient && len(s.hops) == 1 }
 
 // isMasked is true of an address whose end was set to zero.
 func isMasked(address netip.Addr) bool {
@@ -216,6 +222,8 @@ func isMasked(address netip.Addr) bool {
 type traits struct {
 	lines, forwarded, masked int64
 	hasVerified              bool
+	// proxies are the addresses that claims share with many people.
+	proxies map[netip.Addr]bool
 	// These are kept only until a claim is verified, which proves that the log has visitors' own addresses.
 	operatorsAt             map[netip.Addr][]string
 	mostOperators           int
@@ -259,6 +267,37 @@ func (t *traits) addBatch(hits []heldHit, people []string) {
 		if t.people++; t.operatorsAt[address] != nil {
 			t.peopleAmongBots++
 		}
+	}
+}
+
+// findProxies holds even where other claims are real, since a site may move behind a CDN within one log.
+func (t *traits) findProxies(hits []heldHit, people []string) {
+	const fewestPeople, smallestShare = 10, 0.2
+	isShared := map[netip.Addr]bool{} // by the address of each claim that looks fake
+	for i := range hits {
+		if src := hits[i].source; src.canCheck && src.allFake && src.verifiedHop < 0 && src.isDirect() {
+			isShared[src.hops[0]] = false
+		}
+	}
+	if len(isShared) == 0 {
+		return
+	}
+	sharing := 0
+	for _, text := range people {
+		address, _ := accesslog.ParseAddress(text)
+		if _, claims := isShared[address]; claims {
+			isShared[address] = true
+			sharing++
+		}
+	}
+	if sharing < fewestPeople || float64(sharing) < smallestShare*float64(len(people)) {
+		return
+	}
+	if t.proxies == nil || len(t.proxies) > maxSources {
+		t.proxies = map[netip.Addr]bool{}
+	}
+	for address, shared := range isShared {
+		t.proxies[address] = t.proxies[address] || shared
 	}
 }
 

@@ -107,3 +107,10 @@ func FuzzReadRanges(f *testing.F) {
 		}
 	})
 }
+
+func TestNoAddressIsAProgramsName(t *testing.T) {
+	for header, want := range map[string]string{"Fetcher-192.0.2.7/1.0": "Fetcher-(address)", "jane@x.test": "(address)", "Probe 2001:db8::7": "Probe (address)", "curl/8.5.0": "curl"} {
+		_, totals := scan(t, Config{}, lineOf("192.0.2.7", 1, "/", 200, header))
+		expect(t, header, totals.Unlisted()[0].Name, want)
+	}
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/read/accesslog"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
@@ -74,6 +75,8 @@ type Config struct {
 	Bots     []robots.Agent
 	Rules    RulesAt
 	Verifier *Verifier
+	// IsPublic, if set, tells the URLs that the site itself shows. All others lose their secrets, by [scope.Redacted].
+	IsPublic func(weburl.URL) bool
 	// Note is told of each file in an archive that is left out.
 	Note func(string)
 }
@@ -171,6 +174,10 @@ func (s *Scanner) addUnread(number int, cause error) {
 func (s *Scanner) deliver(h *Hit) error {
 	if s.config.Rules != nil && h.Claim != Fake {
 		s.judge(h)
+	}
+	// Bots that preview a link, or scan a mail, ask for people's private URLs.
+	if redacted := scope.Redacted(h.URL); redacted != h.URL && (s.config.IsPublic == nil || !s.config.IsPublic(h.URL)) {
+		h.URL = redacted
 	}
 	return s.each(h)
 }

@@ -29,6 +29,8 @@ type Totals struct {
 
 	// Period is that of all lines read, people's too: how long the logs were kept.
 	Period
+	// LoggedDays are the days that have a line.
+	LoggedDays map[Day]bool
 	// Hosts are the first two different sites that bots asked for, and OtherSite is one that was skipped.
 	Hosts     []string
 	OtherSite string
@@ -37,6 +39,7 @@ type Totals struct {
 
 	unlisted map[string]*Program
 	lastSite *site
+	lastDay  Day
 }
 
 // Period is from the earliest time to the latest. It is zero if no time is known.
@@ -57,9 +60,22 @@ type Program struct {
 	Hits, Bytes int64
 }
 
+func (t *Totals) addTime(at time.Time) {
+	t.include(at)
+	if day := DayOf(at); day != t.lastDay && day != NoDay {
+		if t.LoggedDays == nil {
+			t.LoggedDays = map[Day]bool{}
+		}
+		t.LoggedDays[day], t.lastDay = true, day
+	}
+}
+
+// LacksAgents reports that the logs do not have the User-Agent header, and so say nothing of bots.
+func (t *Totals) LacksAgents() bool { return 2*t.NoAgent > t.Read() && t.Hits == 0 }
+
 func (t *Totals) addHit(e *accesslog.Entry, s *site) {
 	t.Hits++
-	t.include(e.Time)
+	t.addTime(e.Time)
 	if s == t.lastSite || len(t.Hosts) == 2 {
 		return
 	}
@@ -70,7 +86,7 @@ func (t *Totals) addHit(e *accesslog.Entry, s *site) {
 }
 
 func (t *Totals) addOther(a agent, e *accesslog.Entry) {
-	t.include(e.Time)
+	t.addTime(e.Time)
 	switch {
 	case a.isAbsent:
 		t.NoAgent++

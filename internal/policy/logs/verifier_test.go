@@ -75,6 +75,7 @@ func TestClaimsByRanges(t *testing.T) {
 		"forged with no proxy": {[]string{"203.0.113.9|66.249.66.1", "66.249.66.1", "198.51.100.1" + person}, "UV", ForwardedByStranger},
 		"private proxy":        {[]string{"10.0.0.1", "::1", "162.158.1.1"}, "UUU", ProxyAddress},
 		"public proxy":         {[]string{"198.51.100.1" + person, "198.51.100.1"}, "U", SuspectedProxy},
+		"moved behind a CDN":   {append(slices.Repeat([]string{"198.51.100.1" + person}, 30), "66.249.66.1", "198.51.100.1", "203.0.113.9"), "VUF", ProxyAddress},
 		"CDN":                  {edges, strings.Repeat("U", manyAddresses), SuspectedProxy},
 		"many fakes":           {append(slices.Clone(edges), "66.249.66.1"), strings.Repeat("F", manyAddresses) + "V", noDoubt},
 		"anonymised":           {[]string{"66.249.66.0", "203.0.113.0", "2001:db8::"}, "UUU", Anonymised},

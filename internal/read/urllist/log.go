@@ -36,10 +36,18 @@ func (l *list) readLog(source *textfile.Lines) error {
 }
 
 func (l *list) addHit(entry *accesslog.Entry) error {
-	if entry.Host != "" && (l.Base.IsZero() || !entry.HostIsServers) {
-		return l.add(entry.Number, entry.Origin(l.Base.Scheme())+entry.Target, 1)
+	if l.SkipLine != nil {
+		if reason := l.SkipLine(entry); reason != "" {
+			l.stats.skip(reason, 1)
+			return nil
+		}
 	}
-	l.row = Row{Text: entry.Target, Source: l.source, Number: entry.Number, Weight: 1, Weighted: true}
-	l.preparePath(&l.row)
+	l.row = Row{Text: entry.Target, Source: l.source, Number: entry.Number, Weight: 1, Weighted: true, FromLog: true}
+	if entry.Host != "" && (l.Base.IsZero() || !entry.HostIsServers) {
+		l.row.Text = entry.Origin(l.Base.Scheme()) + entry.Target
+		l.prepare(&l.row)
+	} else {
+		l.preparePath(&l.row)
+	}
 	return l.deliver()
 }

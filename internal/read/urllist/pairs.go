@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/textfile"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -111,12 +112,31 @@ func (l *list) addPair(number int, old, expected string) error {
 		old, expected = match[1], match[2]
 	}
 	l.row = Row{Text: old, Source: l.source, Number: number}
-	if l.prepare(&l.row); l.row.Err == nil && !isBlank(expected) && l.Expected != noExpected {
-		target := Row{Text: expected}
-		(&preparer{Options: Options{Base: cmp.Or(l.Base, l.row.URL)}}).prepare(&target)
-		if l.row.Expected = target.URL; target.Err != nil {
-			l.row.URL, l.row.Err = weburl.URL{}, fmt.Errorf("the expected URL, %.80q: %w", target.Text, target.Err)
-		}
+	l.prepare(&l.row)
+	if !isBlank(expected) && l.Expected != noExpected {
+		l.row.ExpectedText = plain.WithoutCredentials(expected)
+		l.row.ExpectsGone = slices.Contains(goneWords, strings.ToLower(expected))
+	}
+	if l.row.Err == nil && l.row.ExpectedText != "" && !l.row.ExpectsGone {
+		l.prepareExpected(expected)
 	}
 	return l.deliver()
+}
+
+// goneWords say that an old URL is meant to have no successor.
+var goneWords = []string{"410", "404", "gone", "410 gone", "404 not found", "removed", "deleted"}
+
+func (l *list) prepareExpected(text string) {
+	row := &l.row
+	shape := shapeOf(text, false)
+	// A name such as boots.html may start at the root or at the old URL's folder. At the top level, those are one.
+	if shape == notURL && strings.ContainsAny(text, "./") && !strings.ContainsAny(text, ": ") && text[0] != '.' && strings.Count(row.URL.Path(), "/") == 1 {
+		text = "/" + text
+	}
+	target := Row{Text: text}
+	(&preparer{Options: Options{Base: cmp.Or(l.Base, row.URL)}}).prepare(&target)
+	row.Expected, row.AnyScheme = target.URL, shape == bareHost
+	if target.Err != nil {
+		row.URL, row.Err = weburl.URL{}, fmt.Errorf("the expected URL, %.80q: %w", target.Text, target.Err)
+	}
 }

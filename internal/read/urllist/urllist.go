@@ -28,6 +28,8 @@ type Options struct {
 	Base   weburl.URL // the site that paths belong to
 	// LogPattern is the format of a log that is not known by its content.
 	LogPattern string
+	// SkipLine, if set, gives the reason to skip a line of a log, or "".
+	SkipLine func(*accesslog.Entry) string
 	// Pairs reads a redirect map, which gives [Row.Expected]. Expected names that column as Column does, or is "none".
 	Pairs    bool
 	Expected string
@@ -51,6 +53,12 @@ type Row struct {
 	URL  weburl.URL // zero if Err is set
 	// Expected is where a redirect map says that URL leads, or zero.
 	Expected weburl.URL
+	// ExpectedText is that cell, less any name and password.
+	ExpectedText string
+	// ExpectsGone marks a cell such as 410, and AnyScheme one that names a host but no scheme.
+	ExpectsGone, AnyScheme bool
+	// FromLog marks a request in an access log.
+	FromLog bool
 	// NoOrigin marks a path with no base, of whose URL only Target counts.
 	NoOrigin bool
 	Weight   float64 // traffic, where Weighted is set
