@@ -211,6 +211,12 @@ func TestNothingPrivateComesOutOfALog(t *testing.T) {
 			t.Errorf("a secret is printed, or is in %s", name)
 		}
 	}
+
+	s.Forget()
+	run(t, s.dir, "crawl", "-i", "access.log", "--base", s.URL, "--no-follow", "--rate=0", "--db=replay.db").expect(t, 0)
+	if got := s.Targets(); !slices.Contains(got, "/unlinked") || slices.ContainsFunc(got, regexp.MustCompile("HUSH|delete|send").MatchString) {
+		t.Errorf("a crawl of the log asked for %q", got)
+	}
 }
 
 func TestStoredHitsAreJudgedByTheFileInForce(t *testing.T) {

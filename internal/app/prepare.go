@@ -9,6 +9,7 @@ import (
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/engine"
 	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/policy/logs"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
@@ -118,6 +119,7 @@ func (j *Job) readURLs(ctx context.Context, spec *Spec, console Console) error {
 	if err != nil {
 		return err
 	}
+	opts.SkipLine = logs.WhyNotReplay
 	stats, err := ReadLists(ctx, console, spec.Seeds, spec.Input, opts, func(row *urllist.Row) error {
 		switch {
 		case row.Source == "" && row.Err != nil:

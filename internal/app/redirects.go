@@ -13,6 +13,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/audit/migration"
 	"github.com/crawlvet/crawlvet/internal/option"
+	"github.com/crawlvet/crawlvet/internal/policy/logs"
 	"github.com/crawlvet/crawlvet/internal/read/urllist"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/wire"
@@ -96,6 +97,7 @@ func (a App) PrepareRedirects(ctx context.Context, r RedirectsSpec, in Inputs) (
 func (j *RedirectsJob) readMap(ctx context.Context, spec *Spec, expected string, console Console) error {
 	opts, _ := spec.options() // validated with the Spec
 	opts.Pairs, opts.Expected, opts.Weight, opts.Note = true, expected, "none", console.Note
+	opts.SkipLine = logs.WhyNotReplay
 	crawl, network := j.crawl, &j.crawl.Access.Options
 	stats, err := readList(ctx, console, spec.Input[0], opts, notingCredentials(console, func(row *urllist.Row) error {
 		if row.Err != nil {

@@ -6,7 +6,15 @@ import (
 
 	"github.com/crawlvet/crawlvet/internal/crawl/scope"
 	"github.com/crawlvet/crawlvet/internal/read/accesslog"
+	"github.com/crawlvet/crawlvet/weburl"
 )
+
+const withOtherMethod = "with another method than GET"
+
+// hasMethod is true too if the log does not say.
+func hasMethod(e *accesslog.Entry, method string) bool {
+	return e.Method == "" || strings.EqualFold(e.Method, method)
+}
 
 // PageViews returns a filter that gives "" for a line in which a person got a page, and for any
 // other line the reason to skip it. With anyAgent, it is left to the caller whose lines count.
@@ -19,8 +27,8 @@ func PageViews(anyAgent bool) func(*accesslog.Entry) string {
 			return "with no User-Agent"
 		case !anyAgent && who != agent{}:
 			return "of bots and programs"
-		case e.Method != "" && !strings.EqualFold(e.Method, http.MethodGet):
-			return "with another method than GET"
+		case !hasMethod(e, http.MethodGet):
+			return withOtherMethod
 		case e.Status != 0 && e.Status != http.StatusOK && e.Status != http.StatusNotModified:
 			return "that got no page"
 		case scope.NamesFile(path):
@@ -28,4 +36,15 @@ func PageViews(anyAgent bool) func(*accesslog.Entry) string {
 		}
 		return ""
 	}
+}
+
+// WhyNotReplay gives the reason not to fetch the URL of a line again, or "".
+func WhyNotReplay(e *accesslog.Entry) string {
+	if !hasMethod(e, http.MethodGet) && !hasMethod(e, http.MethodHead) {
+		return withOtherMethod
+	}
+	if u, err := weburl.Parse(unknownOrigin + e.Target); err == nil && (scope.Redacted(u) != u || scope.ActionOfLink(u, nil).Harms()) {
+		return "whose URL holds a secret or may act"
+	}
+	return ""
 }
