@@ -98,7 +98,7 @@ func isSecret(name, value string) bool {
 }
 
 func hasEmail(text string) bool {
-	return (strings.Contains(text, "@") || strings.Contains(text, "40")) && emailAddress.MatchString(text)
+	return (strings.Contains(text, "@") || strings.Contains(text, "%") && strings.Contains(text, "40")) && emailAddress.MatchString(text)
 }
 
 // isRandom tells a token from a slug by how often a word changes between digits, capitals and small letters.

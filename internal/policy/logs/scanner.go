@@ -92,12 +92,16 @@ type Scanner struct {
 	file   string
 	hit    Hit
 	batch  batch
+	// cleanURLs are the hashes of some that hold no secret. Looking for one takes as long as reading the line.
+	cleanURLs []uint64
 }
+
+const rememberedURLs = 1 << 18
 
 // NewScanner returns a Scanner that calls each for every hit, in order. The Hit is
 // reused, and its strings point into a block of the input: clone those that you keep.
 func NewScanner(config Config, each func(*Hit) error) *Scanner {
-	return &Scanner{config: config, each: each, agents: newAgents(config.Bots), sites: newSites(config.Base)}
+	return &Scanner{config: config, each: each, agents: newAgents(config.Bots), sites: newSites(config.Base), cleanURLs: make([]uint64, rememberedURLs)}
 }
 
 // Read reads one input, which may be compressed or an archive of logs.
@@ -175,11 +179,22 @@ func (s *Scanner) deliver(h *Hit) error {
 	if s.config.Rules != nil && h.Claim != Fake {
 		s.judge(h)
 	}
-	// Bots that preview a link, or scan a mail, ask for people's private URLs.
-	if redacted := scope.Redacted(h.URL); redacted != h.URL && (s.config.IsPublic == nil || !s.config.IsPublic(h.URL)) {
+	s.redact(h)
+	return s.each(h)
+}
+
+// redact is needed because bots that preview a link, or scan a mail, ask for people's private URLs.
+func (s *Scanner) redact(h *Hit) {
+	hash := xxhash.Sum64String(h.URL.String())
+	slot := &s.cleanURLs[hash%rememberedURLs]
+	if *slot == hash {
+		return
+	}
+	if redacted := scope.Redacted(h.URL); redacted == h.URL || s.config.IsPublic != nil && s.config.IsPublic(h.URL) {
+		*slot = hash
+	} else {
 		h.URL = redacted
 	}
-	return s.each(h)
 }
 
 // judge forbids a hit only if the file of a day before did too.
