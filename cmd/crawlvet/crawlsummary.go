@@ -49,7 +49,11 @@ func (s *crawlSummary) writeCounts(w io.Writer) {
 		s.writeGroups(w, s.Tally.Failed)
 	}
 	if s.Totals.Rendered > 0 {
-		count("Rendered", s.Totals.Rendered, "as "+s.Settings.Render.Agent+" would, on "+s.Settings.Render.Device)
+		detail := "as " + s.Settings.Render.Agent + " would, on " + s.Settings.Render.Device
+		if s.Audit != nil && s.Audit.IncompleteRenders > 0 {
+			detail += "; " + plain.Number(s.Audit.IncompleteRenders) + " not to the end"
+		}
+		count("Rendered", s.Totals.Rendered, detail)
 	}
 	if s.Totals.Unrendered > 0 {
 		count("To render", s.Totals.Unrendered, "fetched, and not rendered yet")

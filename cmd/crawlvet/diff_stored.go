@@ -67,11 +67,14 @@ func (c *diffCommand) effectTables(impact *audit.Impact) (tables []ci.Table) {
 		for _, e := range impact.Effects {
 			if e.Kind == kind {
 				cause := flips.Cite(robots.Decision{Line: e.Line, Rule: e.Rule})
-				if e.Line == 0 && e.Rule != "" {
+				line := e.Line
+				if kind.Opens() {
+					cause, line = "without old "+cause, 0
+				} else if e.Line == 0 && e.Rule != "" {
 					cause = "without " + e.Rule
 				}
 				table.Add(plain.Number(len(e.Pages)), cause, e.Evidence)
-				c.annotate(e.Line, true, table.Heading+": "+e.Evidence)
+				c.annotate(line, !kind.Opens(), table.Heading+": "+e.Evidence)
 			}
 		}
 		if table.Rows != nil {

@@ -75,7 +75,8 @@ func (c *renderCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	findings := slices.DeleteFunc(checks.Findings(live.View), func(f checks.Finding) bool {
-		return f.Check.Topic != checks.Scripts || f.Code == "js-only-links" // one page cannot tell what others link to
+		// One page cannot tell what others link to.
+		return f.Check.Topic != checks.Scripts && f.Code != "needs-javascript" || f.Code == "js-only-links"
 	})
 	if c.out.format() == rows.Text {
 		err = c.out.write(cmd, func(w io.Writer) error { return writeLivePage(w, live, findings) })
@@ -88,7 +89,7 @@ func (c *renderCommand) run(cmd *cobra.Command, args []string) error {
 	last := live.Hops[len(live.Hops)-1]
 	blocked := last.Verdict == audit.Blocked || last.State == store.Blocked
 	render := live.View.RenderOf(last.URL)
-	return outcome(!blocked && (last.State != store.Fetched || render != nil && render.Rendered == nil),
+	return outcome(!blocked && (render == nil || render.Rendered == nil),
 		blocked || slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Severity == robots.Error }))
 }
 

@@ -160,6 +160,78 @@ func TestWhatScriptsChangeAndWhatStaysUnknown(t *testing.T) {
 	r.read("export", "resources").expect(t, 2, "crawl with --render")
 }
 
+// failingApps serves shells that each make one request, and run some code if it fails.
+func failingApps(t *testing.T, apps map[string][2]string) *renderRig {
+	routes := Routes{
+		"/robots.txt": Text("User-agent: *", "Disallow: /api/shut"), "/": Links(slices.Sorted(maps.Keys(apps))...),
+		"/api/gone": Answer(404, ""), "/api/cookie": Answer(401, ""), "/api/garbled": Text("{"),
+		"/api/check": Answer(403, "", "Cf-Mitigated: challenge"), "/api/captcha": Answer(403, `<div id="px-captcha"></div>`),
+	}
+	for path, app := range apps {
+		sent := ""
+		if strings.HasPrefix(path, "/sent") {
+			sent = "<h1>Huila</h1>" + strings.Repeat("Red apple and caramel. ", 20)
+		}
+		routes[path] = HTML(`<!doctype html><title>Shop</title><div id="app">` + sent + `</div><script>
+			const show = html => app.innerHTML = html;
+			const noindex = () => document.head.append(Object.assign(document.createElement('meta'), {name: 'robots', content: 'noindex'}));
+			fetch(` + app[0] + `).then(r => r.json()).catch(e => {` + app[1] + `})</script>`)
+	}
+	return newRenderRig(t, routes)
+}
+
+const showsFailure = `show('<h1>Something went wrong</h1><p>Please try again later.')`
+
+func TestAppsThatCatchTheFailureOfABlockedRequest(t *testing.T) {
+	t.Parallel()
+	const shut = `'/api/shut'`
+	r := failingApps(t, map[string][2]string{
+		"/failure":    {shut, showsFailure},
+		"/in-menus":   {shut, `show('<nav><a href=/>A</a><a href=/short>B</a><a href=/gone>C</a></nav><main><h1>Oops!</h1>Failed to load.</main>')`},
+		"/sent-wiped": {shut, `show('<h2>Application error: a client-side exception has occurred.</h2>')`},
+		"/sent-kept":  {shut, ""},
+		"/short":      {shut, `show('<h1>Da ist etwas schiefgelaufen</h1>')`},
+		"/hidden":     {shut, `noindex(); show('<h1>Product not found</h1>')`},
+		"/account":    {shut, `noindex(); show('<h1>Your account</h1>')`},
+		"/leaves":     {shut, `location.replace('/')`},
+		"/gone":       {shut, `fetch('/api/gone').then(() => show('<h1>Product not found</h1>'))`},
+		"/whole":      {shut, `show('<h1>Kiambu</h1>' + 'Blackcurrant and grapefruit. '.repeat(20))`},
+	})
+	r.crawl().expect(t, 0)
+	r.expectRows(r.rows("code url severity", "export", "findings", "--each-url"),
+		"blocked-content | /failure | error", "blocked-content | /in-menus | error", "blocked-content | /sent-wiped | error",
+		"blocked-content | /short | warning", "blocked-content | /hidden | warning", "soft-404 | /gone", "!soft-404 | /failure",
+		"!blocked-content | /sent-kept", "!blocked-content | /whole", "!blocked-content | /gone", "!blocked-content | /account")
+	r.expectRows(r.findings(), "js-changes-indexing | /leaves | a script redirects to /, which only bots that run scripts follow; that may be because it asks for the data /api/shut")
+	r.expectRows(r.rows("url indexable", "export", "pages"),
+		"/failure | false", "/sent-wiped | false", "/short | <nil>", "/sent-kept | true", "/whole | true")
+	r.expectRows(r.rows("url indexable", "export", "pages", "-a", "GPTBot"), "/sent-wiped | true")
+
+	r.write("old.txt", "User-agent: *\nDisallow: /api/shut\n")
+	r.write("draft.txt", "User-agent: *\nDisallow:\n")
+	r.read("diff", "old.txt", "draft.txt").expect(t, 1, "gives 10 pages data or a script that was blocked", "without old line 2")
+	r.expectRows(r.rows("effect url line", "diff", "old.txt", "draft.txt", "--effects"), "fed | /hidden | 2", "!fed | / ")
+}
+
+func TestWhatOnlyWeLackIsNoFaultOfTheSite(t *testing.T) {
+	t.Parallel()
+	const put = `'/api/view', {method: 'PUT'}`
+	r := failingApps(t, map[string][2]string{
+		"/put":     {put, "throw e"},
+		"/caught":  {put, showsFailure},
+		"/cookie":  {`'/api/cookie'`, showsFailure},
+		"/check":   {`'/api/check'`, showsFailure},
+		"/captcha": {`'/api/captcha'`, "throw e"},
+		"/garbled": {`'/api/garbled'`, showsFailure},
+	})
+	r.crawl().expect(t, 0, "2 not to the end")
+	r.expectRows(r.rows("url indexable", "export", "pages"), "/caught | <nil>", "/cookie | <nil>", "/check | <nil>", "/garbled | false")
+	r.expectRows(r.findings(), "!js-error", "soft-404 | /garbled", "!soft-404 | /c",
+		"needs-javascript | /put | it has no content of its own, even after its scripts have run; crawlvet never sends its request for /api/view",
+		"render-incomplete | /check | /api/check was denied to our crawler: a bot check (Cloudflare)", "render-incomplete | /captcha")
+	r.withBrowser("render", r.URL+"/api/gone", "--rate", "0").expect(t, 3, "404")
+}
+
 func TestRenderOnePage(t *testing.T) {
 	t.Parallel()
 	r := newRenderRig(t, Routes{"*": testapps.Load(t).Handler(testapps.React, testapps.Products)})

@@ -43,9 +43,11 @@ type AuditSummary struct {
 	// OrphanGap says why orphans were not sought although there is a sitemap, or is empty.
 	OrphanGap string
 	// Shells counts the pages that only --render could audit.
-	Shells  int
-	Notices []string
-	Gate    GateResult
+	Shells int
+	// IncompleteRenders counts the pages that were given to a browser, with no result to trust.
+	IncompleteRenders int
+	Notices           []string
+	Gate              GateResult
 }
 
 // FindingKind sums up the findings of one code and severity.
@@ -153,6 +155,9 @@ func summarize(view *audit.View, findings []checks.Finding, judge *Judge) *Audit
 	for p := range view.All {
 		if p.Cause == audit.NeedsScripts && view.Settings.Render == nil {
 			s.Shells++
+		}
+		if r := view.RenderOf(p.URL); r != nil && r.Rendered == nil && !r.Waiting {
+			s.IncompleteRenders++
 		}
 	}
 	for p := range view.All {

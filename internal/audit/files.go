@@ -138,6 +138,24 @@ func eachStarved(before, after *View, visit func(*File)) {
 	}
 }
 
+// eachFed visits the scripts and data that rendered pages ask for, and that before blocks and after allows.
+func eachFed(before, after *View, visit func(*File)) {
+	if !before.ShowsScripts() {
+		return
+	}
+	for p := range before.All {
+		if p.Verdict != Allowed || after.Pages[p.Ref].Verdict != Allowed {
+			continue
+		}
+		for _, file := range before.Files(p) {
+			if ShapesContent(file.Resource) && file.Decision.Verdict == Blocked && file.Outcome != string(render.Withheld) &&
+				after.judgeFile(p, file.Resource).Decision.Verdict == Allowed {
+				visit(&file)
+			}
+		}
+	}
+}
+
 // redirectsByScript reports whether it is a script that sends the agent on from p.
 func (p *Page) redirectsByScript() bool {
 	for link := range p.Links {

@@ -129,8 +129,10 @@ func (v *View) Reason(p *Page) string {
 	case NotRendered:
 		return v.whyNotRendered(p)
 	case NeedsScripts:
-		if v.IsRendered(p) {
-			return "it stays empty after its scripts have run"
+		if v.IsRendered(p) && p.IsShell() {
+			return "it stays empty after its scripts have run" + v.WhyEmpty(p)
+		} else if v.IsRendered(p) {
+			return "it shows next to nothing after its scripts have run" + v.WhyEmpty(p)
 		}
 		return "an empty shell: only its scripts can tell whether there is a page here"
 	case Redirected:
@@ -147,7 +149,7 @@ func (v *View) Reason(p *Page) string {
 	case SoftError:
 		return "soft 404: it " + p.DescribeSoftError()
 	case MaybeSoftError:
-		return fmt.Sprintf("it says %q, which may be its subject, or make it a soft 404", p.ErrorWording())
+		return fmt.Sprintf("it says %q, which may be its subject, or make it a soft 404", p.ErrorWording()) + v.WhyEmpty(p)
 	case UnknownType:
 		return "served as " + p.Response.MediaType() + ", which does not say whether it is a page"
 	case CanonicalLeadsBack:

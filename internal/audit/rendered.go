@@ -128,6 +128,9 @@ func (e *editions) digest(d *digester, ref Ref, stored *store.Rendering, details
 		Status: sent.Status, ContentType: sent.ContentType, Size: sent.Size, Elapsed: sent.Elapsed, HTML: true, Truncated: sent.Truncated,
 		Facts: stored.Facts, Remarks: *sent.Remarks,
 	})
+	if shown := r.Rendered.Response; shown.hintsAtError && appFailureWording(stored.Facts) != "" && !slices.ContainsFunc(stored.Resources, mayLackForUsAlone) {
+		shown.saysError, shown.hintsAtError = true, false
+	}
 	return r
 }
 

@@ -109,7 +109,9 @@ func (c *Crawl) View(agent robots.Agent, draft *Draft) *View {
 	v.doubtRenders()
 	for i := range v.Pages {
 		p := &v.Pages[i]
-		p.Cause = causeOf(p)
+		if p.Cause = causeOf(p); p.Cause == "" && v.StarvationOf(p) != nil {
+			p.Cause = NeedsScripts
+		}
 		p.Indexable = p.Cause.answer()
 	}
 	v.Coverage = v.measureCoverage()

@@ -22,12 +22,16 @@ const (
 	HidesNoindex    EffectKind = "hidden-noindex"
 	SitemapConflict EffectKind = "sitemap-conflict"
 	NewlyAllowed    EffectKind = "newly-allowed"
+	Fed             EffectKind = "fed"
 )
 
 // EffectKinds lists them in that order.
 func EffectKinds() []EffectKind {
-	return []EffectKind{NewlyBlocked, BlockedUnknown, CutOff, LosesAsset, Starved, HidesNoindex, SitemapConflict, NewlyAllowed}
+	return []EffectKind{NewlyBlocked, BlockedUnknown, CutOff, LosesAsset, Starved, HidesNoindex, SitemapConflict, NewlyAllowed, Fed}
 }
+
+// Opens reports whether the kind comes of a rule that no longer blocks.
+func (k EffectKind) Opens() bool { return k == NewlyAllowed || k == Fed }
 
 // Summary says in a line what the kind means.
 func (k EffectKind) Summary() string {
@@ -40,13 +44,14 @@ func (k EffectKind) Summary() string {
 		HidesNoindex:    "Pages whose noindex can no longer be seen",
 		SitemapConflict: "Sitemaps, and URLs that they list, that become blocked",
 		NewlyAllowed:    "URLs that become allowed",
+		Fed:             "Pages whose scripts get data, or a script, that was blocked",
 	}[k]
 }
 
 // Effect is what one line does to some URLs.
 type Effect struct {
 	Kind EffectKind
-	// Line and Rule are the draft's, but for NewlyAllowed those that blocked the URLs until now.
+	// Line and Rule are the draft's, but for a kind that Opens those that blocked the URLs until now.
 	// A Rule with no Line is a Sitemap line that the draft drops.
 	Line int
 	Rule string
@@ -136,6 +141,9 @@ func WhatIf(before, after *View) *Impact {
 	})
 	eachStarved(before, after, func(file *File) {
 		put(Starved, &file.Decision, file.Page, "they ask for "+strings.TrimPrefix(file.URL, file.Page.Origin.Name))
+	})
+	eachFed(before, after, func(file *File) {
+		put(Fed, &file.Decision, &after.Pages[file.Page.Ref], "they ask for "+strings.TrimPrefix(file.URL, file.Page.Origin.Name))
 	})
 
 	impact := &Impact{Before: before, After: after, Doubt: doubtOf(after)}
@@ -241,6 +249,7 @@ func (m *Impact) Headline() string {
 	add(HidesNoindex, "hides the noindex of %s", "page")
 	add(SitemapConflict, "conflicts with the sitemaps on %s", "URL")
 	add(NewlyAllowed, "opens %s", "URL")
+	add(Fed, "gives %s data or a script that was blocked", "page")
 	switch last := len(parts) - 1; last {
 	case -1:
 		if m.Doubt != "" {

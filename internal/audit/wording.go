@@ -57,6 +57,9 @@ func errorWording(u *URL, facts page.Facts) (words string, isSure bool) {
 			words = clause
 		}
 	}
+	if words == "" {
+		words = appFailureWording(facts) // only a render tells whether it is the scripts' last word
+	}
 	return words, false
 }
 

@@ -71,8 +71,14 @@ var _ = define(Check{
 			return
 		case c.IsRendered(p):
 			f.summary, f.fix = "Pages stay empty after their scripts have run", "See why with 'crawlvet render URL'. If the content comes late, raise --render-time."
-			c.report(f, p, func() string { return "it has no content of its own, even after its scripts have run" })
+			why := c.WhyEmpty(p)
+			if why != "" {
+				f.cause = why
+			}
+			c.report(f, p, func() string { return "it has no content of its own, even after its scripts have run" + why })
 			return
+		case c.RenderOf(p.URL) != nil:
+			f.fix = "Render the text and links on the server. " + c.Agent.Token + " is not known to run scripts."
 		}
 		c.report(f, p, func() string {
 			return fmt.Sprintf("the HTML has %s and no content of its own, so what a browser shows there was not audited",

@@ -3,10 +3,12 @@ package checks
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/page"
+	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/robots"
 )
 
@@ -33,51 +35,47 @@ func (s *site) completeRender(p *audit.Page) *audit.Render {
 	return r
 }
 
-// starvedOf returns the blocked script or data for lack of which p stays empty, or nil.
-func (s *site) starvedOf(p *audit.Page) *audit.File {
-	r := s.completeRender(p)
-	if r == nil || !s.ShowsScripts() || !r.LacksBlockedFile || p.NextHop() != nil {
+// starvedOf returns nil unless p is a page of the site that lacks its content for a blocked file.
+func (s *site) starvedOf(p *audit.Page) *audit.Starvation {
+	if s.completeRender(p) == nil {
 		return nil
 	}
-	// A few words, such as an app's own error message, are blamed only on the site's own files.
-	own := page.Main.Of(p.Facts())
-	empty := p.IsShell() || p.IsBlank()
-	if !empty && (!r.Raw.IsShell() || own.TextBytes > page.ShortText || own.Marks&(page.HasHeading|page.HasMedia|page.HasField) != 0) {
-		return nil
+	return s.StarvationOf(p)
+}
+
+// afterBlockedFile names a blocked file that may be why a script gave up on its page, as a clause to append.
+func (s *site) afterBlockedFile(p *audit.Page) string {
+	if file := s.BlockedFile(p, nil); file != nil {
+		return "; that may be because " + s.DescribeBlockedFile(file)
 	}
-	var culprit *audit.File
-	for _, file := range s.Files(p) {
-		switch {
-		case !audit.ShapesContent(file.Resource) || file.Decision.Verdict != audit.Blocked || file.Line == 0:
-		case file.Origin.InScope:
-			return &file
-		case empty && culprit == nil:
-			culprit = &file
-		}
-	}
-	return culprit
+	return ""
 }
 
 var _ = define(Check{
-	Code: "blocked-content", Topic: Scripts, Rank: 35, Severity: robots.Error,
+	Code: "blocked-content", Topic: Scripts, Rank: 35, Severity: robots.Error, Exceptions: "warning if the little that it shows may be all",
 	Summary:   "Pages stay empty, as robots.txt blocks what fills them",
-	FoundWhen: "A script or a data request of a rendered page is blocked, and the page stays empty",
+	FoundWhen: "A script or a data request of a rendered page is blocked, and the page stays empty, or shows only an error or a few words",
 	Why:       "Visitors see the page, but the search engine obeys robots.txt while it renders, and so indexes nothing.",
 	Fix:       "Allow the request, with an Allow line that is longer than the rule. To keep the data itself out of search, send X-Robots-Tag: noindex with it.",
 	needs:     []need{rendering, everyRender},
-	covers:    []Code{"js-error", "js-only-content"},
+	covers:    []Code{"js-error", "js-only-content", "soft-404"},
 	visit: func(c *pass, p *audit.Page) {
-		file := c.starvedOf(p)
-		if file == nil || !c.isMeantForSearch(p) {
+		starved := c.starvedOf(p)
+		// A noindex that a script adds may be the app's answer to the missing data.
+		if starved == nil || c.outcomeOf(p) != ownContent || p.IsAsset() || c.RawDirectives(c.RenderOf(p.URL)).Noindex ||
+			p.Directives.Noindex && p.ErrorWording() == "" {
 			return
 		}
-		f := c.usual()
+		f, file := c.usual(), &starved.File
+		if !starved.Sure {
+			f.variant, f.severity, f.summary = "short", robots.Warning, "Pages show little, and robots.txt blocks what may fill them"
+		}
 		f.cause, f.class = oneCause, file.Origin.Name
 		if f.line = file.Decision.Line; file.Origin != p.Origin {
 			f.cause, f.line = file.Decision.Rule, 0 // the line is of another file than the page's
 		}
 		c.report(f, p, func() string {
-			return fmt.Sprintf("it stays empty: it asks for the %s %s, which is blocked for %s by %s", file.Type, file.URL, c.Agent.Token, c.CiteFile(file))
+			return starved.Symptom + ": " + c.DescribeBlockedFile(file)
 		})
 	},
 })
@@ -103,13 +101,13 @@ var _ = define(Check{
 		if before := c.RawDirectives(r); r.RemovedNoindex && before.Noindex {
 			report("removed", robots.Warning, "a script removes "+before.Source.String()+", which stands all the same")
 		} else if after.Noindex && !before.Noindex {
-			report("added", robots.Warning, "a script adds "+after.Source.String()+", which only bots that run scripts see")
+			report("added", robots.Warning, "a script adds "+after.Source.String()+", which only bots that run scripts see"+c.afterBlockedFile(p))
 		}
 		sent := ""
 		for link := range r.Rendered.Links {
 			switch to, byScript := c.Pages[link.To].Address, link.Flags&page.ByScript != 0; {
 			case link.Kind == page.Refresh && byScript:
-				report("redirect", robots.Info, "a script redirects to "+to+", which only bots that run scripts follow")
+				report("redirect", robots.Info, "a script redirects to "+to+", which only bots that run scripts follow"+c.afterBlockedFile(p))
 			case link.Kind != page.Canonical || link.Flags&page.Ignored != 0:
 			case !byScript:
 				sent = to
@@ -187,13 +185,25 @@ var _ = define(Check{
 		if r == nil || !r.HasErrors || !c.ShowsScripts() {
 			return
 		}
-		f, first := c.usual(), r.Details().Errors[0]
+		details := r.Details()
+		if slices.ContainsFunc(details.Resources, audit.IsUnsent) {
+			details.Errors = slices.DeleteFunc(details.Errors, tellsOfFailedRequest) // the failure is our doing
+		}
+		if len(details.Errors) == 0 {
+			return
+		}
+		f, first := c.usual(), details.Errors[0]
 		if f.cause = first.Message; r.Rendered.IsShell() {
 			f.severity = robots.Warning
 		}
 		c.report(f, p, func() string { return audit.DescribeScriptError(first) })
 	},
 })
+
+// tellsOfFailedRequest knows the words of fetch, of XMLHttpRequest and of Axios.
+func tellsOfFailedRequest(e store.ScriptError) bool {
+	return slices.ContainsFunc([]string{"Failed to fetch", "NetworkError", "Network Error"}, func(words string) bool { return strings.Contains(e.Message, words) })
+}
 
 var _ = define(Check{
 	Code: "render-incomplete", Topic: Doubts, Rank: 155, Severity: robots.Warning,

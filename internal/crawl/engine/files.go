@@ -10,6 +10,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/crawl/render"
+	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
 	"github.com/crawlvet/crawlvet/internal/wire"
 	"github.com/crawlvet/crawlvet/internal/wire/pacer"
@@ -46,6 +47,9 @@ func (f *fileFetcher) fetch(ctx context.Context, request render.Request) render.
 			continue
 		} else if err != nil {
 			return failure(err)
+		}
+		if vendor := page.ChallengeInFile(answer.Status, answer.Header, answer.Body); vendor != "" {
+			return render.Answer{Outcome: render.Denied, Status: answer.Status, Reason: "a bot check (" + vendor + ") answered in its place"}
 		}
 		answer.Line, answer.Reason = verdict.Line, verdict.Reason
 		return answer

@@ -11,6 +11,12 @@ import (
 
 const maxURLBytes = 32 << 10
 
+// Two of the reasons for which a request is Withheld. They are stored.
+const (
+	ReasonCollector   = "an analytics collector"
+	ReasonEventStream = "an event stream"
+)
+
 // readRequest turns a paused request into ours. withheld says why it is never to be sent, or is "".
 func readRequest(e *fetch.EventRequestPaused) (request Request, withheld string) {
 	request = Request{URL: withoutUser(e.Request.URL), Method: e.Request.Method, Header: http.Header{}}
@@ -31,7 +37,7 @@ func readRequest(e *fetch.EventRequestPaused) (request Request, withheld string)
 	case !isWeb(request.URL) || len(request.URL) > maxURLBytes:
 		withheld = "not an address on the web"
 	case isCollector(request.URL):
-		withheld = "an analytics collector"
+		withheld = ReasonCollector
 	case request.Method != http.MethodGet && (request.Method != http.MethodPost || request.Type != Data):
 		withheld = "the method " + shorten(request.Method)
 	case !bodyKnown || len(request.Body) > MaxFileBytes:
@@ -57,7 +63,7 @@ func classify(e *fetch.EventRequestPaused, header http.Header) (_ Type, withheld
 	case kind == network.ResourceTypeDocument && accept == "":
 		return Other, "a download"
 	case kind == network.ResourceTypeEventSource || accept == "text/event-stream":
-		return Other, "an event stream"
+		return Other, ReasonEventStream
 	}
 	switch kind {
 	case network.ResourceTypeScript:

@@ -50,7 +50,7 @@ func (r *Report) impact() *impact {
 				cause = "a line that is gone"
 			} else if e.Line == 0 {
 				cause = "no one line"
-			} else if kind == audit.NewlyAllowed {
+			} else if kind.Opens() {
 				cause = "old " + cause
 			}
 			k.Effects = append(k.Effects, effect{r.urlSet(kind.Summary()+": "+cause, e.Pages), cause, e.Rule, e.Evidence})
@@ -58,7 +58,7 @@ func (r *Report) impact() *impact {
 		if pages == nil {
 			continue
 		}
-		if k.set = r.urlSet(kind.Summary(), distinct(pages)); kind == audit.NewlyAllowed {
+		if k.set = r.urlSet(kind.Summary(), distinct(pages)); kind.Opens() {
 			k.Tone = "info"
 		} else {
 			m.Tone = "warn"

@@ -45,6 +45,15 @@ func ChallengeInHeader(header http.Header) string {
 	return ""
 }
 
+// ChallengeInFile names the vendor whose bot check answered a request for a script or data, if any.
+// Only a refusal's body is searched, since the vendors' own scripts hold the marks too.
+func ChallengeInFile(status int, header http.Header, body []byte) string {
+	if status < http.StatusBadRequest {
+		return ChallengeInHeader(header)
+	}
+	return challengeOf(header, body, nil)
+}
+
 // challengeOf names the vendor whose bot check stands in for the page, if any.
 func challengeOf(header http.Header, body, visibleText []byte) string {
 	if vendor := ChallengeInHeader(header); vendor != "" || len(visibleText) > maxChallengeText || len(body) > maxChallengeBytes {
