@@ -77,7 +77,7 @@ func (m *member) endOfSteps() SeriesEnd {
 		return ""
 	}
 	series := l.hash("steps", m.url.Origin(), Pattern(target))
-	pagesKey, fullestKey := series+1, series+2
+	pagesKey, fullestKey, lengthsKey := series+1, series+2, series+3
 	n := l.countKey(pagesKey)
 	if l.counts[series] == 0 && n > firstChecked && n%spotCheckEvery != 0 {
 		return ""
@@ -91,7 +91,9 @@ func (m *member) endOfSteps() SeriesEnd {
 	ranDry := words+wordsOfAnEntry < l.counts[fullestKey]
 
 	numbers, dated := numbersOf(target), isDated(target)
-	if l.countKey(series^m.content(numbers, ranDry)) == 0 || m.onward().leadsOut || m.onward().jumps && !dated {
+	// A page of a new length is new, which spares reading most pages word by word.
+	isNew := l.countKey(lengthsKey+uint64(words)) == 0 || l.countKey(series^m.content(numbers, ranDry)) == 0
+	if isNew || m.onward().leadsOut || m.onward().jumps && !dated {
 		delete(l.counts, series)
 		return ""
 	}
