@@ -88,7 +88,7 @@ func auditRun(ctx context.Context, db *store.DB, name string, run int, agent rob
 		return store.Info{}, store.Summary{}, err
 	}
 	view := crawl.View(agent, nil)
-	return snapshot.Info, count(view, checks.Findings(view)), nil
+	return snapshot.Info, count(view, checks.FindingsToCount(view)), nil
 }
 
 // count gives the figures of a history row.

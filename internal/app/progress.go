@@ -47,7 +47,7 @@ func (m *Meter) Read() (rate float64, left time.Duration) {
 func (j *Job) AuditSoFar(ctx context.Context) (summary *AuditSummary, fetched int, err error) {
 	source := Source{Location: j.Location, Run: store.NewestRun}
 	err = j.app.View(ctx, Console{}, source, j.agent, nil, func(view *audit.View, _ *store.Snapshot) error {
-		summary, fetched = summarize(view, checks.Findings(view), j.judge), view.Totals.Fetched
+		summary, fetched = summarize(view, checks.FindingsToCount(view), j.judge), view.Totals.Fetched
 		return nil
 	})
 	return summary, fetched, err

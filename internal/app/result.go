@@ -109,13 +109,17 @@ func (j *Job) audit(ctx context.Context, db *store.DB, hooks Hooks, result *Resu
 		return row, err
 	}
 	view := crawl.View(j.agent, nil)
-	findings := checks.Findings(view)
+	find := checks.FindingsToCount
+	if len(j.judge.failOn) > 0 { // the findings that fail are listed
+		find = checks.Findings
+	}
+	findings := find(view)
 	if result.Totals.Fetched > 0 || len(j.judge.failOn) > 0 {
 		result.Audit = summarize(view, findings, j.judge)
 	}
 	if !isDefault(j.agent) {
 		view = crawl.View(defaultAgent(), nil)
-		findings = checks.Findings(view)
+		findings = checks.FindingsToCount(view)
 	}
 	return count(view, findings), nil
 }

@@ -11,6 +11,20 @@ import (
 
 // Findings runs every check on a view, and returns the findings, the gravest first.
 func Findings(v *audit.View) []Finding {
+	findings := findAll(v)
+	rank(v, findings)
+	return findings
+}
+
+// FindingsToCount is [Findings] for a summary. It spares the link scores, which
+// only order the findings of one kind.
+func FindingsToCount(v *audit.View) []Finding {
+	findings := findAll(v)
+	sortFindings(v, findings)
+	return findings
+}
+
+func findAll(v *audit.View) []Finding {
 	s := newSite(v)
 	var passes, visitors []*pass
 	for _, check := range list {
@@ -37,9 +51,7 @@ func Findings(v *audit.View) []Finding {
 	for _, c := range passes {
 		findings = append(findings, c.findings()...)
 	}
-	findings = withoutSymptoms(findings)
-	rank(v, findings)
-	return findings
+	return withoutSymptoms(findings)
 }
 
 // site is what all the checks of one view share.

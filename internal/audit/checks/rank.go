@@ -12,24 +12,35 @@ import (
 // and the code that has the finding with the most traffic leads. Among them, the one
 // with the most traffic leads, or else the one whose pages have the most link score.
 func rank(v *audit.View, findings []Finding) {
-	type kind struct {
-		code     Code
-		severity robots.Severity
-	}
-	counts, mostTraffic := map[kind]int{}, map[kind]float64{}
+	counts := map[findingKind]int{}
 	for i := range findings {
-		k := kind{findings[i].Code, findings[i].Severity}
-		counts[k], mostTraffic[k] = counts[k]+1, max(mostTraffic[k], findings[i].Traffic)
+		counts[findings[i].kind()]++
 	}
 	for i := range findings {
-		f := &findings[i]
 		// Scores take time on a large site, and a finding with no rival needs none.
-		if f.view = v; counts[kind{f.Code, f.Severity}] > 1 {
+		if f := &findings[i]; counts[f.kind()] > 1 {
 			f.linkShare = float32(v.LinkShare(f.Affected...))
 		}
 	}
+	sortFindings(v, findings)
+}
+
+type findingKind struct {
+	code     Code
+	severity robots.Severity
+}
+
+func (f *Finding) kind() findingKind { return findingKind{f.Code, f.Severity} }
+
+// sortFindings is rank with the scores that the findings already have.
+func sortFindings(v *audit.View, findings []Finding) {
+	mostTraffic := map[findingKind]float64{}
+	for i := range findings {
+		f := &findings[i]
+		f.view, mostTraffic[f.kind()] = v, max(mostTraffic[f.kind()], f.Traffic)
+	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(mostTraffic[kind{b.Code, b.Severity}], mostTraffic[kind{a.Code, a.Severity}]),
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(mostTraffic[b.kind()], mostTraffic[a.kind()]),
 			compareChecks(a.Check, b.Check), cmp.Compare(b.Traffic, a.Traffic), compareFindings(a, b))
 	})
 }

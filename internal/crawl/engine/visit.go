@@ -135,7 +135,7 @@ func (f *follower) readPage(x *exchange) *store.Response {
 	if onResponse := f.engine.opts.OnResponse; onResponse != nil && x.err == nil {
 		onResponse(f.job.URL, x.status, x.header, html)
 	}
-	f.reader.scanner.AllAssets = f.engine.scope.Rules.Assets
+	f.reader.scanner.AllAssets = f.engine.scope.Assets
 	doc := f.reader.scanner.Scan(x.header, html)
 	response := x.response()
 	response.Facts, response.Truncated = doc.Facts, x.truncated || len(doc.Links) >= page.MaxLinks

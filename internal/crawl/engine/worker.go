@@ -126,7 +126,7 @@ func (w *worker) readBody(resp *http.Response) error {
 		}
 		contentType = http.DetectContentType(w.body.last[:w.body.size])
 	}
-	isCSS := w.engine.scope.Rules.Assets && x.status/100 == 2 && page.IsCSS(contentType)
+	isCSS := w.engine.scope.Assets && x.status/100 == 2 && page.IsCSS(contentType)
 	if !isCSS && (!wanted || !page.IsHTML(contentType)) {
 		if 0 <= resp.ContentLength && resp.ContentLength <= worthDraining {
 			_, _ = io.Copy(io.Discard, resp.Body)
