@@ -17,7 +17,7 @@ func TestRecordsComeBackAndLeaveNoFile(t *testing.T) {
 		}
 		var file recordFile
 		random, want := rand.New(rand.NewPCG(1, 2)), map[recordPlace]string{}
-		for i := range 3000 {
+		for i := range 8000 {
 			facts := strings.Repeat(fmt.Sprint(i), random.IntN(700))
 			want[file.add(facts)] = facts
 		}

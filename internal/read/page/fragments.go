@@ -128,6 +128,7 @@ func (s *Scanner) fragmentList() FragmentList {
 	}
 	var recent [256]uint64 // drops most repeats, such as those of a table of contents that is shown twice
 	var refs [refSlots][]byte
+	var slot byte
 	const usualBytes = 32
 	list := slices.Grow(s.notes.encoded[:0], usualBytes*len(s.notes.fragmentLinks))
 	for _, link := range s.notes.fragmentLinks {
@@ -141,7 +142,10 @@ func (s *Scanner) fragmentList() FragmentList {
 			continue
 		}
 		recent[byte(hash)] = hash
-		if slot := byte(xxhash.Sum64(ref) % refSlots); bytes.Equal(ref, refs[slot]) {
+		if !bytes.Equal(ref, refs[slot]) { // most links lead to the same page as the one before
+			slot = byte(xxhash.Sum64(ref) % refSlots)
+		}
+		if bytes.Equal(ref, refs[slot]) {
 			list = append(list, slot, 0)
 		} else {
 			list, refs[slot] = appendEntry(append(list, slot), ref), ref
