@@ -52,6 +52,9 @@ The text table of pages shows the main columns; the other formats have them all.
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] != "findings" && cmd.Flags().Changed("config") {
+				flags.gate.Ignore = nil // what a project ignores has no bearing on the other tables
+			}
 			if err := flags.check(args[0]); err != nil {
 				return err
 			}

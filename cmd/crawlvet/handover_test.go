@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -56,4 +57,32 @@ func TestASplitSitemapHasAnIndex(t *testing.T) {
 	if parts, _ := filepath.Glob(filepath.Join(dir, "my map-[12].xml")); len(parts) != 2 {
 		t.Errorf("the parts are %q", parts)
 	}
+}
+
+func TestReportLeavesOutWhatTheProjectIgnores(t *testing.T) {
+	t.Parallel()
+	site, dir := smallSite(t), t.TempDir()
+	crawlInto(t, dir, "a.db", site).expect(t, 0)
+	project := "url = '" + site.URL + "'\ndb = 'a.db'\nignore = ['broken-link']\n"
+	if err := os.WriteFile(filepath.Join(dir, "p.toml"), []byte(project), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for source, isIgnored := range map[string]bool{"--db=a.db": false, "--config=p.toml": true} {
+		const note = "left out: broken-link."
+		html := run(t, dir, "report", source, "-o", "-").expect(t, 0).stdout
+		if strings.Contains(html, "Links lead to an error") == isIgnored || strings.Contains(html, note) != isIgnored {
+			t.Errorf("%s: the report's broken link, or its note, is wrong", source)
+		}
+		run(t, dir, "report", source, "-o", "a.xlsx").expect(t, 0)
+		book, err := excelize.OpenFile(filepath.Join(dir, "a.xlsx"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		about, _ := book.GetRows("About")
+		if slices.Contains(book.GetSheetList(), "broken-link") == isIgnored || strings.Contains(fmt.Sprint(about), note) != isIgnored {
+			t.Errorf("%s: the workbook has %v, and says %v", source, book.GetSheetList(), about)
+		}
+	}
+	run(t, dir, "export", "pages", "--config=p.toml").expect(t, 0, "/gone")
+	run(t, dir, "report", "--db=a.db", "--ignore=broken-links").expect(t, 2, "--ignore")
 }

@@ -19,6 +19,7 @@ import (
 func newReportCommand() *cobra.Command {
 	var flags viewFlags
 	var output string
+	var ignored []string
 	cmd := &cobra.Command{
 		Use:   "report --db PATH [-o FILE.html|FILE.xlsx]",
 		Short: "Write a crawl's audit as one HTML file, or as a workbook",
@@ -30,6 +31,9 @@ With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of find
   crawlvet report --db example.com.db --agent GPTBot --robots draft.txt -o draft.html`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := (app.Gate{Ignore: ignored}).Validate(); err != nil {
+				return err
+			}
 			path := output
 			if path == "" {
 				path = defaultReportPath(flags.db)
@@ -40,7 +44,7 @@ With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of find
 			if namesOtherFormat(path, "html", "htm", "xlsx") {
 				return fmt.Errorf("-o %s: the report is HTML or a workbook, so name a .html or .xlsx file; 'crawlvet export' writes CSV and JSON Lines", path)
 			}
-			if err := writeReport(cmd, &flags, path); err != nil || path == "-" {
+			if err := writeReport(cmd, &flags, path, ignored...); err != nil || path == "-" {
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Report:", plain.Text(path))
@@ -48,17 +52,18 @@ With -o FILE.xlsx it is a workbook: a summary, and a sheet for each kind of find
 		},
 	}
 	flags.register(cmd)
+	cmd.Flags().StringArrayVar(&ignored, "ignore", nil, "leave out the findings of `CODE[=PATTERN]`, the pattern as in robots.txt; repeats")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`; - is standard output (default: the store's name, with .html)")
 	return cmd
 }
 
-func writeReport(cmd *cobra.Command, flags *viewFlags, path string) error {
+func writeReport(cmd *cobra.Command, flags *viewFlags, path string, ignored ...string) error {
 	return flags.with(cmd, func(view *audit.View, snapshot *store.Snapshot) error {
 		write := func(w io.Writer) error {
 			if extensionOf(path) == "xlsx" {
-				return tables.WriteWorkbook(w, view)
+				return tables.WriteWorkbook(w, view, ignored...)
 			}
-			return report.New(view).WriteFile(w, report.Details{Snapshot: snapshot, Tell: app.Stories(view, snapshot)})
+			return report.New(view, ignored...).WriteFile(w, report.Details{Snapshot: snapshot, Tell: app.Stories(view, snapshot)})
 		}
 		if path == "-" {
 			return write(cmd.OutOrStdout())

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/robots"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -41,4 +42,21 @@ func WithoutIgnored(findings []Finding, ignores []Ignore) []Finding {
 		u, _ := weburl.Parse(address) // a stored URL always parses
 		return !slices.ContainsFunc(ignores, func(i Ignore) bool { return i.code == f.Code && i.pattern.Match(u.Target()) })
 	})
+}
+
+// FindingsExcept is [Findings] without those that are ignored, each as CODE or
+// CODE=PATTERN. A text that it cannot read hides nothing.
+func FindingsExcept(v *audit.View, ignored []string) []Finding {
+	var ignores []Ignore
+	for _, text := range ignored {
+		if ignore, err := ParseIgnore(text); err == nil {
+			ignores = append(ignores, ignore)
+		}
+	}
+	return WithoutIgnored(Findings(v), ignores)
+}
+
+// DescribeIgnored tells a report's reader what [FindingsExcept] left out.
+func DescribeIgnored(ignored []string) string {
+	return "These findings are ignored, and left out: " + strings.Join(ignored, ", ") + "."
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crawlvet/crawlvet/fetch"
 	"github.com/crawlvet/crawlvet/internal/audit"
+	"github.com/crawlvet/crawlvet/internal/audit/checks"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/internal/store"
@@ -46,7 +47,7 @@ func (r *Report) heading() heading {
 		h.Overrides = append(h.Overrides, "The crawl obeyed the rules for "+obeyed+", not those for "+fetch.DefaultAgent+".")
 	}
 	if len(r.ignored) > 0 {
-		h.Overrides = append(h.Overrides, "These findings are ignored in the project, and left out: "+strings.Join(r.ignored, ", ")+".")
+		h.Overrides = append(h.Overrides, checks.DescribeIgnored(r.ignored))
 	}
 	if caveat := v.Agent.Caveat(); caveat != "" {
 		h.Overrides = append(h.Overrides, plain.Sentence(caveat))

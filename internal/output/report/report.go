@@ -76,7 +76,7 @@ type body struct {
 // New works out everything that the report shows. It leaves out the findings
 // that are ignored, each as CODE or CODE=PATTERN, and says that it does.
 func New(view *audit.View, ignored ...string) *Report {
-	r := &Report{view: view, home: view.Home(), findings: withoutIgnored(checks.Findings(view), ignored), ignored: ignored}
+	r := &Report{view: view, home: view.Home(), findings: checks.FindingsExcept(view, ignored), ignored: ignored}
 	r.chooseRows()
 	r.urlSets, r.findingSets = newSets(urlsTable), newSets(findingsTable)
 	r.findingRows, r.findingsByRow = r.newFindingRows(), sync.OnceValue(r.indexFindings)

@@ -14,11 +14,12 @@ import (
 )
 
 // WriteWorkbook writes an audit for a client: a summary, what the crawl covered,
-// a sheet for each code with a row for each URL, and all pages.
-func WriteWorkbook(out io.Writer, v *audit.View) error {
-	book, kinds := rows.NewWorkbook(out), byCode(checks.Findings(v))
+// a sheet for each code with a row for each URL, and all pages. It leaves out the
+// findings that are ignored, each as CODE or CODE=PATTERN, and says that it does.
+func WriteWorkbook(out io.Writer, v *audit.View, ignored ...string) error {
+	book, kinds := rows.NewWorkbook(out), byCode(checks.FindingsExcept(v, ignored))
 	err := writeSheet(book, "Summary", summaryColumns(), pointers(kinds))
-	err = cmp.Or(err, writeSheet(book, "About", aboutColumns(), pointers(about(v, kinds))))
+	err = cmp.Or(err, writeSheet(book, "About", aboutColumns(), pointers(about(v, kinds, ignored))))
 	for i := 0; i < len(kinds) && err == nil; i++ {
 		err = writeSheet(book, string(kinds[i][0].Code), findingColumns(v), checks.Each(kinds[i], true))
 	}
@@ -129,7 +130,7 @@ func aboutColumns() []rows.Column[aboutRow] {
 }
 
 // about says what the findings, and the lack of others, rest on.
-func about(v *audit.View, kinds []kind) []aboutRow {
+func about(v *audit.View, kinds []kind, ignored []string) []aboutRow {
 	urls, indexable := 0, 0
 	for p := range v.All {
 		if p.IsPage() {
@@ -148,6 +149,9 @@ func about(v *audit.View, kinds []kind) []aboutRow {
 	}
 	if v.Draft != nil {
 		all = append(all, aboutRow{"Draft robots.txt", v.Draft.Name})
+	}
+	if len(ignored) > 0 {
+		all = append(all, aboutRow{"Note", checks.DescribeIgnored(ignored)})
 	}
 	for _, notice := range v.Notices() {
 		all = append(all, aboutRow{"Note", notice + "."})
