@@ -47,6 +47,12 @@ func TestFileInChromium(t *testing.T) {
 		tab.FitsPhone()
 	})
 
+	t.Run("a chart's long label wraps on a phone", func(t *testing.T) {
+		tab := r.open(t, browser, usualLimits)
+		testbrowser.Eval[string](tab, "document.querySelector('.chart th').textContent = %s", "Indexable pages, and redirects to them, from a traffic export")
+		tab.FitsPhone()
+	})
+
 	t.Run("figures lead to rows, and Back leads back", func(t *testing.T) {
 		tab := r.open(t, browser, usualLimits)
 		tab.Shows(urlTable+".place", "of 38.")
