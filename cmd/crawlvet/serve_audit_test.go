@@ -100,6 +100,26 @@ func TestServeIgnoresAFindingAndTriesARule(t *testing.T) {
 	}
 }
 
+func TestServeIgnoresOneBrokenLinkAndTakesItBack(t *testing.T) {
+	browser, site, dir := testbrowser.Start(t), smallSite(t), t.TempDir()
+	site.Set("/old", testserver.Answer(410, ""))
+	crawlInto(t, dir, "site.db", site).expect(t, 0)
+	tab := browser.Open(t, serveAt(t, dir, "").address)
+	tab.Click("#folder-crawls a")
+	const brokenLinks = ".problems li:has(.error) .num"
+	tab.ShowsOnly(brokenLinks, "2 URLs")
+	tab.Click(`#first a[data-name="broken-link at /gone"]`)
+	tab.Click("button.ignore")
+	tab.Press("Comes back in May\r")
+	tab.Shows("#crawl .report header", "left out: broken-link=/gone$.")
+	tab.ShowsOnly(brokenLinks, "1 URL")
+	lookAt(t, tab, "ignored")
+
+	tab.Click("button.unignore")
+	tab.ShowsOnly(brokenLinks, "2 URLs")
+	tab.ShowsOnly("button.unignore")
+}
+
 func TestServeRendersWithTheBrowserThatItWasGiven(t *testing.T) {
 	options, dir := testbrowser.RenderOptions(t), t.TempDir()
 	site := testserver.Start(t, testserver.Routes{

@@ -266,7 +266,7 @@ func TestServeGuardsItsFolder(t *testing.T) {
 			t.Errorf("%s %s: %d %.200s; want %q", call, body, status, answer, want)
 		}
 	}
-	for _, call := range []string{"folder", "equals", "again", "begin", "save", "tasks", "steer", "ignore", "drop", "redirected"} {
+	for _, call := range []string{"folder", "equals", "again", "begin", "save", "tasks", "steer", "ignore", "unignore", "drop", "redirected"} {
 		expect(false, call, `{"url": "`+site.URL+`", "finding": "trap", "reason": "x"}`, "needs the secret")
 	}
 	expect(false, "test", `{"urls": "/a", "agents": ["Googlebot"]}`, "")

@@ -32,6 +32,8 @@ type crawlAnswer struct {
 	HTML string `json:"html"`
 	// Replacing is set while a newer crawl runs beside a whole one.
 	Replacing bool `json:"replacing"`
+	// Ignored is what the project leaves out, as CODE or CODE=PATTERN.
+	Ignored []string `json:"ignored"`
 }
 
 func (c *Crawls) show(r *http.Request, in crawlRequest) (crawlAnswer, error) {
@@ -42,7 +44,7 @@ func (c *Crawls) show(r *http.Request, in crawlRequest) (crawlAnswer, error) {
 	held.Prepare(nil)
 	var html strings.Builder
 	err = held.WriteBody(&html)
-	return crawlAnswer{held.id, html.String(), held.of.Newer != nil}, err
+	return crawlAnswer{held.id, html.String(), held.of.Newer != nil, held.ignored}, err
 }
 
 // errReportGone makes the page ask for the report again, so that its figures and its rows are of one edition.

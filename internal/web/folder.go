@@ -17,6 +17,7 @@ func (s *server) routeFolder(mux *http.ServeMux) {
 	for name, handler := range map[string]http.Handler{
 		"folder": call(s.listFolder), "equals": call(s.equals), "again": call(s.again), "begin": call(s.begin), "save": call(s.save),
 		"tasks": call(s.tasks), "steer": call(s.steer), "ignore": call(s.ignore), "drop": upload(maxDrop, s.drop), "redirected": call(s.redirected),
+		"unignore": call(s.stopIgnoring),
 	} {
 		mux.Handle("POST /api/"+name, private(handler))
 	}
@@ -120,4 +121,9 @@ type ignoreRequest struct {
 func (s *server) ignore(r *http.Request, in ignoreRequest) (string, error) {
 	path, err := s.Folder.Ignore(r.Context(), in.Ref, in.Finding, in.Reason)
 	return path, inFormsWords(err)
+}
+
+// stopIgnoring needs no reason.
+func (s *server) stopIgnoring(_ *http.Request, in ignoreRequest) (string, error) {
+	return s.Folder.StopIgnoring(in.Ref, in.Finding)
 }

@@ -83,6 +83,17 @@ func (f *Folder) Ignore(ctx context.Context, ref Ref, finding, reason string) (s
 	return c.Project, project.AddIgnore(c.Project, c.which, finding, reason)
 }
 
+// StopIgnoring undoes [Folder.Ignore], and returns the path of the project file.
+func (f *Folder) StopIgnoring(ref Ref, finding string) (string, error) {
+	f.editing.Lock()
+	defer f.editing.Unlock()
+	c, err := f.Find(ref)
+	if err != nil || c.Project == "" {
+		return "", err
+	}
+	return c.Project, project.RemoveIgnore(c.Project, c.which, finding)
+}
+
 // lastSite returns how a crawl was last made, as far as that is known.
 func (f *Folder) lastSite(ctx context.Context, c Crawl) (watch.Site, error) {
 	if t := f.taskAt(c.Location, Crawling); t != nil {

@@ -151,6 +151,28 @@ func TestEveryOptionIsAKey(t *testing.T) {
 	}
 }
 
+func TestRemoveIgnoreKeepsTheRest(t *testing.T) {
+	const url, inherited = "url = 'a.test'\n", "ignore = ['orphan']\n[[site]]\nurl = 'a.test'\n"
+	for before, want := range map[string]string{
+		url + "ignore = [\n  'orphan', # why\n  'trap', # t\n]": url + "ignore = [\n  'trap', # t\n]",
+		url + "ignore = [\r\n  'orphan'\r\n]":                   url + "ignore = [\r\n]",
+		url + `ignore = ["orphan", 'orphan=/a'] # orphan`:       url + "ignore = ['orphan=/a'] # orphan",
+		url + "ignore = [\n  'trap', 'orphan', # both\n]":       url + "ignore = [\n  'trap', # both\n]",
+		url + "ignore = 'orphan' # why":                         url + "ignore = [] # why",
+		url + "ignore = 'trap'":                                 url + "ignore = 'trap'",
+		inherited:                                               inherited,
+	} {
+		path := filepath.Join(t.TempDir(), "crawlvet.toml")
+		if err := project.Create(path, before); err != nil {
+			t.Fatal(err)
+		}
+		err := project.RemoveIgnore(path, "a.test", "orphan")
+		if got, _ := os.ReadFile(path); string(got) != want || (err != nil) != (before == inherited) {
+			t.Errorf("got %q and %v, want %q", got, err, want)
+		}
+	}
+}
+
 func TestAddIgnoreKeepsTheRest(t *testing.T) {
 	const item = "\n  'orphan=/a', # on purpose"
 	for before, want := range map[string]string{

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -14,9 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/crawlvet/crawlvet/internal/app"
 	"github.com/crawlvet/crawlvet/internal/app/watch"
-	"github.com/crawlvet/crawlvet/internal/option"
 	"github.com/crawlvet/crawlvet/internal/plain"
 	"github.com/crawlvet/crawlvet/weburl"
 )
@@ -88,68 +85,6 @@ func Format(site watch.Site) string {
 func literal[T any](value T) string {
 	line, _ := toml.Marshal(map[string]T{"k": value}) // every option's type has a form in TOML
 	return strings.TrimSpace(strings.TrimPrefix(string(line), "k = "))
-}
-
-const ignoreKey = "ignore"
-
-// AddIgnore adds CODE or CODE=PATTERN to the ignored findings of one site of a project
-// file, with the reason as a comment. which is as for [Project.Find]. The rest of the file stays as it is.
-func AddIgnore(path, which, finding, reason string) error {
-	text, err := readFile(path)
-	if err != nil {
-		return err
-	}
-	p, err := Parse(path, text)
-	if err != nil {
-		return err
-	}
-	site, err := p.Find(which)
-	if err != nil || slices.Contains(site.Ignore, finding) {
-		return err
-	}
-	if err := (app.Gate{Ignore: []string{finding}}).Validate(); err != nil {
-		return option.Reword(err, func(name option.Name) string { return string(name) })
-	}
-	item := "\n  " + literal(finding) + ","
-	if reason = strings.Join(strings.Fields(reason), " "); reason != "" {
-		item += " # " + plain.Text(reason)
-	}
-	tables, _ := outline(path, text) // Parse has read it
-	edited := withItem(text, tables[site.table], item)
-	if _, err := Parse(path, edited); err != nil {
-		return fmt.Errorf("%s was left as it is: %w", path, err)
-	}
-	return replaceFile(path, edited)
-}
-
-// withItem puts a line at the head of a table's list of ignored findings.
-func withItem(text []byte, in table, item string) []byte {
-	splice := func(start, end int, added string) []byte {
-		if bytes.Contains(text, []byte("\r\n")) {
-			added = strings.ReplaceAll(added, "\n", "\r\n")
-		}
-		return slices.Concat(text[:start], []byte(added), text[end:])
-	}
-	endOfLine := func(at int) int { return at + bytes.IndexAny(append(text[at:len(text):len(text)], '\n'), "\r\n") }
-	i := slices.IndexFunc(in.entries, func(e entry) bool { return e.key == ignoreKey })
-	if i < 0 {
-		at := len(text)
-		if len(in.entries) > 0 {
-			at = endOfLine(in.entries[len(in.entries)-1].end)
-		}
-		return splice(at, at, "\n"+ignoreKey+" = ["+item+"\n]")
-	}
-	e := in.entries[i]
-	_, value, _ := bytes.Cut(text[e.start:e.end], []byte("="))
-	value = bytes.TrimLeft(value, " \t")
-	start := e.end - len(value)
-	if value[0] != '[' {
-		return splice(start, e.end, "["+item+"\n  "+string(value)+",\n]")
-	}
-	if rest := bytes.TrimSpace(text[start+1 : endOfLine(start)]); len(rest) == 0 || rest[0] == '#' {
-		return splice(endOfLine(start), endOfLine(start), item)
-	}
-	return splice(start+1, start+1, item+"\n  ")
 }
 
 // replaceFile leaves the old text or the new, whatever happens.

@@ -51,6 +51,7 @@ import { knownSecret, onNewSecret } from './secret.js';
  * @property {[FormData, string]} drop
  * @property {[{id: string, query: Query}, Page]} redirected
  * @property {[Ref & {finding: string, reason: string}, string]} ignore
+ * @property {[Ref & {finding: string}, string]} unignore
  * @property {[CrawlChoice & {agent: string, url: string, fix: string}, {document: RobotsDocument, text: string}]} rule
  * @property {[Ref & {agent: string}, {runs: Page, alerts: Page}]} history
  * @property {[Ref & {agent: string, old: number, new: number, reading: string, query: Query}, Page & {summary: string}]} compare

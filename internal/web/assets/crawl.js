@@ -4,13 +4,14 @@
 import { mountReport, scrollToPart } from '../../output/report/assets/report.js';
 import { changeAddress, readAddress, watchAddress } from '../../output/theme/assets/address.js';
 import { ListGone, call, latest } from './api.js';
-import { find } from './dom.js';
+import { button, failure, find } from './dom.js';
+import { openedCrawl } from './opened.js';
 
 /**
  * @typedef {{db: string, name: string, run: string}} CrawlChoice
  * @typedef {'' | 'never' | 'always'} Reread When the server reads the crawl again. By default, if it has changed.
  * @typedef {object} CrawlCalls
- * @property {[CrawlChoice & {agent: string, draft: string | null, reread: Reread}, {id: string, html: string, replacing: boolean}]} crawl
+ * @property {[CrawlChoice & {agent: string, draft: string | null, reread: Reread}, {id: string, html: string, replacing: boolean, ignored: string[] | null}]} crawl
  * @property {[{id: string, table: string, url?: string, query: Query}, Page]} rows
  * @property {[{id: string, url: string}, URLPanel]} panel
  */
@@ -79,6 +80,15 @@ export function setUpCrawl(tester) {
     if (isFirst) scrollToPart();
   }
 
+  /** @param {string[]} ignored Each as CODE or CODE=PATTERN. */
+  function showIgnored(ignored) {
+    const row = find('#crawl-ignored', HTMLElement);
+    /** @param {string} finding */
+    const restore = finding => call('unignore', { ...openedCrawl(), finding }).then(() => { update(); }, error => row.append(failure(error)));
+    row.replaceChildren(...ignored.map(finding => button('unignore', `Stop ignoring ${finding}`, () => restore(finding))));
+    row.hidden = !ignored.length;
+  }
+
   const update = latest(async () => {
     if (shownChoice !== chosen() && shown !== nothing) { // its panel and tables must not pass for those of the new choice
       shown.mount.abort();
@@ -91,13 +101,15 @@ export function setUpCrawl(tester) {
     const asking = call('crawl', { ...chosenCrawl(), agent: agent.value, draft: draft.checked ? tester.editor.file : null, reread });
     reread = '';
     result.ariaBusy = 'true';
-    const { id, html, replacing } = await asking.finally(() => { result.ariaBusy = 'false'; });
+    const { id, html, replacing, ignored } = await asking.finally(() => { result.ariaBusy = 'false'; });
     find('#crawl-replacing', HTMLElement).hidden = !replacing && !newest.checked;
+    showIgnored(ignored ?? []);
     await (id === shown.id ? shown.refresh() : draw(id, html));
   }, notice => {
     shown.mount.abort();
     shown = nothing;
     download.hidden = true;
+    showIgnored([]);
     result.replaceChildren(notice);
   });
 

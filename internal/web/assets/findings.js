@@ -10,6 +10,14 @@ import { button, element, failure, find } from './dom.js';
 import { openedCrawl } from './opened.js';
 
 /**
+ * A finding about one URL is ignored at that URL alone, so that the next broken link is still seen.
+ * @param {Finding} finding
+ */
+function patternOf({ url, urls }) {
+  return urls === '1' ? `${url.replace(/^\w+:\/\/[^/]*/, '')}$` : '';
+}
+
+/**
  * @param {Work} work
  * @param {() => void} ignored Called when the project has changed.
  */
@@ -19,10 +27,13 @@ export function setUpFindings(work, ignored) {
   const reason = find('#ignore-reason', HTMLInputElement);
   const note = find('#ignore-note', HTMLElement);
   let code = '';
+  let askedAbout = '';
 
   /** @param {Finding} finding */
   function askWhy(finding) {
-    if (finding.code !== code) pattern.value = reason.value = '';
+    if (finding.code !== code) reason.value = '';
+    if (finding.finding !== askedAbout) pattern.value = patternOf(finding);
+    askedAbout = finding.finding;
     find('#ignore-code', HTMLElement).textContent = code = finding.code;
     note.replaceChildren();
     dialog.showModal();
@@ -36,7 +47,7 @@ export function setUpFindings(work, ignored) {
     } catch (error) {
       return note.replaceChildren(failure(error));
     }
-    code = '';
+    code = askedAbout = '';
     dialog.close();
     changeAddress(panelChange());
     ignored();
