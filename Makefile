@@ -9,10 +9,10 @@ demo: build ## crawl and audit the built-in site
 	bin/crawlvet demo
 
 test: ## suites that need nginx, Chromium, PostgreSQL or the conformance cases skip without them
-	go test ./...
+	go test -timeout 20m ./...
 
 test-cluster: ## the same tests with their stores on a throwaway PostgreSQL, started from the installed binaries
-	CI=true go run ./internal/testkit/testpg/with go test -count=1 ./internal/crawl/cluster ./internal/store/... ./internal/crawl/engine ./internal/audit ./cmd/crawlvet
+	CI=true go run ./internal/testkit/testpg/with go test -count=1 ./internal/crawl/cluster ./internal/store/... ./internal/crawl/engine ./internal/audit ./internal/app/watch ./cmd/crawlvet
 
 test-scale: ## millions of URLs and thousands of hosts; takes many minutes
 	go test -tags scale -p 1 -timeout 60m -run 'Scale' -v ./...

@@ -24,7 +24,7 @@ func (r *rig) signedIn(name, seed, value string) *command {
 func credentialsSeparateRobots(r *rig) {
 	home, open := held(Links("/staff"))
 	// A 404 would make the crawl ask for the home page again, to see whether it is still signed in.
-	site := Start(r, Routes{"/": home, "/staff": Links(), "/robots.txt": func(w http.ResponseWriter, req *http.Request) {
+	site := Start(r, Routes{"/": home, "/staff": Links(), "/sitemap.xml": Text(), "/robots.txt": func(w http.ResponseWriter, req *http.Request) {
 		if req.Header.Get("X-Token") != "hunter2" {
 			Text("User-agent: *", "Disallow: /staff")(w, req)
 		}

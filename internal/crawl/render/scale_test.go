@@ -16,7 +16,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/testkit/testserver"
 )
 
-var scalePages = flag.Int("pages", 10_000, "how many pages TestMemoryStaysFlat renders")
+var scalePages = flag.Int("pages", 10_000, "how many pages TestScaleMemoryStaysFlat renders")
 
 // browserMB adds up the private memory of the test's browser processes.
 func browserMB(dir string) int {
@@ -31,7 +31,7 @@ func browserMB(dir string) int {
 	return total >> 10
 }
 
-func TestMemoryStaysFlat(t *testing.T) {
+func TestScaleMemoryStaysFlat(t *testing.T) {
 	server := testserver.Start(t, testserver.Routes{"*": testapps.Load(t).Handler(testapps.React, *scalePages)})
 	dir := ownTempDir(t)
 	pool := startPool(t)

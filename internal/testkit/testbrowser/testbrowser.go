@@ -157,6 +157,10 @@ func (tab *Tab) ShowsOnly(selector string, lines ...string) {
 // centre waits for an element, and scrolls it to the middle, clear of any sticky bar.
 func (tab *Tab) centre(selector string) (x, y float64) {
 	tab.t.Helper()
+	// A table that is still loading will move what lies below it. One may also wait for a server that hangs.
+	for start := time.Now(); time.Since(start) < 2*time.Second && Eval[bool](tab, `!!document.querySelector('.table[aria-busy=true]')`); {
+		time.Sleep(15 * time.Millisecond)
+	}
 	tab.await(func() string {
 		at := Eval[[]float64](tab, `(e => {
 			if (!e?.checkVisibility()) return [];
