@@ -23,7 +23,7 @@ type recordFile struct {
 }
 
 // tailSize is the most that is gathered before a write, so a small crawl makes no file.
-const tailSize = 6 << 20
+const tailSize = 1 << 20
 
 type recordPlace struct {
 	offset int64

@@ -7,6 +7,7 @@ import (
 	"github.com/crawlvet/crawlvet/internal/audit"
 	"github.com/crawlvet/crawlvet/internal/read/page"
 	"github.com/crawlvet/crawlvet/robots"
+	"github.com/crawlvet/crawlvet/weburl"
 )
 
 var _ = define(Check{
@@ -26,19 +27,12 @@ func checkFragments(c *pass, p *audit.Page) {
 	}
 	const mostNamed = 4
 	var broken []string
-	type target struct {
-		page    *audit.Page // nil if it cannot be judged
-		anchors page.AnchorSet
-	}
-	r, targets := c.resolverOf(p), map[string]target{}
+	r, cache := c.resolverOf(p), anchorCaches.of(c.site)
+	cache.enter(r.base)
+	var to fragmentTarget
 	for ref, fragment := range links.All {
-		to, known := targets[ref]
-		if !known {
-			_, linked := r.resolve(ref)
-			if to.page = c.landingPage(linked); to.page != nil {
-				to.anchors = anchorCaches.of(c.site).anchorsOf(to.page)
-			}
-			targets[ref] = to
+		if to.page == nil || ref != to.ref {
+			to = cache.targetOf(r, ref)
 		}
 		if to.page == nil || to.anchors.Has(fragment) {
 			continue
@@ -80,6 +74,40 @@ func (s *site) landingPage(p *audit.Page) *audit.Page {
 type anchorCache struct {
 	sets map[audit.Ref]page.AnchorSet
 	size int
+	// targets are those of the references in one folder, whose pages come one after another.
+	folder  string
+	targets map[string]fragmentTarget
+}
+
+// fragmentTarget is where a reference leads.
+type fragmentTarget struct {
+	ref     string
+	page    *audit.Page // nil if it cannot be judged
+	anchors page.AnchorSet
+}
+
+func (cache *anchorCache) enter(base weburl.URL) {
+	const mostTargets = 2000
+	folder := base.Origin() + base.Path()[:strings.LastIndexByte(base.Path(), '/')+1]
+	if folder != cache.folder || len(cache.targets) > mostTargets {
+		cache.folder, cache.targets = folder, map[string]fragmentTarget{}
+	}
+}
+
+func (cache *anchorCache) targetOf(r resolver, ref string) fragmentTarget {
+	to, known := cache.targets[ref]
+	if known {
+		return to
+	}
+	_, linked := r.resolve(ref)
+	if to.ref, to.page = strings.Clone(ref), r.landingPage(linked); to.page != nil {
+		to.anchors = cache.anchorsOf(to.page)
+	}
+	// A reference with no path of its own depends on the page, and not only on its folder.
+	if ref != "" && ref[0] != '?' && !strings.Contains(ref, ":") {
+		cache.targets[to.ref] = to
+	}
+	return to
 }
 
 var anchorCaches = newAnalysis(func(*site) *anchorCache { return &anchorCache{sets: map[audit.Ref]page.AnchorSet{}} })

@@ -32,6 +32,9 @@ var dateWords = newWordSet(`january february march april may june july august se
 // isOfDate reports whether a word is part of a date, or changes at each request.
 func isOfDate(word, next []byte) bool {
 	text := strings.Trim(string(word), ".,()")
+	if !slices.ContainsFunc(word, isDigit) { // as most words do not
+		return dateWords.has(text) || isVolatile(word, next)
+	}
 	if n, err := strconv.Atoi(text); err == nil && mayBeOfDate(n) {
 		return true
 	}
@@ -85,7 +88,10 @@ func namesYear(head string) bool {
 // cutYear splits s around its first number of four digits, or returns -1.
 func cutYear(s string) (year int, head, tail string) {
 	for start := 0; start < len(s); start++ {
-		end := len(s) - len(strings.TrimLeft(s[start:], digits))
+		end := start
+		for end < len(s) && isDigit(s[end]) {
+			end++
+		}
 		if end-start == 4 {
 			return firstNumber(s[start:]), s[:start], s[end:]
 		}

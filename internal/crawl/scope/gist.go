@@ -2,6 +2,7 @@ package scope
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -50,7 +51,7 @@ func isVolatile(word, next []byte) bool {
 	if bytes.IndexByte(word, '/') == 0 || bytes.Contains(word, []byte("://")) || bytes.Contains(word, []byte("%2")) {
 		return true
 	}
-	if !bytes.ContainsAny(word, digits) {
+	if !slices.ContainsFunc(word, isDigit) {
 		return false
 	}
 	const punctuation = ".,;()[]"

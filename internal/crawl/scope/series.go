@@ -20,7 +20,7 @@ const (
 	// maxPastEnd is for each list, once a site's lists have had maxCopiesInARow empty pages in all.
 	maxPastEnd = 20
 	// While a series has new things to show, one page in spotCheckEvery is read, after its first few.
-	firstChecked, spotCheckEvery = 64, 16
+	firstChecked, spotCheckEvery = 64, 32
 )
 
 // SeriesEnd says why a page's links are not followed. The texts are stored.
