@@ -172,6 +172,7 @@ func TestTheCrawlViewNeverShowsStaleRows(t *testing.T) {
 	first.Click(`.first [data-table=urls][data-set="Links lead to an error"]`)
 	first.ShowsOnly(urlsShown, deadInManual)
 
+	first.Settle() // or the whole report, and not one table, loses its server
 	server.stop()
 	first.Click(urlRows + ".chip")
 	first.Shows(urlRows+".notice", "no answer from the server")

@@ -177,6 +177,14 @@ func (tab *Tab) centre(selector string) (x, y float64) {
 	return x, y
 }
 
+// Settle waits until the page asks its server nothing more.
+func (tab *Tab) Settle() {
+	tab.t.Helper()
+	tab.await(func() string {
+		return Eval[string](tab, `[...document.querySelectorAll('[aria-busy=true]')].map(e => 'still busy: ' + (e.id || e.className)).join(', ')`)
+	})
+}
+
 // Click clicks the first element that fits a selector.
 func (tab *Tab) Click(selector string) {
 	tab.t.Helper()
